@@ -1,0 +1,1 @@
+"""Exact, fast TF-IDF, BM25 and vector space search."""

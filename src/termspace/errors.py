@@ -1,0 +1,25 @@
+"""The errors that termspace raises, besides TypeError and ValueError for bad arguments."""
+
+
+class TermspaceError(Exception):
+    """The base of termspace's own errors."""
+
+
+class CorruptIndexError(TermspaceError):
+    """A saved file is missing or damaged."""
+
+
+class ConflictError(TermspaceError):
+    """Going on would lose changes: another writer's commit, or this index's unsaved ones."""
+
+
+class AnalyzerMismatchError(TermspaceError):
+    """The analyzer at hand does not give the terms that the index was built with."""
+
+
+class ReadError(TermspaceError):
+    """A user's file cannot be read as documents, queries or judgments."""
+
+
+class MissingExtraError(TermspaceError, ImportError):
+    """A feature needs an optional dependency that is not installed."""
