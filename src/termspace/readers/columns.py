@@ -1,0 +1,105 @@
+"""Which columns hold the id, the text and the metadata."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from termspace.errors import ReadError
+from termspace.readers.source import Place
+from termspace.readers.table import Table
+
+DOCUMENT_IDS = ("id", "docid", "docno", "documentid", "corpusid", "passageid", "pid")
+DOCUMENT_TEXTS = (
+    *("title", "headline", "subject", "name", "abstract", "summary", "description"),
+    *("text", "contents", "content", "body", "passage", "document"),
+)
+
+
+@lru_cache(maxsize=4096)
+def column_key(name: str) -> str:
+    """`Doc ID`, `doc_id` and `docid` name one column."""
+    return re.sub(r"[\s_\-\ufeff]+", "", name).casefold()
+
+
+def matching(wanted: Iterable[str], names: Iterable[str]) -> list[str]:
+    """The names that answer to the wanted ones, in the wanted order; an exact match wins."""
+    names = list(names)
+    found = []
+    for want in wanted:
+        alike = [name for name in names if column_key(name) == column_key(want)]
+        found += [want] if want in alike else alike
+    return list(dict.fromkeys(found))
+
+
+@dataclass
+class Choice:
+    """The user's choice of columns, applied to the tables of one source as they arrive."""
+
+    id: str | None = None
+    text: Sequence[str] = ()
+    metadata: bool | Sequence[str] = False
+    usual_ids: Sequence[str] = DOCUMENT_IDS
+    usual_texts: Sequence[str] = DOCUMENT_TEXTS
+    seen: dict[str, None] = field(default_factory=dict)
+
+    def named(self) -> dict[str, Sequence[str]]:
+        return {
+            "--id": [self.id] if self.id else [],
+            "--text": self.text,
+            "--metadata": () if isinstance(self.metadata, bool) else self.metadata,
+        }
+
+    def headings(self) -> frozenset[str]:
+        groups = (self.usual_ids, self.usual_texts, *self.named().values())
+        return frozenset(column_key(name) for group in groups for name in group)
+
+    def pick(self, table: Table) -> tuple[str | None, dict[str, list[str]], dict[str, str]]:
+        """The id column, the columns of each text field, and the column of each metadata field."""
+        self.seen.update(dict.fromkeys(table.columns))
+        # In JSON a key may first appear late, so the names are checked again at the end.
+        if table.objects is None:
+            self.check_names(table.file)
+        names = list(table.columns if table.objects is None else self.seen)
+        ids = matching([self.id] if self.id else self.usual_ids, names)
+        if self.id and not ids:
+            raise self._no_column(table.file, self.id, "--id")
+        id_column = ids[0] if ids else None
+        texts = self._pick_texts(table.file, names, id_column)
+        if isinstance(self.metadata, bool):
+            used = {id_column, *(name for group in texts.values() for name in group)}
+            return id_column, texts, {n: n for n in names if self.metadata and n not in used}
+        return id_column, texts, {w: n for w in self.metadata for n in matching([w], names)[:1]}
+
+    def check_names(self, file: str) -> None:
+        for flag, wanted in self.named().items():
+            for name in wanted:
+                if not matching([name], self.seen):
+                    raise self._no_column(file, name, flag)
+
+    def _pick_texts(
+        self, file: str, names: list[str], id_column: str | None
+    ) -> dict[str, list[str]]:
+        if self.text:
+            if not matching(self.text, names):
+                raise self._no_column(file, self.text[0], "--text")
+            return {want: matching([want], names) for want in self.text}
+        others = [name for name in names if name != id_column]
+        texts: dict[str, list[str]] = {}
+        for name in others:
+            texts.setdefault(column_key(name), []).append(name)
+        if usual := {key: texts[key] for key in self.usual_texts if key in texts}:
+            return usual
+        if id_column and len(others) == 1:
+            return {others[0]: others}
+        raise Place(file).error(
+            f"no usual text column among {self._listing()}; name one with --text, "
+            "or add a header row if there is none"
+        )
+
+    def _no_column(self, file: str, name: str, flag: str) -> ReadError:
+        return Place(file).error(f"no column {name!r} for {flag}; there are {self._listing()}")
+
+    def _listing(self) -> str:
+        shown = [repr(name[:40]) for name in self.seen]
+        return ", ".join(shown[:20] + ["..."] * (len(shown) > 20)) or "no columns"

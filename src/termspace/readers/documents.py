@@ -1,0 +1,109 @@
+"""Reading documents."""
+
+import os
+import pickle
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import chain
+
+from termspace.readers.columns import Choice
+from termspace.readers.folder import source_tables
+from termspace.readers.formats import FORMATS
+from termspace.readers.metadata import KINDS, Metadata
+from termspace.readers.records import Batch, Record, make_batches, refuse_repeats
+from termspace.readers.source import Place, Reading, Skipped, Source
+
+__all__ = ["Batch", "Documents", "Record", "read_documents"]
+
+
+@dataclass
+class Documents:
+    """A source's records. Each iteration reads it afresh and renews the reports."""
+
+    _path: str
+    _format: str | None
+    _choice: Choice
+    _reading: Reading
+    _declared: Mapping[str, str]
+    _decimal: str | None
+    _date_format: str | None
+    _check_ids: bool
+    skipped: list[Skipped] = field(default_factory=list)
+    kinds: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def __iter__(self) -> Iterator[Record]:
+        return chain.from_iterable(self.batches())
+
+    def batches(self) -> Iterator[Batch]:
+        """The records by column, some hundreds at a time: the fast way to read them."""
+        self.skipped = []
+        tables = source_tables(
+            self._path, self._format, replace(self._reading, skipped=self.skipped)
+        )
+        batches = make_batches(tables, replace(self._choice, seen={}))
+        if self._check_ids:
+            batches = refuse_repeats(batches)
+        return self._with_metadata(batches) if self._choice.metadata else batches
+
+    def _with_metadata(self, batches: Iterator[Batch]) -> Iterator[Batch]:
+        """The last record can change a field's kind, so all wait in a private temporary file."""
+        metadata = Metadata(self._declared, self._decimal, self._date_format)
+        with tempfile.TemporaryFile() as spool:
+            count = 0
+            for batch in batches:
+                metadata.observe(batch.table)
+                pickle.dump(batch, spool, pickle.HIGHEST_PROTOCOL)
+                count += 1
+            self.kinds, self.notes = metadata.kinds(), metadata.notes()
+            if count and (unused := metadata.unused_kinds()):
+                raise Place(self._path).error(
+                    f"no metadata field {unused[0]!r} for --kind; there are {list(self.kinds)}"
+                )
+            spool.seek(0)
+            for _ in range(count):
+                batch = pickle.load(spool)
+                batch.metadata = metadata.convert(batch.table)
+                yield batch
+
+
+def read_documents(
+    source: Source,
+    *,
+    format: str | None = None,
+    id: str | None = None,
+    text: str | Iterable[str] | None = None,
+    metadata: bool | str | Iterable[str] = False,
+    encoding: str = "utf-8",
+    kinds: Mapping[str, str] | None = None,
+    decimal: str | None = None,
+    date_format: str | None = None,
+    sheet: str | None = None,
+    quoting: bool = True,
+    check_ids: bool = True,
+) -> Documents:
+    """The documents of a file, a folder or standard input ("-"), read as they are iterated.
+
+    `id` and `text` name columns in place of the usual ones. `metadata` is True for all the other
+    columns, or their names; `kinds`, `decimal` and `date_format` settle how they are typed.
+    `quoting=False` makes quotes ordinary text in CSV and TSV. `check_ids=False` lets repeated
+    ids through, and so keeps no id in memory. A fault in the source raises `ReadError`.
+    """
+    if format is not None and format not in FORMATS:
+        raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"decimal must be '.' or ',', not {decimal!r}")
+    kinds = dict(kinds or {})
+    if unknown := [kind for kind in kinds.values() if kind not in KINDS]:
+        raise ValueError(f"a kind must be one of {', '.join(KINDS)}, not {unknown[0]!r}")
+    wanted = metadata if isinstance(metadata, bool) else as_names(metadata)
+    choice = Choice(id, as_names(text), wanted or tuple(kinds))
+    dotted = any("." in name for names in choice.named().values() for name in names)
+    reading = Reading(encoding, choice.headings(), dotted or wanted is True, sheet, quoting)
+    path = os.fspath(source)
+    return Documents(path, format, choice, reading, kinds, decimal, date_format, check_ids)
+
+
+def as_names(names: str | Iterable[str] | None) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names or ())

@@ -1,0 +1,77 @@
+"""CSV and TSV. The separator is the one that makes sense of the first rows."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, islice
+
+from termspace.errors import ReadError
+from termspace.readers.formats import lines as line_format
+from termspace.readers.grid import HEAD_ROWS, count_filled, count_headings, find_header, grid_tables
+from termspace.readers.source import Place, Reading, open_text
+from termspace.readers.table import Table
+
+_LONGEST_CELL = 2**31 - 1
+_ID_AND_TEXT = re.compile(r"[^\s,;]*\d\S*\t[^\t]*")
+
+
+def read_csv(path: str, reading: Reading) -> Iterator[Table]:
+    with open_text(path, reading.encoding) as stream:
+        yield from parse(path, stream, reading, ",;\t|")
+
+
+def read_tsv(path: str, reading: Reading) -> Iterator[Table]:
+    with open_text(path, reading.encoding) as stream:
+        yield from parse(path, stream, reading, "\t,;|")
+
+
+def parse(path: str, lines: Iterator[str], reading: Reading, separators: str) -> Iterator[Table]:
+    csv.field_size_limit(_LONGEST_CELL)
+    head = list(islice(lines, 10 * HEAD_ROWS))
+    fits = {separator: _fit(head, separator, reading) for separator in separators}
+    separator = max(fits, key=fits.__getitem__)
+    first = next((line for line in head if line.strip()), "")
+    if not fits[separator][0] and _ID_AND_TEXT.fullmatch(first):
+        yield from line_format.parse_pairs(path, chain(head, lines))
+        return
+    rows = _rows(path, chain(head, lines), separator, reading.quoting)
+    for table in grid_tables(path, rows, reading.headings):
+        yield replace(table, semicolons=separator == ";")
+
+
+def _fit(head: list[str], separator: str, reading: Reading) -> tuple[int, bool, float]:
+    """Known names in the header, whether it is split at all, and the share of rows as wide."""
+    rows = []
+    with suppress(ReadError):  # the head may end inside a cell; real faults are met again later
+        for _, row in islice(_rows("", head, separator, reading.quoting), HEAD_ROWS):
+            if count_filled(row):
+                rows.append(row)
+    if not rows:
+        return 0, False, 0.0
+    header, *body = rows[find_header(rows, reading.headings) :]
+    share = sum(len(row) == len(header) for row in body) / max(len(body), 1)
+    return count_headings(header, reading.headings), len(header) > 1, share
+
+
+def _rows(
+    path: str, lines: Iterable[str], separator: str, quoting: bool
+) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(
+        lines,
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,  # or one stray quote would swallow the records after it
+    )
+    start = 1
+    try:
+        for row in reader:
+            yield start, row
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise Place(path, start).error(
+            "a quoted cell does not end at a separator; double the quotes inside it, "
+            "or use --no-quoting if quotes are ordinary text in this file"
+        ) from error

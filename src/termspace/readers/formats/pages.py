@@ -1,0 +1,71 @@
+"""Files that are one document each: plain text, Markdown and HTML."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from termspace._extras import needs_extra
+from termspace.readers.source import Reading, open_text
+from termspace.readers.table import Table
+
+_UNSEEN = ["script", "style", "template", "noscript", "iframe"]
+_BREAKS = (
+    "address,article,aside,blockquote,br,button,caption,dd,details,div,dt,figcaption,footer,"
+    "h1,h2,h3,h4,h5,h6,header,hr,img,label,legend,li,main,nav,ol,option,p,pre,rt,section,summary,"
+    "td,textarea,th,ul"
+)
+_LINK_TARGET = re.compile(r"(?<=\])\([^()\s]*(?: \"[^\"\n]*\")?\)")
+
+
+def _plain(content: str) -> tuple[str, str]:
+    return "", content.strip()
+
+
+def _markdown(content: str) -> tuple[str, str]:
+    """Punctuation is never indexed, so only the addresses of links need to go."""
+    text = _LINK_TARGET.sub("", content).strip()
+    heading, _, rest = text.partition("\n")
+    return (heading.strip("# "), rest.strip()) if heading.startswith("# ") else ("", text)
+
+
+def _html(content: str) -> tuple[str, str]:
+    with needs_extra("html"):
+        from selectolax.lexbor import LexborHTMLParser
+    tree = LexborHTMLParser(content)
+    title = tree.css_first("head > title")
+    tree.strip_tags(_UNSEEN)
+    # Blocks separate words; inline tags, as in <b>W</b>ord, do not.
+    for node in tree.css(_BREAKS):
+        node.insert_before(" ")
+        node.insert_after(" ")
+    head, body = (" ".join(node.text().split()) if node else "" for node in (title, tree.body))
+    return head, body
+
+
+SPLITTERS: dict[str, Callable[[str], tuple[str, str]]] = {
+    "text": _plain,
+    "markdown": _markdown,
+    "html": _html,
+}
+
+
+def page_table(pages: list[tuple[str, str, str]], folder: str, reading: Reading) -> Table:
+    """A table of pages, each given by its path, id and format."""
+    parts = []
+    for path, _, format in pages:
+        with open_text(path, reading.encoding) as stream:
+            parts.append(SPLITTERS[format](stream.read()))
+    paths, ids, _ = zip(*pages, strict=True)
+    titles, texts = zip(*parts, strict=True)
+    columns = {"id": ids, "title": titles, "text": texts}
+    return Table(folder, range(len(pages)), columns, typed=True, files=paths)
+
+
+def _read(format: str, path: str, reading: Reading) -> Iterator[Table]:
+    yield page_table([(path, Path(path).name, format)], path, reading)
+
+
+read_text = partial(_read, "text")
+read_markdown = partial(_read, "markdown")
+read_html = partial(_read, "html")

@@ -1,0 +1,81 @@
+"""TREC's SGML. It has no root, bare ampersands and unclosed tags, so XML parsers refuse it."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from termspace.readers.source import Place, Reading, Skipped, open_text
+from termspace.readers.table import Table, tables_of
+
+_CHUNK_CHARACTERS = 1 << 20
+_DOCNO = re.compile(r"<DOCNO>([^<]*)</DOCNO>", re.I)
+_NOT_TEXT = re.compile(r"<(DOCNO|DOCID|DOCOLDNO|DOCHDR)>[^<]*</\1>|<(?:/?[a-z]|!)[^<>]*>", re.I)
+_ENTITY = re.compile(r"&#?\w{1,8};")
+_FIELD = re.compile(r"<([a-z][\w-]*)[^<>]*>((?:[^<]+|<(?![a-z/]))*)", re.I)
+_LABEL = re.compile(r"\s*(?:Number|Topic|Description|Narrative)\s*:", re.I)
+_TOPIC_FIELDS = ("num", "title", "desc", "narr")
+
+
+def read(path: str, reading: Reading) -> Iterator[Table]:
+    with open_text(path, reading.encoding) as stream:
+        elements = _elements(path, iter(partial(stream.read, _CHUNK_CHARACTERS), ""), "DOC")
+        table = None
+        for table in tables_of(path, ["docno", "text"], (_document(path, *e) for e in elements)):
+            yield table
+        if table is None:
+            reading.skipped.append(Skipped(path, "holds no <DOC>"))
+
+
+def parse_topics(path: str, text: str) -> Iterator[Table]:
+    rows = (_topic(*element) for element in _elements(path, [text], "top"))
+    return tables_of(path, _TOPIC_FIELDS, rows)
+
+
+def _elements(path: str, pieces: Iterable[str], tag: str) -> Iterator[tuple[int, str]]:
+    """The first line and the content of each element."""
+    opening, closing = (re.compile(rf"<{slash}{tag}(?:\s[^<>]*)?>", re.I) for slash in ("", "/"))
+    unclosed = f"<{tag}> is not closed"
+    line, held = 1, [""]
+    for piece in pieces:
+        held.append(piece)
+        if not closing.search(held[-2][-16:] + piece):
+            continue
+        *blocks, rest = closing.split("".join(held))
+        held = [rest]
+        for block in blocks:
+            before, *contents = opening.split(block)
+            start = line + before.count("\n")
+            if len(contents) != 1:
+                raise Place(path, start).error(unclosed if contents else f"</{tag}> closes nothing")
+            yield start, contents[0]
+            line += block.count("\n")
+    before, *contents = opening.split("".join(held))
+    if contents:
+        raise Place(path, line + before.count("\n")).error(unclosed)
+
+
+def _document(path: str, line: int, content: str) -> tuple[int, str, str]:
+    docno = _DOCNO.search(content)
+    if docno is None:
+        raise Place(path, line).error("<DOC> has no <DOCNO>")
+    text = content[: docno.start()] + content[docno.end() :]
+    return line, docno[1], _unescape(_NOT_TEXT.sub(" ", text) if "<" in text else text).strip()
+
+
+def _topic(line: int, content: str) -> tuple[int | str, ...]:
+    fields = {}
+    for tag, text in _FIELD.findall(content):
+        label = _LABEL.match(text)
+        fields[tag.lower()] = " ".join(_unescape(text[label.end() if label else 0 :]).split())
+        if label and tag.lower() == "num":
+            # The early topics say "Number: 051" where their judgments say 51.
+            fields["num"] = re.sub(r"^0+(?=\d+$)", "", fields["num"])
+    return line, *(fields.get(name, "") for name in _TOPIC_FIELDS)
+
+
+def _unescape(text: str) -> str:
+    if "&" not in text:
+        return text
+    text = text.replace("&hyph;", "-").replace("&blank;", " ")  # the Federal Register's own
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)

@@ -1,0 +1,82 @@
+"""Rows of cells as people lay them out: a title above the header, empty rows, ragged ends."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from termspace.readers.columns import column_key
+from termspace.readers.source import Place
+from termspace.readers.table import Table, as_text, chunks
+
+HEAD_ROWS = 100
+Row = list[Any]
+
+
+def count_filled(row: Row) -> int:
+    return sum(1 for cell in row if as_text(cell).strip())
+
+
+def count_headings(row: Row, headings: frozenset[str]) -> int:
+    return len(headings & {column_key(c) for c in row if isinstance(c, str) and len(c) < 200})
+
+
+def find_header(rows: Sequence[Row], headings: frozenset[str]) -> int:
+    """The position of the header among the first rows, of which some must be filled.
+
+    It is the row with the most known names, no lower than the first row of the usual width.
+    A lower row needs two known names, or a cell that reads "text" would hide the rows above it.
+    """
+    filled = [count_filled(row) for row in rows]
+    widths = Counter(filter(None, filled))
+    width = max(widths, key=lambda width: (widths[width], width))
+    first_full = next(i for i, count in enumerate(filled) if count >= width)
+    known = [count_headings(row, headings) for row in rows]
+    if not any(known[: first_full + 1]):
+        # A title is as wide as a table of one column.
+        needed = 1 if width == 1 else 2
+        return next((i for i, count in enumerate(known[:10]) if count >= needed), first_full)
+    return max(range(first_full + 1), key=lambda i: (known[i], filled[i], -i))
+
+
+def grid_tables(
+    file: str, rows: Iterable[tuple[int, Row]], headings: frozenset[str], unit: str = "line"
+) -> Iterator[Table]:
+    """Tables from numbered rows, the header among them."""
+    rows = iter(rows)
+    head = list(islice((pair for pair in rows if count_filled(pair[1])), HEAD_ROWS))
+    if not head:
+        return
+    at = find_header([row for _, row in head], headings)
+    number, header = head[at]
+    names = _names(header, Place(file, number, unit))
+    for chunk in chunks(chain(head[at + 1 :], rows)):
+        if kept := _records(chunk, header, Place(file, None, unit)):
+            numbers, records = zip(*kept, strict=True)
+            columns = dict(zip(names, zip(*records, strict=True), strict=True))
+            yield Table(file, numbers, columns, unit)
+
+
+def _names(header: Row, place: Place) -> list[str]:
+    names = [" ".join(as_text(c).split()) or f"column {i}" for i, c in enumerate(header, 1)]
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise place.error(f"{count} columns are named {name!r}; rename all but one")
+    return names
+
+
+def _records(chunk: list[tuple[int, Row]], header: Row, place: Place) -> list[tuple[int, Row]]:
+    """The rows cut or padded to the header's width, without empty ones and repeated headers."""
+    width = len(header)
+    kept = []
+    for number, row in chunk:
+        if len(row) != width:
+            if count_filled(row[width:]):
+                raise place._replace(number=number).error(
+                    f"{len(row)} cells under a header of {width}; "
+                    "put quotes around a cell that holds the separator"
+                )
+            row = (row + [""] * width)[:width]
+        if (str(row[0]).strip() or count_filled(row)) and (row != header or width == 1):
+            kept.append((number, row))
+    return kept
