@@ -1,0 +1,1 @@
+"""termspace measured beside its peers. docs/benchmarks.md gives the method."""

@@ -1,0 +1,60 @@
+"""tantivy: counts but no positions, nothing stored, one segment, and no counting of matches."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import tantivy
+
+from benchmarks.engines import Engine
+
+WRITER_BYTES = 4_000_000_000  # a ceiling, not an allocation: a thread writes only one segment
+
+
+class Adapter(Engine):
+    label = distribution = "tantivy"
+    settings = ("terms", "parser")
+    setting = "terms"
+
+    def __init__(self, folder: Path, stemmer: str | None = None) -> None:
+        super().__init__(folder)
+        tokenizer = {None: "default", "english": "en_stem"}[stemmer]
+        builder = tantivy.SchemaBuilder()
+        builder.add_text_field("text", tokenizer_name=tokenizer, index_option="freq")
+        self.schema = builder.build()
+
+    def build(self, texts: Iterable[str], threads: int = 1) -> None:
+        writer = tantivy.Index(self.schema, str(self.folder)).writer(WRITER_BYTES, threads)
+        for text in texts:
+            document = tantivy.Document()
+            document.add_text("text", text)
+            writer.add_document(document)
+        writer.commit()
+        writer.wait_merging_threads()
+        self.open()
+
+    def save(self) -> None:
+        """tantivy builds on disk."""
+
+    def open(self) -> None:
+        self.index = tantivy.Index.open(str(self.folder))
+        self.searcher = self.index.searcher()
+
+    def _query(self, text: str) -> tantivy.Query:
+        if self.setting == "parser":
+            return self.index.parse_query(text, ["text"])
+        term, should = tantivy.Query.term_query, tantivy.Occur.Should
+        return tantivy.Query.boolean_query(
+            [(should, term(self.schema, "text", word, "freq")) for word in text.split()]
+        )
+
+    def search(self, query: str, k: int) -> Any:
+        return self.searcher.search(self._query(query), k, count=False).hits
+
+    def search_batch(self, queries: Sequence[str], k: int) -> Any:
+        return [self.search(query, k) for query in queries]
+
+    def ids(self, batch: Any) -> list[list[int]]:
+        if self.searcher.num_segments != 1:
+            raise ValueError("tantivy's document numbers are input positions only in one segment")
+        return [[address.doc for _, address in hits] for hits in batch]

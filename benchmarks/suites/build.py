@@ -1,0 +1,104 @@
+"""Building from strings, the saved index, and starting a new process."""
+
+import json
+import shutil
+import string
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import median
+
+from benchmarks.context import Context
+from benchmarks.engines import adapter
+from benchmarks.results import TIMES, Row
+from benchmarks.timing import python, seconds
+
+Costs = dict[str, dict[str, float]]
+
+TO_CYRILLIC = bytes.maketrans(
+    string.ascii_letters.encode(),
+    "абцдефгхийклмнопярстувшжызАБЦДЕФГХИЙКЛМНОПЯРСТУВШЖЫЗ".encode("cp1251"),
+)
+OPEN_TERMSPACE = """
+import sys, termspace
+termspace.Index.open(sys.argv[1] + "/index").search(sys.argv[2], 10, weighting="bm25")
+"""
+# For one query bm25s is fastest on plain NumPy, with its slow optional imports absent.
+OPEN_BM25S = """
+import sys
+sys.modules.update(numba=None, scipy=None, jax=None, tqdm=None)
+import bm25s
+index = bm25s.BM25.load(sys.argv[1], mmap=True, override_params={"backend": "numpy"})
+index.retrieve([sys.argv[2].split()], k=10, show_progress=False)
+"""
+IMPORT = """
+import time, numpy
+start = time.perf_counter()
+import termspace
+print(time.perf_counter() - start)
+"""
+
+
+def run(context: Context) -> Iterator[Row]:
+    reduced = context.pickled(context.reduced)
+    plain = _build(context, ["termspace", *context.peers], reduced, keep=True)
+    yield _row("Building", "reduced text", plain, "build", "s")
+    yield _row("Building", "reduced text, and saving", plain, "build and save", "s")
+    yield _row("Cost of an index", "added peak memory", plain, "memory", "MB")
+    yield _row("Cost of an index", "saved size", plain, "size", "MB")
+
+    pair = ["termspace", *({"tantivy"} & set(context.peers))]
+    threaded = _build(context, pair, reduced, threads=2)
+    yield _row("Building", "reduced text, two threads", threaded, "build", "s")
+    gain = plain["termspace"]["build"] / threaded["termspace"]["build"]
+    yield Row("Building on two threads over one", "reduced text", gain, unit=TIMES)
+    stemmed = _build(context, pair, context.pickled(context.raw), stemmer="english")
+    yield _row("Building", "original text, stemmed", stemmed, "build", "s")
+    cyrillic = _build(context, pair, context.pickled([_cyrillic(text) for text in context.raw]))
+    yield _row("Building", "Cyrillic text", cyrillic, "build", "s")
+    yield from _starting(context)
+
+
+def _cyrillic(text: str) -> str:
+    return text.encode("ascii", "replace").translate(TO_CYRILLIC).decode("cp1251")
+
+
+def _build(
+    context: Context,
+    names: Sequence[str],
+    texts: Path,
+    threads: int = 1,
+    keep: bool = False,
+    **options: str,
+) -> Costs:
+    costs = {}
+    for name in names:
+        folder = context.new_folder()
+        task = {"name": name, "texts_file": str(texts), "folder": str(folder)}
+        task_json = json.dumps({**task, "threads": threads, "options": options})
+        printed = python("-m", "benchmarks.build_process", task_json)
+        costs[adapter(name).label] = json.loads(printed.splitlines()[-1])
+        if keep:
+            context.keep(name, folder)
+        shutil.rmtree(folder, ignore_errors=True)
+    return costs
+
+
+def _row(job: str, label: str, costs: Costs, measure: str, unit: str) -> Row:
+    figures = {engine: cost[measure] for engine, cost in costs.items()}
+    return Row(job, label, figures.pop("termspace"), figures, unit, higher_is_better=False)
+
+
+def _starting(context: Context) -> Iterator[Row]:
+    queries = context.workloads[0].timed[: 1 if context.quick else 5]
+
+    def first_answer(name: str, script: str) -> float:
+        folder = context.saved(name)
+        python("-c", script, folder, context.workloads[0].warm[0])  # fills the page cache
+        return 1000 * median(seconds(python, "-c", script, folder, query) for query in queries)
+
+    job = "A new process"
+    ours = first_answer("termspace", OPEN_TERMSPACE)
+    theirs = {"bm25s": first_answer("bm25s", OPEN_BM25S)} if "bm25s" in context.peers else {}
+    yield Row(job, "start, open, answer one query", ours, theirs, "ms", higher_is_better=False)
+    importing = 1000 * median(float(python("-c", IMPORT)) for _ in queries)
+    yield Row(job, "`import termspace` after NumPy", importing, unit="ms", higher_is_better=False)
