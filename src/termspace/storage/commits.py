@@ -1,0 +1,144 @@
+"""Moving a folder from one whole commit to the next, and reading the present one."""
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from termspace.errors import ConflictError, CorruptIndexError
+from termspace.postings.bundle import Bundle, random_name
+from termspace.storage import layout
+from termspace.storage.bundle_file import ends_with_checksum, read_bundle, write_bundle
+from termspace.storage.durable import discard, sync_folder
+from termspace.storage.manifest import Manifest, read_manifest, write_manifest
+
+
+@dataclass(frozen=True, eq=False)
+class Commit:
+    """One state of an index folder."""
+
+    folder: Path
+    id: str
+    content: dict[str, Any]
+    bundles: dict[str, Bundle]
+    # Commits on top of this one that raised, but may have reached the disk: no conflict on a retry.
+    _in_doubt: set[str] = field(default_factory=set, repr=False)
+
+
+def current_id(folder: str | os.PathLike[str]) -> str:
+    """The id of the folder's present commit. Reads the manifest only."""
+    return read_manifest(Path(folder)).id
+
+
+def load(folder: str | os.PathLike[str], *, reuse: Iterable[Bundle] = ()) -> Commit:
+    """Verify and map the present commit. Bundles in `reuse` are handed back, not read again."""
+    folder = Path(folder).resolve()
+    at_hand = {bundle.name: bundle for bundle in reuse}
+    while True:
+        manifest = read_manifest(folder)
+        try:
+            for name, checksum in manifest.checksums.items():
+                if name not in at_hand:
+                    at_hand[name] = _read_listed(folder, name, checksum)
+        except (CorruptIndexError, OSError):
+            if current_id(folder) == manifest.id:
+                raise
+            continue  # a writer has moved on, and removed the file
+        bundles = {name: at_hand[name] for name in manifest.checksums}
+        return Commit(folder, manifest.id, manifest.content, bundles)
+
+
+def _read_listed(folder: Path, name: str, checksum: str) -> Bundle:
+    bundle = read_bundle(layout.bundle_path(folder, name), checksum)
+    if bundle.name != name:
+        raise CorruptIndexError(f"{bundle.path} is damaged: it holds another bundle")
+    return bundle
+
+
+def commit(
+    folder: str | os.PathLike[str],
+    content: dict[str, Any],
+    bundles: Sequence[Bundle],
+    *,
+    base: Commit | None,
+) -> Commit:
+    """Make `content` and `bundles` the folder's state, atomically and durably.
+
+    `base` is the commit that this writer last read from or wrote to the folder; if another has
+    taken its place, ConflictError is raised. None replaces whatever index is there. If the index
+    has been deleted or moved away, nobody's update can be lost, so it is written anew in full.
+    A folder that holds something other than an index gives FileExistsError.
+    """
+    from filelock import FileLock  # slow to import, and readers never need it
+
+    folder = Path(folder).resolve()
+    content = json.loads(json.dumps(dict(content), allow_nan=False))
+    new = Commit(folder, random_name(), content, {bundle.name: bundle for bundle in bundles})
+    in_doubt = base._in_doubt if base else set()
+    layout.claim(folder)
+    with FileLock(folder / layout.LOCK):
+        present = _present_checksums(folder, base)
+        if not present:
+            sync_folder(folder.parent)
+        checksums = _store(folder, new.bundles.values(), present)
+        in_doubt.add(new.id)
+        write_manifest(folder, Manifest(new.id, content, checksums))
+        sync_folder(folder)
+        with suppress(OSError):
+            discard(layout.unreferenced(folder, checksums))
+    in_doubt.clear()
+    return new
+
+
+def _present_checksums(folder: Path, base: Commit | None) -> dict[str, str]:
+    """The bundles in the folder that a writer may build on."""
+    if base is None or not (folder / layout.MANIFEST).exists():
+        return {}
+    manifest = read_manifest(folder)
+    if manifest.id != base.id and manifest.id not in base._in_doubt:
+        raise ConflictError(
+            f"another writer has saved to {folder} since this index last read or wrote it; "
+            "nothing was written. Open it again and repeat the changes, or save to another folder"
+        )
+    return manifest.checksums
+
+
+def _store(folder: Path, bundles: Iterable[Bundle], present: dict[str, str]) -> dict[str, str]:
+    """Durably put in the folder the bundles that it lacks. Returns the checksums of all."""
+    checksums, created, changed = {}, [], False
+    try:
+        for bundle in bundles:
+            path = layout.bundle_path(folder, bundle.name)
+            checksum = present.get(bundle.name)
+            if checksum is None or not ends_with_checksum(path, checksum):
+                if not path.exists():
+                    created.append(path)
+                checksum, changed = _link_staged(path, bundle) or write_bundle(path, bundle), True
+            checksums[bundle.name] = checksum
+        if changed:
+            sync_folder(folder)  # or a power cut could keep the manifest and lose its files
+    except BaseException:
+        discard(created)  # the disk may be full
+        raise
+    return checksums
+
+
+def _link_staged(path: Path, bundle: Bundle) -> str | None:
+    """Adopt a staged file without copying it. Returns its checksum, or None if it must be written.
+
+    A link, unlike a rename, leaves the staged build able to resume if this commit fails.
+    """
+    staged, checksum = bundle.path, bundle.checksum
+    if staged is None or checksum is None or not ends_with_checksum(staged, checksum):
+        return None
+    if not staged.resolve().is_relative_to(path.parent / layout.STAGING):
+        return None
+    try:
+        if not (path.exists() and path.samefile(staged)):
+            os.link(staged, path)
+    except OSError:  # not every file system has hard links
+        return None
+    return checksum
