@@ -38,14 +38,26 @@ class Documents:
 
     def batches(self) -> Iterator[Batch]:
         """The records by column, some hundreds at a time: the fast way to read them."""
-        self.skipped = []
+        self.skipped, self.notes = [], []
         tables = source_tables(
             self._path, self._format, replace(self._reading, skipped=self.skipped)
         )
         batches = make_batches(tables, replace(self._choice, seen={}))
         if self._check_ids:
             batches = refuse_repeats(batches)
+        batches = self._noting_empty(batches)
         return self._with_metadata(batches) if self._choice.metadata else batches
+
+    def _noting_empty(self, batches: Iterator[Batch]) -> Iterator[Batch]:
+        """A record with no text is kept, but may be a row of totals or a wrong --text."""
+        count, first = 0, None
+        for batch in batches:
+            if not any(map(all, batch.columns.values())) and "" in (texts := batch.texts):
+                count += texts.count("")
+                first = first or batch.table.place(texts.index(""))
+            yield batch
+        if count:
+            self.notes.append(f"{first}: no text" + f" (and {count - 1} more)" * (count > 1))
 
     def _with_metadata(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         """The last record can change a field's kind, so all wait in a private temporary file."""
@@ -56,7 +68,8 @@ class Documents:
                 metadata.observe(batch.table)
                 pickle.dump(batch, spool, pickle.HIGHEST_PROTOCOL)
                 count += 1
-            self.kinds, self.notes = metadata.kinds(), metadata.notes()
+            self.kinds = metadata.kinds()
+            self.notes += metadata.notes()
             if count and (unused := metadata.unused_kinds()):
                 raise Place(self._path).error(
                     f"no metadata field {unused[0]!r} for --kind; there are {list(self.kinds)}"

@@ -73,8 +73,13 @@ def _records(chunk: list[tuple[int, Row]], header: Row, place: Place) -> list[tu
         if len(row) != width:
             if count_filled(row[width:]):
                 raise place._replace(number=number).error(
-                    f"{len(row)} cells under a header of {width}; "
+                    f"{len(row)} cells in a table of {width} columns; "
                     "put quotes around a cell that holds the separator"
+                )
+            if len(row) == 1 and count_filled(row):
+                raise place._replace(number=number).error(
+                    f"one cell in a table of {width} columns; remove the line if it is a remark, "
+                    "or put quotes around a cell that holds a line break"
                 )
             row = (row + [""] * width)[:width]
         if (str(row[0]).strip() or count_filled(row)) and (row != header or width == 1):

@@ -14,7 +14,7 @@ _HEADINGS = (
     {"score", "relevance", "rel", "grade", "label", "judgment", "judgement"},
 )
 _LAYOUTS = {3: (0, 1, 2), 4: (0, 2, 3)}  # BEIR; TREC, whose second column is unused
-_GRADE = re.compile(r"([-+]?[0-9]{1,9})(?:[.,]0*)?")
+_GRADE = re.compile(r"([-+]?[0-9]{1,9})(?:[.,]0*)?(?:[eE][-+]?0+)?")
 _EXPECTED = "expected a query id, a document id and a grade, or TREC's four columns"
 _TITLE_LINES = 10
 

@@ -11,7 +11,10 @@ from termspace.readers.columns import matching
 from termspace.readers.table import Table, as_text
 
 KINDS = ("number", "boolean", "date", "list", "string")  # in order of preference
-_NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n"})
+_NO_VALUE = frozenset(
+    {"", "na", "n/a", "nan", "null", "none", "-", "\\n"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+)
 _CODE_NAME = re.compile(
     r"(?:^|[^a-z])(?:zip|zipcode|postal|postcode|postalcode|plz|phone|telephone|tel|fax"
     r"|isbn|issn|ean|upc|sku|id|code)(?:$|[^a-z])"

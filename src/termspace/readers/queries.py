@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from termspace.readers.columns import Choice
 from termspace.readers.documents import as_names
 from termspace.readers.formats import READERS, delimited, format_of, json_lines, lines, trec
-from termspace.readers.records import make_batches, refuse_repeats
+from termspace.readers.records import Batch, make_batches, refuse_repeats
 from termspace.readers.source import Place, Reading, Source, find_member, open_text
 from termspace.readers.table import Table, chunks
 
@@ -43,9 +43,13 @@ def read_queries(
     tables = _tables(path, format, Reading(encoding, choice.headings()))
     batches = refuse_repeats(make_batches((("", table) for table in tables), choice))
     return chain.from_iterable(
-        zip(b.ids, b.texts if text else next(iter(b.columns.values())), strict=True)
-        for b in batches
+        zip(batch.ids, map(str.strip, _texts(batch, bool(text))), strict=True) for batch in batches
     )
+
+
+def _texts(batch: Batch, named: bool) -> Sequence[str]:
+    """Named columns are joined; of the usual ones only the likeliest is the query."""
+    return batch.texts if named else next(iter(batch.columns.values()))
 
 
 def _tables(path: str, format: str | None, reading: Reading) -> Iterator[Table]:
@@ -70,7 +74,7 @@ def _tables(path: str, format: str | None, reading: Reading) -> Iterator[Table]:
                 raise Place(path).error("holds no TREC topic, which opens with <top>")
             yield from topics
         elif format == "jsonl":
-            yield from json_lines.parse(path, chunks(rest), reading)
+            yield from json_lines.parse(path, map("".join, chunks(rest)), reading)
         elif format == "tsv":
             yield from delimited.parse(path, rest, reading, "\t")
         else:

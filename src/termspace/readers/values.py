@@ -5,6 +5,7 @@ import datetime
 import json
 import math
 import re
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -58,7 +59,7 @@ def parse_boolean(value: Any, *, declared: bool = False) -> bool:
 
 
 def parse_date(value: Any, *, date_format: str | None = None) -> datetime.date:
-    """Without a format only the year may come first: 01/02/2024 is two different days."""
+    """Without a format the year comes first or the month is named: 01/02/2024 is two days."""
     if isinstance(value, datetime.date):
         return value
     text = as_text(value).strip()
@@ -70,9 +71,17 @@ def parse_date(value: Any, *, date_format: str | None = None) -> datetime.date:
         return moment if moment.tzinfo or moment.time() != datetime.time() else moment.date()
     parts = _YEAR_FIRST.fullmatch(text)
     if parts is None:
-        raise ValueError(value)
+        return _parse_named_month(text)
     day = datetime.date(int(parts[1]), int(parts[3]), int(parts[4]))
     return datetime.datetime.fromisoformat(f"{day}{parts[5]}") if parts[5] else day
+
+
+def _parse_named_month(text: str) -> datetime.date:
+    words = " ".join(re.split(r"[-,. ]+", text))
+    for layout in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
+        with suppress(ValueError):
+            return datetime.datetime.strptime(words, layout).date()
+    raise ValueError(text)
 
 
 def parse_list(value: Any, *, declared: bool = False) -> list[str]:

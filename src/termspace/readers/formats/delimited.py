@@ -8,13 +8,12 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from termspace.errors import ReadError
-from termspace.readers.formats import lines as line_format
 from termspace.readers.grid import HEAD_ROWS, count_filled, count_headings, find_header, grid_tables
 from termspace.readers.source import Place, Reading, open_text
 from termspace.readers.table import Table
 
 _LONGEST_CELL = 2**31 - 1
-_ID_AND_TEXT = re.compile(r"[^\s,;]*\d\S*\t[^\t]*")
+_ID_AND_TEXT = re.compile(r"[^\s,;]*\d\S* *\t[^\t]*\s*")
 
 
 def read_csv(path: str, reading: Reading) -> Iterator[Table]:
@@ -33,10 +32,11 @@ def parse(path: str, lines: Iterator[str], reading: Reading, separators: str) ->
     fits = {separator: _fit(head, separator, reading) for separator in separators}
     separator = max(fits, key=fits.__getitem__)
     first = next((line for line in head if line.strip()), "")
-    if not fits[separator][0] and _ID_AND_TEXT.fullmatch(first):
-        yield from line_format.parse_pairs(path, chain(head, lines))
-        return
     rows = _rows(path, chain(head, lines), separator, reading.quoting)
+    if not fits[separator][0] and _ID_AND_TEXT.fullmatch(first):
+        # As MS MARCO keeps passages: no header, and quotes are text unless even the id has them.
+        rows = _rows(path, chain(head, lines), "\t", reading.quoting and first.startswith('"'))
+        rows = chain([(0, ["id", "text"])], rows)
     for table in grid_tables(path, rows, reading.headings):
         yield replace(table, semicolons=separator == ";")
 

@@ -2,42 +2,51 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
+from termspace.readers.columns import column_key
 from termspace.readers.source import Place, Reading, open_text
 from termspace.readers.table import Table
 
-_CHUNK_CHARACTERS = 1 << 18
+_CHUNK_CHARACTERS = 1 << 16
 DECODER = json.JSONDecoder(strict=False)  # a raw tab inside a string is unambiguous
 
 
 def read(path: str, reading: Reading) -> Iterator[Table]:
     with open_text(path, reading.encoding) as stream:
-        yield from parse(path, iter(lambda: stream.readlines(_CHUNK_CHARACTERS), []), reading)
+        pieces = iter(lambda: stream.read(_CHUNK_CHARACTERS) + stream.readline(), "")
+        yield from parse(path, pieces, reading)
 
 
-def parse(path: str, chunks: Iterable[list[str]], reading: Reading) -> Iterator[Table]:
+def parse(path: str, pieces: Iterable[str], reading: Reading) -> Iterator[Table]:
+    """Each piece is one or more whole lines."""
     start = 1
-    for lines in chunks:
-        numbers: Sequence[int] = range(start, start + len(lines))
-        start += len(lines)
-        values = _parse_together(lines)
-        if values is None:
-            filled = {n: line for n, line in zip(numbers, lines, strict=True) if line.strip()}
+    for piece in pieces:
+        piece = piece.removesuffix("\n")
+        joined = piece.replace("\n", ",\n")
+        count = len(joined) - len(piece) + 1
+        numbers: Sequence[int] = range(start, start + count)
+        start += count
+        values = _parse_together(joined)
+        if len(values) != count:
+            lines = zip(numbers, piece.split("\n"), strict=True)
+            filled = {n: line for n, line in lines if line.strip()}
             numbers = list(filled)
             values = [_parse_line(line, Place(path, n)) for n, line in filled.items()]
         if values:
             yield object_table(Place(path), numbers, values, reading)
 
 
-def _parse_together(lines: list[str]) -> list[Any] | None:
-    """One call for all the lines, which shares the keys; None if they need a closer look."""
+def _parse_together(joined: str) -> list[Any]:
+    """One call for all the lines, which shares the keys; nothing if they need a closer look."""
     try:
-        values: list[Any] = DECODER.decode(f"[{','.join(lines)}]")
+        values: list[Any] = DECODER.decode(f"[{joined}]")
     except (ValueError, RecursionError):
-        return None
-    return values if len(values) == len(lines) else None
+        return []
+    return values
 
 
 def _parse_line(line: str, place: Place) -> Any:
@@ -66,18 +75,26 @@ def object_table(
                 raise where._replace(number=number).error(f"not a JSON object{hint}")
     if reading.nested:
         values = [
-            _flatten(value) if dict in map(type, value.values()) else value for value in values
+            _flatten(value, reading.headings) if dict in map(type, value.values()) else value
+            for value in values
         ]
-    names = dict.fromkeys(chain.from_iterable(values))
-    columns = {name: [value.get(name) for value in values] for name in names}
-    return Table(where.file, numbers, columns, where.unit, typed=True, objects=values)
+    return Table(where.file, numbers, _columns(values), where.unit, typed=True, objects=values)
 
 
-def _flatten(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+def _columns(records: list[dict[str, Any]]) -> dict[str, list[Any]]:
+    if len(set(map(len, records))) == 1:
+        with suppress(KeyError):  # nearly always, every record has the keys of the first
+            return {name: list(map(itemgetter(name), records)) for name in records[0]}
+    names = dict.fromkeys(chain.from_iterable(records))
+    return {name: [record.get(name) for record in records] for name in names}
+
+
+def _flatten(record: dict[str, Any], headings: frozenset[str], prefix: str = "") -> dict[str, Any]:
+    """Nested keys as `outer.inner`. An id or text that is an object also stays whole."""
     flat = {}
     for key, value in record.items():
         if isinstance(value, dict):
-            flat.update(_flatten(value, f"{prefix}{key}."))
-        else:
+            flat.update(_flatten(value, headings, f"{prefix}{key}."))
+        if not isinstance(value, dict) or column_key(prefix + key) in headings:
             flat[prefix + key] = value
     return flat

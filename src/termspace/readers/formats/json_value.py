@@ -1,5 +1,6 @@
 """One JSON value: a list of records, an object around such a list, or records keyed by id."""
 
+import io
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -8,6 +9,8 @@ from termspace.readers.formats import json_lines
 from termspace.readers.grid import count_headings
 from termspace.readers.source import Place, Reading, open_text
 from termspace.readers.table import Table, chunks
+
+_WRAPPERS = {"data", "documents", "docs", "records", "items", "results", "rows", "queries"}
 
 
 def read(path: str, reading: Reading) -> Iterator[Table]:
@@ -20,7 +23,7 @@ def read(path: str, reading: Reading) -> Iterator[Table]:
     except (ValueError, RecursionError) as error:
         if isinstance(error, json.JSONDecodeError) and error.msg == "Extra data":
             # Many tools give JSON Lines the suffix .json.
-            yield from json_lines.parse(path, chunks(text.rstrip().split("\n")), reading)
+            yield from json_lines.parse(path, map("".join, chunks(io.StringIO(text))), reading)
             return
         place = Place(path, getattr(error, "lineno", None))
         raise place.error(json_lines.describe(error)) from error
@@ -35,11 +38,14 @@ def _records(value: Any, path: str, reading: Reading) -> list[Any]:
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
     lists = [k for k, v in value.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
+    known = count_headings(list(value), reading.headings)
+    if known > 1:  # this may be one record, and the list its authors
+        lists = [key for key in lists if key.lower() in _WRAPPERS]
     if len(lists) > 1:
         raise Place(path).error(f"several lists of records, {lists[:5]}; keep one to a file")
     if lists:
         return list(value[lists[0]])
-    if count_headings(list(value), reading.headings):
+    if known:
         if any(isinstance(item, str) for item in value.values()):
             return [value]
         raise Place(path).error("the values are kept by column; save a list of records instead")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from termspace.readers.source import Place, Reading, open_text
+from termspace.readers.source import Reading, open_text
 from termspace.readers.table import Table, tables_of
 
 
@@ -16,16 +16,3 @@ def parse(path: str, lines: Iterable[str]) -> Iterator[Table]:
     for table in tables_of(path, ["text"], rows):
         table.default_ids = table.numbers
         yield table
-
-
-def parse_pairs(path: str, lines: Iterable[str]) -> Iterator[Table]:
-    """An id, a tab and the text, as MS MARCO keeps its passages and queries."""
-    rows = (_pair(path, n, line) for n, line in enumerate(lines, 1) if not line.isspace())
-    return tables_of(path, ["id", "text"], rows)
-
-
-def _pair(path: str, number: int, line: str) -> tuple[int, str, str]:
-    id, tab, text = line.partition("\t")
-    if not tab:
-        raise Place(path, number).error("no tab between the id and the text")
-    return number, id, text.strip()
