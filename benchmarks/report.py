@@ -17,7 +17,7 @@ def figure(value: float | None) -> str:
 def ratio(value: float | None) -> str:
     if value is None:
         return ""
-    return f"{figure(value)}×" if value >= 1 else f"**{value:.2g}× (loss)**"
+    return f"{figure(value)}×" if value >= 1 else f"**{figure(value)}× (loss)**"
 
 
 def _names(mappings: Iterable[Iterable[str]]) -> list[str]:
@@ -48,7 +48,8 @@ def table(job: str, rows: Sequence[Row]) -> str:
         )
     means = results.mean_ratios(rows)
     if means and one_unit and len(rows) > 2:
-        cells = [ratio(means.get(name)) for name in rated or ours]
+        show = ratio if rated else figure
+        cells = [show(means.get(name)) for name in rated or ours]
         lines.append(["Geometric mean", *[""] * (len(lines[0]) - 1 - len(cells)), *cells])
     escaped = ([cell.replace("|", r"\|") for cell in line] for line in lines)
     return f"**{job}**\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in escaped)

@@ -66,4 +66,7 @@ def python(*arguments: object) -> str:
     """What a new interpreter prints, when given these arguments."""
     command = [sys.executable, *map(str, arguments)]
     root = Path(__file__).parent.parent
-    return subprocess.run(command, cwd=root, check=True, stdout=subprocess.PIPE, text=True).stdout
+    done = subprocess.run(command, cwd=root, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{command} ended with status {done.returncode}:\n{done.stderr}")
+    return done.stdout

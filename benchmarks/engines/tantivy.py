@@ -26,9 +26,7 @@ class Adapter(Engine):
     def build(self, texts: Iterable[str], threads: int = 1) -> None:
         writer = tantivy.Index(self.schema, str(self.folder)).writer(WRITER_BYTES, threads)
         for text in texts:
-            document = tantivy.Document()
-            document.add_text("text", text)
-            writer.add_document(document)
+            writer.add_document(tantivy.Document(text=text))
         writer.commit()
         writer.wait_merging_threads()
         self.open()

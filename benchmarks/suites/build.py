@@ -40,9 +40,10 @@ print(time.perf_counter() - start)
 
 def run(context: Context) -> Iterator[Row]:
     reduced = context.pickled(context.reduced)
-    plain = _build(context, ["termspace", *context.peers], reduced, keep=True)
+    builders = [name for name in context.peers if name != "bm25q"]  # it has bm25s's indexer
+    plain = _build(context, ["termspace", *builders], reduced, keep=True)
     yield _row("Building", "reduced text", plain, "build", "s")
-    yield _row("Building", "reduced text, and saving", plain, "build and save", "s")
+    yield _row("Cost of an index", "building and saving", plain, "build and save", "s")
     yield _row("Cost of an index", "added peak memory", plain, "memory", "MB")
     yield _row("Cost of an index", "saved size", plain, "size", "MB")
 
