@@ -1,0 +1,155 @@
+"""`where=`: conditions on metadata, checked once and turned into a mask for each segment."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import date, datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from termspace._arrays import Bools
+from termspace.postings import column_values as values
+from termspace.postings.column import Column
+from termspace.postings.columns import Columns
+
+_EQUALITY = ("eq", "ne", "in", "not_in", "exists")
+_ORDER = ("gt", "gte", "lt", "lte")
+_OPERATORS = {
+    values.STRING: _EQUALITY + _ORDER,
+    values.NUMBER: _EQUALITY + _ORDER,
+    values.DATE: _EQUALITY + _ORDER,
+    values.BOOLEAN: _EQUALITY,
+    values.LIST: (*_EQUALITY, "all"),
+}
+
+Span = tuple[Any, Any]  # the least and greatest sort keys that equal an operand
+
+
+class _Condition(NamedTuple):
+    field: str
+    kind: str
+    operator: str  # "in", "exists", or one of _ORDER
+    spans: frozenset[Span]
+    negated: bool
+
+
+class Filter:
+    """Conditions that must all hold, as in `{"lang": "en", "year": {"gte": 2020}}`.
+
+    `ne` and `not_in` are the exact opposites of `eq` and `in`, so a document without the field
+    passes them. A list equals each of its items. A date without a time stands for that whole day
+    in UTC, so `{"lte": "2020-12-31"}` includes its evening.
+    """
+
+    __slots__ = ("_conditions",)
+
+    def __init__(self, where: Mapping[str, Any], kinds: Mapping[str, str]) -> None:
+        if not isinstance(where, Mapping):
+            raise TypeError(f"where must map fields to conditions, not be a {type(where).__name__}")
+        conditions = []
+        for field, test in where.items():
+            if field not in kinds:
+                known = ", ".join(map(repr, sorted(kinds))) or "none"
+                raise ValueError(f"no metadata field {field!r}; the index has {known}")
+            tests = test if isinstance(test, Mapping) else {"eq": test}
+            try:
+                conditions += _parse(field, kinds[field], tests)
+            except (TypeError, ValueError) as error:
+                raise type(error)(f"filter on {kinds[field]} field {field!r}: {error}") from None
+        self._conditions = frozenset(conditions)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Filter) and self._conditions == other._conditions
+
+    def __hash__(self) -> int:
+        return hash(self._conditions)
+
+    def mask(self, columns: Columns) -> Bools:
+        """Which of a segment's documents pass, as a new array."""
+        masks = (_mask(condition, columns) for condition in self._conditions)
+        passing = next(masks, None)
+        if passing is None:
+            return np.ones(columns.size, bool)
+        for mask in masks:
+            passing &= mask
+        return passing
+
+
+def _parse(field: str, kind: str, tests: Mapping[str, Any]) -> list[_Condition]:
+    def condition(operator: str, operands: Iterable[Any], negated: bool = False) -> _Condition:
+        spans = frozenset(_span(kind, operand) for operand in operands)
+        return _Condition(field, kind, operator, spans, negated)
+
+    allowed = ", ".join(_OPERATORS[kind])
+    if not tests:
+        raise ValueError(f"no operator is given; it takes {allowed}")
+    conditions = []
+    for operator, operand in tests.items():
+        if operator not in _OPERATORS[kind]:
+            raise ValueError(f"no operator {operator!r}; it takes {allowed}")
+        if operator == "exists":
+            if not isinstance(operand, bool | np.bool_):
+                raise TypeError(f"'exists' takes True or False, not {operand!r}")
+            conditions.append(condition(operator, [], not operand))
+        elif operator in _ORDER:
+            conditions.append(condition(operator, [operand]))
+        elif operator in ("eq", "ne"):
+            conditions.append(condition("in", [operand], operator == "ne"))
+        elif isinstance(operand, str | bytes | Mapping) or not isinstance(operand, Iterable):
+            raise TypeError(f"{operator!r} takes a list of values, not {operand!r}")
+        elif operator == "all":
+            conditions += [condition("in", [item]) for item in operand]
+        else:
+            conditions.append(condition("in", operand, operator == "not_in"))
+    return conditions
+
+
+def _span(kind: str, operand: Any) -> Span:
+    if isinstance(operand, list | tuple | set | frozenset | np.ndarray):
+        raise TypeError('expected one value; for any of several, use {"in": [...]}')
+    value = values.plain(operand)
+    if value is None:
+        raise TypeError(f'{operand!r} equals nothing; for missing values, use {{"exists": False}}')
+    if kind == values.DATE and isinstance(value, str):
+        value = _parse_moment(value)
+    expected = values.STRING if kind == values.LIST else kind
+    if values.KIND_OF_TYPE[type(value)] != expected:
+        raise TypeError(f"expected a {expected}, not {operand!r}")
+    if kind != values.DATE:
+        return value, value
+    key, tag = values.encode_moment(value)
+    return key, (key + values.MICROSECONDS_A_DAY - 1 if tag == values.DAY else key)
+
+
+def _parse_moment(text: str) -> date:
+    for form in (date, datetime):
+        with suppress(ValueError):
+            return form.fromisoformat(text)
+    raise ValueError(f"{text!r} is not an ISO date, such as 2020-12-31 or 2020-12-31T18:30:00Z")
+
+
+def _mask(condition: _Condition, columns: Columns) -> Bools:
+    column = columns.fields.get(condition.field)
+    if column is None or column.kind != condition.kind:
+        return np.full(columns.size, condition.negated)
+    if condition.operator == "exists":
+        mask = column.exists()
+    else:
+        ranges = (_codes(column, condition.operator, span) for span in condition.spans)
+        mask = column.having([codes for codes in ranges if codes])
+    return np.logical_not(mask, out=mask) if condition.negated else mask
+
+
+def _codes(column: Column, operator: str, span: Span) -> range:
+    positions, key = range(len(column.dictionary)), column.dictionary.sort_key
+    start, stop = 0, len(positions)
+    if operator in ("in", "gte"):
+        start = bisect_left(positions, span[0], key=key)
+    if operator in ("in", "lte"):
+        stop = bisect_right(positions, span[1], key=key)
+    if operator == "gt":
+        start = bisect_right(positions, span[1], key=key)
+    if operator == "lt":
+        stop = bisect_left(positions, span[0], key=key)
+    return range(start + 1, stop + 1)
