@@ -1,0 +1,305 @@
+"""Many documents to term numbers: the path that indexing takes.
+
+A chunk goes through four steps, and only the first and a small part of the third hold the GIL:
+note where each text lies; number its words; replace words by their terms, asking Python once
+for each distinct word; add n-grams. A step that the analyzer does not need is skipped.
+"""
+
+cimport cython
+from cpython.bytearray cimport PyByteArray_FromStringAndSize
+from libc.stdlib cimport free
+
+from termspace._types cimport i64, u8, u32
+from termspace.analysis._buffer cimport Buffer, append, reserve
+from termspace.analysis._grams cimport (
+    IS_PAIR,
+    add_character_grams,
+    add_word_grams,
+    append_number,
+)
+from termspace.analysis._pipeline cimport Pipeline
+from termspace.analysis._scanner cimport PAIR, SPACED, WORD, Scanner
+from termspace.analysis._text cimport Text, append_utf8, decode, utf8_size, view_text
+from termspace.analysis._vocabulary cimport NUMBER_MASK, Vocabulary, term_size, term_start
+
+import numpy as np
+
+cdef u32 IS_RAW = 0x80000000U  # on a number: a word that has yet to be replaced by its term
+cdef u8 END_OF_TOKEN = 0xFF  # never in UTF-8
+
+cdef enum:  # in `terms`, besides numbers
+    UNKNOWN = 0x7FFFFFFD
+    WANTED = 0x7FFFFFFE
+    DROPPED = 0x7FFFFFFF
+
+cdef enum Source:
+    SCANNED  # a text, for our scanner
+    TOKENIZED  # a text that the user's tokenizer has split
+    GIVEN  # a list of terms
+
+cdef struct Document:
+    Source source
+    Text text
+    i64 tokens  # how many of the chunk's tokens are this document's
+
+
+cdef inline i64 token_size(const u8* token) noexcept nogil:
+    cdef i64 size = 0
+    while token[size] != END_OF_TOKEN:
+        size += 1
+    return size
+
+
+cdef object to_array(const Buffer* buffer, dtype):
+    return np.frombuffer(PyByteArray_FromStringAndSize(<char*>buffer.data, buffer.size), dtype)
+
+
+@cython.final
+cdef class TermReader:
+    """Numbers the terms of chunk after chunk of documents. For one thread at a time."""
+
+    cdef Pipeline pipeline
+    cdef Scanner scanner
+    cdef Vocabulary known  # words and terms alike
+    cdef Buffer terms  # u32: for each word in `known`, its term's number
+    cdef bint is_reading
+    # The rest is the current chunk's, kept for its memory.
+    cdef Buffer documents  # Document
+    cdef Buffer tokens  # UTF-8, each followed by END_OF_TOKEN
+    cdef Buffer numbers  # u32
+    cdef Buffer ends  # i64
+    cdef Buffer sizes  # i64
+    cdef Buffer spare  # u32
+    cdef Buffer spelling  # UTF-8
+    cdef i64 count
+    cdef bint has_raw
+
+    def __cinit__(self, Pipeline pipeline not None):
+        self.pipeline = pipeline
+        self.known = Vocabulary.__new__(Vocabulary)
+        self.scanner = Scanner.__new__(Scanner)
+        self.scanner.joined = pipeline.char_ngrams.high > 0
+
+    def __dealloc__(self):
+        free(self.terms.data)
+        free(self.documents.data)
+        free(self.tokens.data)
+        free(self.numbers.data)
+        free(self.ends.data)
+        free(self.sizes.data)
+        free(self.spare.data)
+        free(self.spelling.data)
+
+    def __len__(self):
+        return self.known.count
+
+    def vocabulary(self):
+        """The UTF-8 of the terms by number, and its offsets. Some may be in no document."""
+        self.check_idle()
+        return to_array(&self.known.data, np.uint8), to_array(&self.known.offsets, np.int64)
+
+    def read(self, documents, first=0):
+        """Every token's term number, where each document's end, and each one's UTF-8 size.
+
+        Errors count documents from `first`.
+        """
+        held = tuple(documents)  # keeps the texts alive, whatever happens to the caller's list
+        self.check_idle()
+        self.is_reading = True
+        try:
+            self.gather(held, first)
+            with nogil:
+                self.number_documents()
+            if self.has_raw:
+                self.refine_words()
+            if self.pipeline.ngrams.high > 1 or self.pipeline.char_ngrams.high:
+                with nogil:
+                    self.make_grams()
+            return (
+                to_array(&self.numbers, np.uint32),
+                to_array(&self.ends, np.int64),
+                to_array(&self.sizes, np.int64),
+            )
+        finally:
+            self.is_reading = False
+
+    cdef int check_idle(self) except -1:
+        if self.is_reading:
+            raise RuntimeError("this TermReader is in use; make one for each thread")
+        return 0
+
+    cdef int gather(self, tuple documents, first) except -1:
+        cdef i64 i
+        self.count = len(documents)
+        self.tokens.size = 0
+        cdef Document* out = <Document*>reserve(&self.documents, self.count * sizeof(Document))
+        for i in range(self.count):
+            document = documents[i]
+            if isinstance(document, str):
+                view_text(document, &out[i].text)
+                out[i].source = SCANNED if self.pipeline.tokenizer is None else TOKENIZED
+                if out[i].source == TOKENIZED:
+                    tokens = self.pipeline.tokenize(document, f"document {first + i}")
+                    out[i].tokens = self.gather_tokens(tokens, first + i)
+            elif isinstance(document, (list, tuple)):
+                out[i].source = GIVEN
+                out[i].tokens = self.gather_tokens(document, first + i)
+            else:
+                raise TypeError(
+                    f"document {first + i} must be a str or a list of str, "
+                    f"not {type(document).__name__}"
+                )
+        return 0
+
+    cdef i64 gather_tokens(self, tokens, position) except -1:
+        cdef i64 count = 0
+        for token in tokens:
+            if not isinstance(token, str):
+                raise TypeError(
+                    f"the tokens of document {position} must be str, not {type(token).__name__}"
+                )
+            append_utf8(&self.tokens, token)
+            append(&self.tokens, &END_OF_TOKEN, 1)
+            count += 1
+        return count
+
+    cdef int number_documents(self) except -1 nogil:
+        cdef const Document* documents = <Document*>self.documents.data
+        cdef const u8* token = self.tokens.data
+        cdef const u8* first_token
+        cdef i64 i, end, size
+        self.numbers.size = self.ends.size = self.sizes.size = 0
+        self.has_raw = False
+        for i in range(self.count):
+            first_token = token
+            if documents[i].source == SCANNED:
+                self.number_text(&documents[i].text)
+            else:
+                self.number_tokens(&documents[i], &token)
+            if documents[i].source == GIVEN:
+                size = max(token - first_token - 1, 0)
+            else:
+                size = utf8_size(&documents[i].text)
+            end = self.numbers.size // sizeof(u32)
+            append(&self.ends, &end, sizeof(i64))
+            append(&self.sizes, &size, sizeof(i64))
+        return 0
+
+    cdef int number_text(self, const Text* text) except -1 nogil:
+        cdef u32 raw_traits = self.pipeline.refined_traits
+        cdef u32 pair_traits = PAIR if self.pipeline.ngrams.high > 1 else 0
+        cdef bint is_plain = text.is_ascii and not raw_traits & (WORD | SPACED)
+        cdef u32* numbers
+        cdef u32 traits, seen = 0
+        cdef i64 i, count, position = 0
+        while position < text.length:
+            position = self.scanner.scan(text, position)
+            count = self.scanner.count
+            numbers = <u32*>reserve(&self.numbers, count * sizeof(u32))
+            self.known.number_words(self.scanner.letters.data, self.scanner.words, count, numbers)
+            self.numbers.size += count * sizeof(u32)
+            for i in range(0 if is_plain else count):
+                traits = self.scanner.words[i].traits
+                numbers[i] |= IS_RAW if traits & raw_traits else 0
+                numbers[i] |= IS_PAIR if traits & pair_traits else 0
+                seen |= traits
+        self.has_raw |= seen & raw_traits != 0
+        return 0
+
+    cdef int number_tokens(self, const Document* document, const u8** token) except -1 nogil:
+        """Number the document's tokens, moving `token` past them."""
+        cdef u32 flag = IS_RAW if document.source == TOKENIZED else 0
+        cdef i64 size, _
+        for _ in range(document.tokens):
+            size = token_size(token[0])
+            append_number(&self.numbers, self.known.number(token[0], size) | flag)
+            token[0] += size + 1
+        self.has_raw |= flag != 0
+        return 0
+
+    cdef int refine_words(self) except -1:
+        with nogil:
+            self.list_new_words()
+        cdef const u32* new = <u32*>self.spare.data
+        cdef i64 i, count = self.spare.size // sizeof(u32)
+        cdef list terms = self.pipeline.refine([
+            decode(term_start(self.known, new[i]), term_size(self.known, new[i]))
+            for i in range(count)
+        ])
+        self.tokens.size = 0
+        self.gather_tokens(terms, None)
+        with nogil:
+            self.learn_terms(new, count)
+            self.replace_words()
+        return 0
+
+    cdef int list_new_words(self) except -1 nogil:
+        """Put in `spare`, once each, the chunk's raw words whose terms are unknown."""
+        cdef const u32* numbers = <u32*>self.numbers.data
+        cdef i64 i, count = 0, old = self.terms.size // sizeof(u32)
+        for i in range(old, self.known.count):
+            append_number(&self.terms, UNKNOWN)
+        self.spare.size = 0
+        cdef u32* new = <u32*>reserve(&self.spare, self.numbers.size)
+        cdef u32* terms = <u32*>self.terms.data
+        for i in range(<i64>(self.numbers.size // sizeof(u32))):
+            if numbers[i] & IS_RAW and terms[numbers[i] & NUMBER_MASK] == UNKNOWN:
+                new[count] = numbers[i] & NUMBER_MASK
+                terms[new[count]] = WANTED
+                count += 1
+        for i in range(count):
+            terms[new[i]] = UNKNOWN  # as they must stay if refining is interrupted
+        self.spare.size = count * sizeof(u32)
+        return 0
+
+    cdef int learn_terms(self, const u32* words, i64 count) except -1 nogil:
+        """Record that the tokens are the terms of these words."""
+        cdef const u8* token = self.tokens.data
+        cdef u32* terms = <u32*>self.terms.data
+        cdef i64 i, size
+        for i in range(count):
+            size = token_size(token)
+            terms[words[i]] = self.known.number(token, size) if size else DROPPED
+            token += size + 1
+        return 0
+
+    cdef void replace_words(self) noexcept nogil:
+        cdef const u32* terms = <u32*>self.terms.data
+        cdef u32* numbers = <u32*>self.numbers.data
+        cdef i64* ends = <i64*>self.ends.data
+        cdef i64 document, i, start = 0, kept = 0
+        cdef u32 number
+        for document in range(self.count):
+            for i in range(start, ends[document]):
+                number = numbers[i]
+                if number & IS_RAW:
+                    number = terms[number & NUMBER_MASK] | number & IS_PAIR
+                numbers[kept] = number
+                kept += number != DROPPED  # with or without IS_PAIR
+            start = ends[document]
+            ends[document] = kept
+        self.numbers.size = kept * sizeof(u32)
+
+    cdef int make_grams(self) except -1 nogil:
+        cdef const Document* documents = <Document*>self.documents.data
+        cdef i64* ends = <i64*>self.ends.data
+        cdef const u32* words
+        cdef i64 i, count, start = 0
+        self.spare.size = 0
+        for i in range(self.count):
+            words = <u32*>self.numbers.data + start
+            count = ends[i] - start
+            if documents[i].source == GIVEN:
+                append(&self.spare, words, count * sizeof(u32))
+            elif self.pipeline.char_ngrams.high:
+                add_character_grams(
+                    self.known, words, count, self.pipeline.char_ngrams, &self.spelling, &self.spare
+                )
+            else:
+                add_word_grams(
+                    self.known, words, count, self.pipeline.ngrams, &self.spelling, &self.spare
+                )
+            start = ends[i]
+            ends[i] = self.spare.size // sizeof(u32)
+        self.numbers, self.spare = self.spare, self.numbers
+        return 0
