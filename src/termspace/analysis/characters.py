@@ -58,6 +58,7 @@ _SUPERSCRIPTS_AND_SUBSCRIPTS = range(0x2070, 0x20A0)
 # The letters that NFKC may compose with the letter before them: Hangul jamo, Kirat Rai vowels.
 _COMPOSING_LETTERS = ((0x1161, 0x11C2), (0x16D67, 0x16D68))
 
+_DOT_ABOVE = "\u0307"
 _LATIN_OR_GREEK = "a-z\u00df-\u02af\u0370-\u03e1\u1d00-\u1d2a\u1e00-\u1fff"
 _ACCENTS = f"(?<=[{_LATIN_OR_GREEK}])[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f]+"
 _UNDECOMPOSED = str.maketrans(
@@ -70,8 +71,18 @@ def fold(word: str) -> str:
     if word.isascii():
         return word.lower()
     word = unicodedata.normalize("NFKD", word.translate(_VANISH)).casefold()
-    # Case folding leaves the dot of Turkish İ on an i, where no one would type it.
-    return unicodedata.normalize("NFKC", word.replace("i\u0307", "i"))
+    return unicodedata.normalize("NFKC", _undot(word) if _DOT_ABOVE in word else word)
+
+
+def _undot(word: str) -> str:
+    """Case folding leaves the dot of Turkish İ on an i, where no one would type it."""
+    kept = []
+    base = ""
+    for character in word:
+        base = base if unicodedata.combining(character) else character
+        if (base, character) != ("i", _DOT_ABOVE):
+            kept.append(character)
+    return "".join(kept)
 
 
 def strip_accents(word: str) -> str:

@@ -20,7 +20,7 @@ class Refiner:
     def __init__(self, stemmer: str | None, stopwords: Iterable[str], fold_accents: bool) -> None:
         self.stemmer = stemmer
         self.fold_accents = fold_accents
-        self.stopwords = frozenset(self._fold(stopwords)) - {""}
+        self.stopwords = frozenset(map(str.strip, self._fold(stopwords))) - {""}
         self._local = threading.local()  # a PyStemmer object is not thread-safe
 
     def refine(self, words: list[str]) -> list[str]:

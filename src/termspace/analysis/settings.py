@@ -35,7 +35,7 @@ def check_stopwords(stopwords: object) -> list[str]:
     for word in words:
         if not isinstance(word, str):
             raise TypeError(f"{allowed}, but holds {word!r}")
-    return [word.strip() for word in words]
+    return words
 
 
 def check_sizes(name: str, sizes: Any, low: int | None = None) -> tuple[int, int]:
