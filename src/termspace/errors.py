@@ -17,6 +17,12 @@ class AnalyzerMismatchError(TermspaceError):
     """The analyzer at hand does not give the terms that the index was built with."""
 
 
+class UnknownIdError(TermspaceError, KeyError, ValueError):
+    """No live document has this id."""
+
+    __str__ = Exception.__str__  # KeyError's would quote the message
+
+
 class ReadError(TermspaceError):
     """A user's file cannot be read as documents, queries or judgments."""
 

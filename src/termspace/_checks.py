@@ -1,0 +1,39 @@
+"""Checks of users' arguments, with errors that state what is allowed."""
+
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
+
+
+def check_integer(name: str, value: object, low: int) -> int:
+    if type(value) is not int:
+        if isinstance(value, bool) or not isinstance(value, Integral):
+            raise TypeError(f"{name} must be an integer, not {type(value).__name__}")
+        value = int(value)
+    if value < low:
+        raise ValueError(f"{name} must be at least {low}, not {value}")
+    return value
+
+
+def check_number(
+    name: str, value: object, low: float = -math.inf, high: float = math.inf, *, above: bool = False
+) -> float:
+    """A finite number from `low` (excluded if `above`) to `high`."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {type(value).__name__}")
+    number = float(value)
+    if not (math.isfinite(number) and low <= number <= high) or (above and number == low):
+        opening = "(" if above or low == -math.inf else "["
+        closing = ")" if high == math.inf else "]"
+        raise ValueError(f"{name} must be in {opening}{low:g}, {high:g}{closing}, not {value}")
+    return number
+
+
+def check_many(name: str, values: object) -> None:
+    """Refuse one string, mapping or table, which would be read by letter, key or column."""
+    if (
+        isinstance(values, str | bytes | Mapping)
+        or hasattr(values, "columns")
+        or not (isinstance(values, Iterable) or hasattr(values, "__getitem__"))
+    ):
+        raise TypeError(f"{name} must be a list or other iterable, not one {type(values).__name__}")

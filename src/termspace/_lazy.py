@@ -1,0 +1,35 @@
+"""Values computed on first use."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class lazy(Generic[T]):
+    """Like functools.cached_property, whose lock in Python 3.11 is shared by every instance.
+
+    That lock would make searches wait for each other, and can be left held by a fork.
+    Racing threads may each compute the value, so it must not depend on who computes it.
+    """
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute = compute
+        self.name = compute.__name__
+        self.__doc__ = compute.__doc__
+
+    def __get__(self, instance: Any, owner: type | None = None) -> T:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = instance.__dict__[self.name] = self.compute(instance)
+        return value
+
+
+def remember(cache: dict[Any, T], key: Hashable, make: Callable[[], T], limit: int) -> T:
+    """cache[key], made if it is absent; the oldest entries give way. Safe without a lock."""
+    value = cache.get(key)
+    if value is None:
+        value = cache[key] = make()
+        for old in list(cache)[:-limit]:
+            cache.pop(old, None)
+    return value

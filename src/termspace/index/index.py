@@ -1,0 +1,249 @@
+"""`Index`: making, changing and saving one. Its other methods come from the classes beside it."""
+
+import os
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from termspace import storage
+from termspace._checks import check_integer
+from termspace.analysis import Analyzer
+from termspace.errors import ConflictError
+from termspace.index import saving
+from termspace.index.hits import stored_document, stored_metadata
+from termspace.index.searching import Searching
+from termspace.index.settings import Settings
+from termspace.index.state import State
+from termspace.postings.ids import Id, Ids, kind_of
+from termspace.postings.merge import consolidate
+from termspace.postings.snapshot import Snapshot
+from termspace.scoring.cache import DEFAULT_CACHE_BYTES
+from termspace.storage import Commit
+from termspace.weighting import Weighting, resolve
+
+Metadata = Iterable[Mapping[str, Any] | None]
+
+_indexes: "weakref.WeakSet[Index]" = weakref.WeakSet()
+
+
+def _renew_locks() -> None:
+    """A forked child has no other threads, so a lock that one of them held would never open."""
+    for index in _indexes:
+        index._writing = threading.RLock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_locks)
+
+
+class Index(Searching):
+    """An exact, changeable search index, safe to use from many threads.
+
+    Args:
+        documents: Any iterable of strings or of token lists; with `fields`, of mappings.
+        ids: All str or all int. By default documents are numbered from 0.
+        metadata: For each document, a mapping of values to filter by.
+        analyzer: How text becomes terms.
+        weighting: The default for searches; by default, `Smart("lnc.ltc", slope=0.75)`.
+        fields: Each field's weight, as in `{"title": 3, "text": 1}`.
+        store: Keep the documents, compressed, for `hit.text` and snippets.
+        threads: For builds and batches. By default, every CPU.
+        cache_bytes: The most memory that prepared terms may keep.
+    """
+
+    def __init__(
+        self,
+        documents: Iterable[Any] = (),
+        *,
+        ids: Iterable[Id] | None = None,
+        metadata: Metadata | None = None,
+        analyzer: Analyzer | None = None,
+        weighting: Weighting | str | None = None,
+        fields: Mapping[str, int] | None = None,
+        store: bool = False,
+        threads: int | None = None,
+        cache_bytes: int = DEFAULT_CACHE_BYTES,
+    ) -> None:
+        settings = Settings.checked(analyzer, weighting, fields, store, False, threads, cache_bytes)
+        self.__setstate__((State(settings).add(documents, ids, metadata), {}, True))
+
+    @classmethod
+    def _of(cls, state: State, commit: Commit | None = None) -> Self:
+        index = cls.__new__(cls)
+        index.__setstate__((state, {commit.folder: commit} if commit else {}, commit is None))
+        return index
+
+    def __getstate__(self) -> tuple[State, dict[Path, Commit], bool]:
+        with self._writing:
+            commits = {at: replace(commit, bundles={}) for at, commit in self._commits.items()}
+            return self._state, commits, self._unsaved
+
+    def __setstate__(self, values: tuple[State, dict[Path, Commit], bool]) -> None:
+        # The first folder of `_commits` is home: where the index was opened, or first saved.
+        self._state, self._commits, self._unsaved = values
+        self._writing = threading.RLock()
+        _indexes.add(self)
+
+    def _change(self, change: Callable[[State], State]) -> None:
+        with self._writing:
+            old = self._state
+            new = change(old)
+            if self._state is not old:
+                raise ConflictError("the index was changed by the very iterable being added to it")
+            self._unsaved |= new is not old
+            self._state = new
+
+    def add(
+        self,
+        documents: Iterable[Any],
+        *,
+        ids: Iterable[Id] | None = None,
+        metadata: Metadata | None = None,
+    ) -> None:
+        """Add documents, all or none. An id that is in the index already is an error."""
+        self._change(lambda state: state.add(documents, ids, metadata))
+
+    def upsert(
+        self, documents: Iterable[Any], *, ids: Iterable[Id], metadata: Metadata | None = None
+    ) -> None:
+        """Add documents, deleting any with the same ids, metadata and all."""
+        self._change(lambda state: state.add(documents, ids, metadata, upsert=True))
+
+    def delete(self, ids: Iterable[Id]) -> None:
+        """Delete documents, all or none. An unknown id is an error."""
+        self._change(lambda state: state.delete(ids))
+
+    def compact(self) -> None:
+        """Merge segments now, dropping all that deleted documents left behind."""
+
+        def merged(state: State) -> State:
+            parts = consolidate(state.snapshot.parts, state.settings.build_threads())
+            return replace(state, snapshot=Snapshot(parts))
+
+        self._change(merged)
+
+    @property
+    def analyzer(self) -> Analyzer:
+        return self._state.settings.analyzer
+
+    @property
+    def weighting(self) -> Weighting:
+        """The default for searches. It can be set, and is saved."""
+        return self._state.settings.weighting
+
+    @weighting.setter
+    def weighting(self, weighting: Weighting | str) -> None:
+        def chosen(state: State) -> State:
+            model = state.settings.model(resolve(weighting))
+            return replace(state, settings=replace(state.settings, weighting=model))
+
+        self._change(chosen)
+
+    @property
+    def fields(self) -> dict[str, int] | None:
+        fields = self._state.settings.fields
+        return None if fields is None else dict(fields)
+
+    @property
+    def store(self) -> bool:
+        return self._state.settings.store
+
+    @property
+    def ids(self) -> Any:
+        """The live documents' ids as an array, in the order in which they were added."""
+        snapshot = self._state.snapshot
+        return snapshot.ids.take(snapshot.live)
+
+    def __len__(self) -> int:
+        return self._state.snapshot.documents
+
+    def __iter__(self) -> Any:
+        return iter(self.ids.tolist())
+
+    def __contains__(self, id: object) -> bool:
+        kind = kind_of(id)
+        if kind is None or (kind is int and not -(2**63) <= id < 2**63):  # type: ignore[operator]
+            return False
+        return bool(self._state.snapshot.locate(Ids.of([id]))[0] >= 0)
+
+    def __getitem__(self, id: Id) -> Any:
+        """The document as it was given, from an index built with `store=True`."""
+        state = self._state
+        return stored_document(state, int(state.snapshot.numbers([id])[0]))
+
+    def metadata(self, id: Id) -> dict[str, Any]:
+        state = self._state
+        return stored_metadata(state, int(state.snapshot.numbers([id])[0]))
+
+    def __repr__(self) -> str:
+        return f"<Index of {len(self):,} documents>"
+
+    def save(self, path: str | os.PathLike[str] | None = None) -> None:
+        """Commit to a folder atomically, writing only what it lacks.
+
+        Without a path, this is the folder that the index was opened from, or first saved to.
+        If another writer has saved there since, ConflictError is raised and nothing is lost.
+        """
+        with self._writing:
+            folder = self._home("save") if path is None else Path(path).resolve()
+            commit = saving.save(self._state, folder, self._commits.get(folder))
+            self._commits[folder] = replace(commit, bundles={})
+            self._unsaved &= folder != self._home("save")
+
+    def _home(self, verb: str) -> Path:
+        if not self._commits:
+            raise ValueError(f"cannot {verb}: this index has no folder yet; call save(path) first")
+        return next(iter(self._commits))
+
+    @classmethod
+    def open(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        tokenizer: Callable[[str], list[str]] | None = None,
+        weighting: Weighting | str | None = None,
+        threads: int | None = None,
+        cache_bytes: int = DEFAULT_CACHE_BYTES,
+    ) -> Self:
+        """Check and memory-map a saved index. Files hold no code, so give your own again."""
+        model = None if weighting is None else resolve(weighting)
+        state, commit = saving.load(path, tokenizer, model)
+        settings = replace(
+            state.settings,
+            weighting=state.settings.model(model),
+            threads=None if threads is None else check_integer("threads", threads, 1),
+            cache_bytes=check_integer("cache_bytes", cache_bytes, 0),
+        )
+        index = cls._of(replace(state, settings=settings), replace(commit, bundles={}))
+        index._own_weighting = model
+        return index
+
+    _own_weighting: Weighting | None = None  # given to `open`, so it outlasts a refresh
+
+    def refresh(self, *, discard: bool = False) -> bool:
+        """Move to the folder's latest commit, and return whether that changed anything.
+
+        With unsaved changes this raises ConflictError, unless told to `discard` them.
+        """
+        with self._writing:
+            folder, old = self._home("refresh"), self._state
+            if self._unsaved and not discard:
+                raise ConflictError("this index has unsaved changes; save it, or pass discard=True")
+            if not self._unsaved and storage.current_id(folder) == self._commits[folder].id:
+                return False
+            ours = old.settings
+            state, commit = saving.load(
+                folder, ours.analyzer.tokenizer, ours.weighting, old.snapshot
+            )
+            settings = replace(
+                state.settings,
+                weighting=self._own_weighting or state.settings.weighting,
+                threads=ours.threads,
+                cache_bytes=ours.cache_bytes,
+            )
+            self._state, self._unsaved = replace(state, settings=settings), False
+            self._commits[folder] = replace(commit, bundles={})
+            return True

@@ -1,0 +1,110 @@
+"""A search's options, checked once and tied to one state."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from operator import length_hint
+from typing import Any, TypeAlias, TypedDict
+
+from termspace._arrays import Bools
+from termspace._batches import chunked, iterate, map_in_order, thread_count
+from termspace._checks import check_integer, check_number
+from termspace._lazy import remember
+from termspace.index.state import State
+from termspace.postings.filters import Filter
+from termspace.postings.ids import Id, Ids
+from termspace.scoring._queries import Queries
+from termspace.scoring.restriction import Restriction, only
+from termspace.scoring.scorer import Ranked
+from termspace.weighting import Weighting
+
+Query: TypeAlias = str | list[str] | tuple[str, ...] | Mapping[str, float] | Mapping[int, float]
+
+KEPT_RESTRICTIONS = 8  # each costs a byte a document
+CHUNK_QUERIES = range(16, 257)
+CHUNK_HITS = 1 << 20
+
+
+class Options(TypedDict, total=False):
+    weighting: Weighting | str | None
+    where: Mapping[str, Any] | None
+    ids: Iterable[Id] | None
+    require: str | Iterable[str] | None
+    exclude: str | Iterable[str] | None
+    min_score: float | None
+
+
+class Request:
+    def __init__(
+        self,
+        state: State,
+        k: int,
+        *,
+        weighting: Weighting | str | None = None,
+        where: Mapping[str, Any] | None = None,
+        ids: Iterable[Id] | None = None,
+        require: str | Iterable[str] | None = None,
+        exclude: str | Iterable[str] | None = None,
+        min_score: float | None = None,
+    ) -> None:
+        self.state = state
+        self.k = check_integer("k", k, 0)
+        self.scorer = state.scorer(weighting)
+        self.min_score = -math.inf if min_score is None else check_number("min_score", min_score)
+        self.allowed: Bools | None = None
+        if where is not None or require is not None or exclude is not None:
+            self.allowed = self._restrict(where, require, exclude)
+        if ids is not None:
+            snapshot = state.snapshot
+            numbers = snapshot.locate(Ids.of(list(iterate("ids", ids)), snapshot.id_kind))
+            given = only(snapshot, numbers[numbers >= 0])
+            self.allowed = given if self.allowed is None else given & self.allowed
+
+    def _restrict(self, where: Any, require: Any, exclude: Any) -> Bools:
+        state = self.state
+        knows_fields = bool(state.metadata_kinds or state.snapshot.parts)
+        restriction = Restriction(
+            Filter(where, state.metadata_kinds) if where is not None and knows_fields else None,
+            self._term_groups("require", require),
+            self._term_groups("exclude", exclude),
+        )
+        return remember(
+            state.recent_restrictions,
+            restriction,
+            lambda: restriction.flags(state.snapshot),
+            KEPT_RESTRICTIONS,
+        )
+
+    def _term_groups(self, name: str, words: Any) -> tuple[tuple[str, ...], ...]:
+        """The terms of each word: under n-grams, or in Chinese, a word has several."""
+        if words is None:
+            return ()
+        settings, groups = self.state.settings, []
+        for word in words.split() if isinstance(words, str) else iterate(name, words):
+            if not isinstance(word, str):
+                raise TypeError(f"{name} takes a str or a list of them, and {word!r} is not one")
+            terms = [word] if settings.given_weights else settings.analyzer(word)
+            if terms != [word] and self.state.snapshot.select([word]).starts[-1] and not terms:
+                terms = [word]  # a token list may have brought in what the analyzer drops
+            if not terms:
+                raise ValueError(f"cannot {name} {word!r}: this index's analyzer drops it")
+            groups.append(tuple(dict.fromkeys(terms)))
+        return tuple(groups)
+
+    def run(self, queries: Queries) -> Ranked:
+        return self.scorer.search(self.scorer.weigh(queries), self.k, self.allowed, self.min_score)
+
+    def run_chunks(self, queries: Any, threads: int | None) -> Iterator[tuple[list[Any], Ranked]]:
+        """Equal chunks of the queries, each with its results, reading only a little ahead."""
+        settings = self.state.settings
+        threads = thread_count(settings.threads if threads is None else threads)
+        rest = iterate("queries", queries)
+        size = min(CHUNK_QUERIES[-1], CHUNK_HITS // max(self.k, 1))
+        if threads > 1:
+            size = min(size, length_hint(queries, CHUNK_HITS) // (8 * threads))
+        size = max(size, CHUNK_QUERIES[0])
+        # Analysis stays on the caller's thread, since a user's tokenizer may need that.
+        jobs = (
+            (chunk, Queries(chunk, settings.analyze, number * size))
+            for number, chunk in enumerate(chunked(rest, size))
+        )
+        return map_in_order(lambda job: (job[0], self.run(job[1])), jobs, threads)

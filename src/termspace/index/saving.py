@@ -1,0 +1,98 @@
+"""A state to a commit's content and bundles, and back."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from termspace import storage
+from termspace.analysis import Analyzer
+from termspace.errors import CorruptIndexError
+from termspace.index.settings import Settings
+from termspace.index.state import State
+from termspace.postings.segment import Segment
+from termspace.postings.snapshot import Part, Snapshot
+from termspace.storage import Commit, layout
+from termspace.weighting import Weighting, names
+
+
+def save(state: State, folder: str | os.PathLike[str], base: Commit | None) -> Commit:
+    settings, parts = state.settings, state.snapshot.parts
+    content = {
+        "analyzer": settings.analyzer.describe(),
+        "weighting": names.describe(settings.weighting),
+        "fields": settings.fields and list(settings.fields.items()),
+        "store": settings.store,
+        "given_weights": settings.given_weights,
+        "next_id": state.next_id,
+        "metadata": state.metadata_kinds,
+        "segments": [
+            [part.segment.bundle.name, part.bundle.name if len(part.deleted) else None]
+            for part in parts
+        ],
+    }
+    bundles = [part.segment.bundle for part in parts]
+    bundles += [part.bundle for part in parts if len(part.deleted)]
+    return storage.commit(folder, content, bundles, base=base)
+
+
+@contextmanager
+def _blaming(path: object) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
+        raise CorruptIndexError(f"{path} is damaged: {error!r}") from error
+
+
+def load(
+    folder: str | os.PathLike[str],
+    tokenizer: Callable[[str], list[str]] | None = None,
+    own_weighting: Weighting | None = None,
+    known: Snapshot | None = None,
+) -> tuple[State, Commit]:
+    """The folder's present state. The segments of `known` are not read again."""
+    segments = {part.segment.bundle.name: part.segment for part in known.parts} if known else {}
+    commit = storage.load(folder, reuse=[segment.bundle for segment in segments.values()])
+    content = commit.content
+    with _blaming(commit.folder / layout.MANIFEST):
+        weighting = names.restore(content["weighting"]) or own_weighting
+        settings = Settings.checked(
+            Analyzer.restore(content["analyzer"], tokenizer),
+            weighting,
+            content["fields"] and dict(content["fields"]),
+            content["store"],
+            content["given_weights"],
+        )
+        snapshot = Snapshot(_load_part(commit, segments, *each) for each in content["segments"])
+        state = State(settings, snapshot, content["next_id"], dict(content["metadata"]))
+        _check_agreement(state)
+    if weighting is None:
+        raise ValueError(
+            f"this index's default weighting is your own {content['weighting']['own']}; "
+            "pass weighting= to Index.open"
+        )
+    return state, commit
+
+
+def _load_part(commit: Commit, known: dict[str, Segment], name: str, deletions: Any) -> Part:
+    bundle = commit.bundles[name]
+    with _blaming(bundle.path):
+        segment = known.get(name) or Segment.from_bundle(bundle)
+    if deletions is None:
+        return Part(segment)
+    bundle = commit.bundles[deletions]
+    with _blaming(bundle.path):
+        return Part.from_bundle(segment, bundle)
+
+
+def _check_agreement(state: State) -> None:
+    if state.next_id is not None and not 0 <= state.next_id < 2**63:
+        raise ValueError("the next id is out of range")
+    for segment in (part.segment for part in state.snapshot.parts):
+        if (
+            segment.ids.kind is not state.snapshot.id_kind
+            or (segment.texts is not None) != state.settings.store
+            or (len(segment.lists) and segment.lists.weighted != state.settings.given_weights)
+            or not segment.metadata.kinds.items() <= state.metadata_kinds.items()
+        ):
+            raise ValueError(f"the segment {segment.bundle.name} belongs to another index")

@@ -1,0 +1,50 @@
+"""The searching methods of `Index`."""
+
+from collections.abc import Iterable
+from typing import Unpack
+
+from termspace.index.hits import Batch, Hits, IndexHits
+from termspace.index.request import Options, Query, Request
+from termspace.index.state import State
+from termspace.scoring._queries import Queries
+from termspace.weighting import Weighting
+
+
+class Searching:
+    # A method reads this once, and so works on one snapshot whatever other threads do.
+    _state: State
+
+    def search(self, query: Query, k: int = 10, **options: Unpack[Options]) -> Hits:
+        """The k best documents that hold a term of the query; of equals, the first added.
+
+        Args:
+            query: Plain text, a list of terms, or a mapping of term to final weight.
+            weighting: A model or its name, in place of the index's own.
+            where: Conditions on metadata, such as `{"year": {"gte": 2020}}`.
+            ids: Search only these documents.
+            require: Words that a hit must hold.
+            exclude: Words that it must not.
+            min_score: The least score of a hit.
+        """
+        state = self._state
+        found = Request(state, k, **options).run(Queries([query], state.settings.analyze))
+        return IndexHits(state, found.documents, found.scores, query)
+
+    def search_batch(
+        self,
+        queries: Iterable[Query],
+        k: int = 10,
+        *,
+        threads: int | None = None,
+        **options: Unpack[Options],
+    ) -> Batch:
+        """`search` for each query, on `threads` threads: by default the index's, or every CPU."""
+        state = self._state
+        return Batch(state, list(Request(state, k, **options).run_chunks(queries, threads)))
+
+    def query_vector(
+        self, query: Query, *, weighting: Weighting | str | None = None
+    ) -> dict[str, float]:
+        """The query's terms that the index holds, with their weights. `search` takes it as is."""
+        state = self._state
+        return state.scorer(weighting).weigh(Queries([query], state.settings.analyze)).vectors()[0]

@@ -1,0 +1,1 @@
+"""Terms to immutable segments of typed arrays; merging; snapshots of live documents."""

@@ -1,0 +1,78 @@
+"""Tokens to counts, and documents' vectors to terms' lists."""
+
+import numpy as np
+
+from termspace._types cimport f64, i64, u32
+
+
+def count_terms(
+    const u32[::1] tokens, const i64[:, ::1] bounds, const f64[::1] repeats, i64 vocabulary_size
+):
+    """Count each document's tokens.
+
+    Field f of document d is tokens[bounds[f, d]:bounds[f, d + 1]], and counts repeats[f] times.
+    Returns where each document's entries start, and each entry's term and count.
+    """
+    cdef i64 documents = bounds.shape[1] - 1
+    all_starts = np.zeros(documents + 1, np.int64)
+    all_terms = np.empty(tokens.shape[0], np.uint32)
+    all_counts = np.empty(tokens.shape[0], np.float64)
+    cdef i64[::1] starts = all_starts
+    cdef u32[::1] terms = all_terms
+    cdef f64[::1] counts = all_counts
+    cdef i64[::1] after_latest = np.zeros(vocabulary_size, np.int64)
+    cdef i64 document, field, at, entry, first, fresh, end = 0
+    cdef u32 term
+    cdef f64 repeat
+    with nogil:
+        for document in range(documents):
+            first = end
+            for field in range(bounds.shape[0]):
+                repeat = repeats[field]
+                for at in range(bounds[field, document], bounds[field, document + 1]):
+                    # Whether a word is new to its document is a coin toss: do not branch on it.
+                    term = tokens[at]
+                    entry = after_latest[term] - 1
+                    fresh = entry < first
+                    entry += (end - entry) & -fresh
+                    terms[end], counts[end] = term, 0
+                    counts[entry] += repeat
+                    after_latest[term] = entry + 1
+                    end += fresh
+            starts[document + 1] = end
+    return all_starts, all_terms[:end], all_counts[:end]
+
+
+def summarise(const i64[::1] starts, const f64[::1] values, const u32[::1] columns, i64 width):
+    """Each row's sum and largest value, and each column's number of entries."""
+    cdef i64 row, at, rows = starts.shape[0] - 1
+    all_sums, all_largest, all_sizes = np.empty(rows), np.empty(rows), np.zeros(width, np.int64)
+    cdef f64[::1] sums = all_sums, largest = all_largest
+    cdef i64[::1] sizes = all_sizes
+    cdef f64 total, most
+    with nogil:
+        for row in range(rows):
+            total = most = 0
+            for at in range(starts[row], starts[row + 1]):
+                total += values[at]
+                most = max(most, values[at])
+                sizes[columns[at]] += 1
+            sums[row], largest[row] = total, most
+    return all_sums, all_largest, all_sizes
+
+
+def transpose(
+    const i64[::1] starts, const u32[::1] columns, const f64[::1] values, i64[::1] cursors
+):
+    """The entries' rows and values, column by column: column c goes from cursors[c] on."""
+    all_rows, all_values = np.empty(columns.shape[0], np.uint32), np.empty(columns.shape[0])
+    cdef u32[::1] rows = all_rows
+    cdef f64[::1] moved = all_values
+    cdef i64 row, at, to
+    with nogil:
+        for row in range(starts.shape[0] - 1):
+            for at in range(starts[row], starts[row + 1]):
+                to = cursors[columns[at]]
+                cursors[columns[at]] = to + 1
+                rows[to], moved[to] = row, values[at]
+    return all_rows, all_values

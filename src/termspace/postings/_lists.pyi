@@ -1,0 +1,19 @@
+from collections.abc import Iterable
+
+from termspace._arrays import Array, Arrays, Floats, Ints, Numbers
+
+TABLE_WIDTH: int
+
+class Lists:
+    arrays: dict[str, Array]
+    weighted: bool
+    def __init__(self, arrays: Arrays) -> None: ...
+    def __len__(self) -> int: ...
+    @staticmethod
+    def encode(bounds: Ints, documents: Numbers, values: Floats, weighted: bool) -> Lists: ...
+    @staticmethod
+    def concatenate(parts: Iterable[Lists]) -> Lists: ...
+    def sum_by_document(
+        self, table: Floats, rows: Ints, large: Floats, documents: int
+    ) -> Floats: ...
+    def check(self, terms: int, documents: int) -> None: ...

@@ -1,0 +1,110 @@
+"""A stream of documents to a stream of small segments, on several threads."""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from termspace._batches import iterate, map_in_order
+from termspace.postings.columns import Columns
+from termspace.postings.ids import Ids
+from termspace.postings.invert import Inverted
+from termspace.postings.segment import Segment
+from termspace.postings.snapshot import Part
+from termspace.postings.stored import StoredTexts
+
+# Large enough to hide each chunk's Python, small enough for the cache and for Ctrl-C.
+CHUNK_CHARACTERS = 6 << 20
+CHUNK_DOCUMENTS = 1 << 16
+_LARGEST_STEP = 256
+
+Inverter = Callable[[list[Any], int], Inverted]
+
+
+class Chunk(NamedTuple):
+    first: int  # the position of its first document in the input
+    documents: list[Any]
+    ids: Ids
+    metadata: Columns
+
+
+def _characters(document: object) -> int:
+    """Roughly how much text a document holds."""
+    if isinstance(document, Mapping):
+        return sum(map(_characters, document.values())) + 8 * len(document)
+    if isinstance(document, list | tuple):
+        return 8 * len(document)
+    return len(document) if isinstance(document, str) else 0
+
+
+def _take_chunk(documents: Iterator[Any]) -> list[Any]:
+    chunk: list[Any] = []
+    characters, step = 0, 1
+    while characters < CHUNK_CHARACTERS and len(chunk) < CHUNK_DOCUMENTS:
+        more = list(islice(documents, min(step, CHUNK_DOCUMENTS - len(chunk))))
+        if not more:
+            break
+        chunk += more
+        try:
+            size = sum(map(str.__len__, more))
+        except TypeError:
+            size = sum(map(_characters, more))
+        characters += size
+        step = min(2 * step, _LARGEST_STEP) if size < CHUNK_CHARACTERS // 16 else max(step // 2, 1)
+    return chunk
+
+
+def _take_beside(name: str, values: Iterator[Any], first: int, count: int) -> list[Any]:
+    taken = list(islice(values, count))
+    if len(taken) < count:
+        raise ValueError(f"fewer {name} than documents: document {first + len(taken)} has none")
+    return taken
+
+
+def read_chunks(
+    documents: Any,
+    ids: Any,
+    metadata: Any,
+    *,
+    next_id: int = 0,
+    id_kind: type | None = None,
+    metadata_kinds: Mapping[str, str] | None = None,
+) -> Iterator[Chunk]:
+    """Cut the user's iterables into chunks. Without ids, they count from `next_id`."""
+    rest = iterate("documents", documents)
+    rest_ids = None if ids is None else iterate("ids", ids)
+    rest_rows = None if metadata is None else iterate("metadata", metadata)
+    kinds = dict(metadata_kinds or {})
+    first = 0
+    while chunk := _take_chunk(rest):
+        size = len(chunk)
+        if rest_ids is None:
+            chunk_ids = Ids(np.arange(next_id + first, next_id + first + size))
+        else:
+            chunk_ids = Ids.of(_take_beside("ids", rest_ids, first, size), id_kind, first)
+            id_kind = chunk_ids.kind
+        if rest_rows is None:
+            columns = Columns.from_arrays({}, size)
+        else:
+            rows = _take_beside("metadata rows", rest_rows, first, size)
+            columns = Columns.build(rows, first, kinds)
+            kinds.update(columns.kinds)
+        yield Chunk(first, chunk, chunk_ids, columns)
+        first += size
+    for name, left in (("ids", rest_ids), ("metadata rows", rest_rows)):
+        if left is not None and list(islice(left, 1)):
+            raise ValueError(f"more {name} than the {first} documents")
+
+
+def build_parts(
+    chunks: Iterator[Chunk], inverter: Inverter, *, store: bool, threads: int
+) -> Iterator[Part]:
+    """One small segment for each chunk, in order."""
+
+    def build(chunk: Chunk) -> Part:
+        inverted = inverter(chunk.documents, chunk.first)
+        texts = StoredTexts.build(chunk.documents) if store else None
+        return Part(Segment(*inverted, chunk.ids, chunk.metadata, texts))
+
+    return map_in_order(build, chunks, threads)

@@ -1,0 +1,50 @@
+"""Sums over runs of entries, added in order, so that a batch changes no bit of them."""
+
+import numpy as np
+
+from libc.math cimport fabs, sqrt
+
+from termspace._types cimport f64, i64
+
+
+def frequencies(const i64[::1] starts, const f64[::1] values):
+    """Each run's size and sum."""
+    all_sizes, all_sums = np.empty(starts.shape[0] - 1), np.empty(starts.shape[0] - 1)
+    cdef f64[::1] sizes = all_sizes, sums = all_sums
+    cdef i64 run, at
+    cdef f64 total
+    with nogil:
+        for run in range(sizes.shape[0]):
+            total = 0
+            for at in range(starts[run], starts[run + 1]):
+                total += values[at]
+            sizes[run], sums[run] = starts[run + 1] - starts[run], total
+    return all_sizes, all_sums
+
+
+def run_norms(const i64[::1] starts, const f64[::1] values, int order):
+    """For each entry, the L1 or L2 norm of its run."""
+    all_norms = np.empty(values.shape[0])
+    cdef f64[::1] norms = all_norms
+    cdef i64 run, at
+    cdef f64 total
+    for run in range(starts.shape[0] - 1):
+        total = 0
+        for at in range(starts[run], starts[run + 1]):
+            total += values[at] * values[at] if order == 2 else fabs(values[at])
+        if order == 2:
+            total = sqrt(total)
+        for at in range(starts[run], starts[run + 1]):
+            norms[at] = total
+    return all_norms
+
+
+def spread(const i64[::1] starts, const f64[::1] values, i64 first, i64 last):
+    """For each of the entries first..last - 1, the value of its run."""
+    all_spread = np.empty(last - first)
+    cdef f64[::1] out = all_spread
+    cdef i64 run, at
+    for run in range(starts.shape[0] - 1):
+        for at in range(max(starts[run], first), min(starts[run + 1], last)):
+            out[at - first] = values[run]
+    return all_spread

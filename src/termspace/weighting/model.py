@@ -1,0 +1,50 @@
+"""What a ranking model is: three NumPy formulas."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import dataclass_transform
+
+import numpy as np
+
+from termspace._arrays import Floats
+from termspace.weighting.terms import Documents, Terms
+
+
+@dataclass_transform(frozen_default=True)
+@dataclass(frozen=True)
+class Weighting(ABC):
+    """A document scores the sum of `query weight x document weight` over the terms they share.
+
+    Subclasses become frozen dataclasses: their annotated attributes are their parameters, and
+    equal models share cached weights. A formula must weigh each entry by itself, since it is
+    given entries in any grouping.
+    """
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True)(cls)
+
+    @abstractmethod
+    def query_weights(self, terms: Terms) -> Floats:
+        """A weight for each term of each query."""
+
+    @abstractmethod
+    def document_weights(self, terms: Terms) -> Floats:
+        """A weight for each posting."""
+
+    def document_offsets(self, documents: Documents) -> Floats | None:
+        """Optionally, what each document adds to its score for each unit of query weight."""
+        return None
+
+
+def checked(result: object, size: int, model: object, formula: str) -> Floats:
+    """A formula's result, as one float64 for each of the entries it was given."""
+    if not isinstance(result, np.ndarray) or result.shape != (size,):
+        found = f"shape {result.shape}" if isinstance(result, np.ndarray) else type(result).__name__
+        raise ValueError(f"{formula} of {model!r} returned {found}, not an array of shape ({size},)")
+    if result.dtype.kind not in "fiub":
+        raise ValueError(f"{formula} of {model!r} returned {result.dtype}, not real numbers")
+    return np.ascontiguousarray(result, np.float64)
+
+
+def not_finite(model: object, formula: str) -> ValueError:
+    return ValueError(f"{formula} of {model!r} returned NaN, or a weight too large for float32")

@@ -1,0 +1,147 @@
+"""The norms of one segment's documents under a formula.
+
+Each document's sum is taken in the order of its terms' bytes, which no history can change.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+
+from termspace._arrays import Array, Floats
+from termspace._lazy import lazy
+from termspace.postings._lists import TABLE_WIDTH, Lists
+from termspace.postings.snapshot import Part, Snapshot
+from termspace.weighting._sums import frequencies
+from termspace.weighting.model import checked, not_finite
+from termspace.weighting.terms import Formula, Terms
+from termspace.weighting.views import posting_slices
+
+if TYPE_CHECKING:
+    from termspace.weighting.collection import Collection
+
+_LIMB = 2**30
+
+
+def exact_sum(values: Array) -> Fraction:
+    """A sum of non-negative values in fixed point, so that its order cannot matter."""
+    if values.dtype.kind == "u":
+        return Fraction(int(values.sum(dtype=np.uint64)))
+    total, rest = Fraction(0), values / _LIMB
+    for power in (1, 0, -1, -2):
+        whole = np.floor(rest)
+        total += int(whole.astype(np.int64).sum()) * Fraction(_LIMB) ** power
+        rest -= whole
+        rest *= _LIMB
+    return total
+
+
+@dataclass(frozen=True, eq=False)
+class Norms:
+    values: Floats
+    lasting: bool  # they hold nothing that a change to the index could alter
+
+    @lazy
+    def _sum(self) -> Fraction:
+        return exact_sum(self.values)
+
+    def live_sum(self, part: Part) -> Fraction:
+        return self._sum - exact_sum(self.values[part.deleted])
+
+
+class _NotInTable(Exception):
+    pass
+
+
+class _Table:
+    """Stands in for `Terms` with a few attributes, to learn whether a formula needs any other."""
+
+    def __init__(self, **attributes: Any) -> None:
+        vars(self).update(attributes)
+
+    def __getattr__(self, name: str) -> Any:
+        raise _NotInTable(name)
+
+
+def segment_norms(collection: "Collection", number: int, formula: Formula, order: int) -> Norms:
+    """The norms in one part of the collection.
+
+    Most formulas read only tf, or tf and df. Running those on a table of the possible values,
+    instead of on every posting, is several times faster.
+    """
+    part = collection.snapshot.parts[number]
+    lists = part.segment.lists
+
+    def powers(terms: Any) -> Floats:
+        weights = checked(formula(cast(Terms, terms)), len(terms.tf), formula, "the norm")
+        return weights * weights if order == 2 else np.abs(weights)
+
+    def norms(sums: Floats, lasting: bool) -> Norms:
+        if not sums.max() < 2.0**100:
+            raise not_finite(formula, "the norm")
+        return Norms(np.sqrt(sums, out=sums) if order == 2 else sums, lasting)
+
+    if not lists.weighted:
+        try:
+            return norms(_sum_by_table(lists, len(part.segment), powers), True)
+        except _NotInTable as missing:
+            if missing.args[0] in ("df", "collection"):
+                try:
+                    df = _part_df(collection, number)
+                    sums = _sum_by_table(lists, len(part.segment), powers, df, collection)
+                    return norms(sums, False)
+                except _NotInTable:
+                    pass
+    return norms(*_sum_by_posting(collection, number, powers))
+
+
+def _part_df(collection: "Collection", number: int) -> Array:
+    df = collection.vocabulary_df[collection.snapshot.vocabulary.slots[number]]
+    return np.maximum(df, 1)  # a term of deleted documents needs some finite weight
+
+
+def _sum_by_table(
+    lists: Lists,
+    documents: int,
+    powers: Formula,
+    df: Array | None = None,
+    collection: "Collection | None" = None,
+) -> Floats:
+    arrays = lists.arrays
+    width = min(int(arrays["counts"].max(initial=0)), TABLE_WIDTH - 2)
+    if df is None:
+        distinct, rows = np.ones(1), np.zeros(len(arrays["df"]), np.int64)
+    else:
+        distinct = np.unique(df)
+        rows = distinct.searchsorted(df)
+    tf = np.append(np.tile(np.arange(1.0, width + 1), len(distinct)), arrays["large"])
+    terms = _Table(tf=tf)
+    if df is not None:
+        large_df = df[arrays["starts"].searchsorted(arrays["large_at"], "right") - 1]
+        every_df = np.append(np.repeat(distinct, width), large_df).astype(np.float64)
+        terms = _Table(tf=tf, df=every_df, collection=collection)
+    values = powers(cast(Terms, terms))
+    table = np.zeros((len(distinct), width + 1))
+    table[:, 1:] = values[: len(distinct) * width].reshape(len(distinct), width)
+    return lists.sum_by_document(table, rows, values[len(distinct) * width :], documents)
+
+
+def _sum_by_posting(collection: "Collection", number: int, powers: Formula) -> tuple[Floats, bool]:
+    """The sums, and whether the formula read nothing from beyond each document."""
+    lasting = True
+    snapshot = collection.snapshot
+    part, base = snapshot.parts[number], np.uint32(snapshot.bases[number])
+    sums = np.zeros(len(part.segment))
+    vocabulary = Snapshot([part]).vocabulary
+    for first, postings in vocabulary.blocks():
+        last = first + len(postings.starts) - 1
+        df, cf = frequencies(postings.starts, postings.values)
+        if len(part) < collection.documents:
+            names = vocabulary.terms.take(np.arange(first, last)).tolist()
+            df, cf = collection.frequencies(names, snapshot.postings(names))
+        moved = postings._replace(documents=postings.documents + base)
+        for span, terms in posting_slices(collection, moved, df, cf):
+            np.add.at(sums, postings.documents[span], powers(terms))
+            lasting &= vars(terms).keys().isdisjoint(("df", "cf", "collection"))
+    return sums, lasting

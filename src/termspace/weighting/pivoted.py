@@ -1,0 +1,27 @@
+"""The pivoted formula that Fang, Tao and Zhai analyse."""
+
+import numpy as np
+
+from termspace._arrays import Floats
+from termspace._checks import check_number
+from termspace.weighting.bm25 import IDF, length_factor
+from termspace.weighting.model import Weighting
+from termspace.weighting.terms import Terms
+
+
+class Pivoted(Weighting):
+    """`(1 + ln(1 + ln tf)) / (1 - s + s * length / average length) * qtf * ln((N + 1) / df)`."""
+
+    slope: float = 0.2
+
+    def __post_init__(self) -> None:
+        vars(self)["slope"] = check_number("slope", self.slope, 0, 1)
+
+    def idf(self, terms: Terms) -> Floats:
+        return IDF["bm25+"](terms.collection.documents, terms.df)
+
+    def query_weights(self, terms: Terms) -> Floats:
+        return terms.tf * self.idf(terms)
+
+    def document_weights(self, terms: Terms) -> Floats:
+        return (1.0 + np.log(1.0 + np.log(terms.tf))) / length_factor(terms, self.slope)
