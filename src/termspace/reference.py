@@ -181,7 +181,9 @@ class ReferenceIndex:
         for term, tf in counts.items():
             weights[term] = 1.0 if model.binary else 1 + math.log(tf) if model.sublinear_tf else tf
             if model.use_idf:
-                weights[term] *= math.log((len(self.documents) + extra) / (self.df[term] + extra)) + 1
+                weights[term] *= (
+                    math.log((len(self.documents) + extra) / (self.df[term] + extra)) + 1
+                )
         norm = {"l2": math.hypot(*weights.values()), "l1": sum(weights.values()), None: 1.0}
         return {term: weight / norm[model.norm] for term, weight in weights.items()}
 

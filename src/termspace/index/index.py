@@ -13,10 +13,14 @@ from termspace._checks import check_integer
 from termspace.analysis import Analyzer
 from termspace.errors import ConflictError
 from termspace.index import saving
+from termspace.index.comparing import Comparing
+from termspace.index.expanding import Expanding
 from termspace.index.hits import stored_document, stored_metadata
-from termspace.index.searching import Searching
+from termspace.index.inspecting import Inspecting
+from termspace.index.scaling import Scaling
 from termspace.index.settings import Settings
 from termspace.index.state import State
+from termspace.index.vectorising import Vectorising
 from termspace.postings.ids import Id, Ids, kind_of
 from termspace.postings.merge import consolidate
 from termspace.postings.snapshot import Snapshot
@@ -39,7 +43,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_renew_locks)
 
 
-class Index(Searching):
+class Index(Inspecting, Comparing, Expanding, Vectorising, Scaling):
     """An exact, changeable search index, safe to use from many threads.
 
     Args:

@@ -1,7 +1,7 @@
 """The searching methods of `Index`."""
 
 from collections.abc import Iterable
-from typing import Unpack
+from typing import Self, Unpack
 
 from termspace.index.hits import Batch, Hits, IndexHits
 from termspace.index.request import Options, Query, Request
@@ -13,6 +13,10 @@ from termspace.weighting import Weighting
 class Searching:
     # A method reads this once, and so works on one snapshot whatever other threads do.
     _state: State
+
+    @classmethod
+    def _of(cls, state: State) -> Self:
+        raise NotImplementedError
 
     def search(self, query: Query, k: int = 10, **options: Unpack[Options]) -> Hits:
         """The k best documents that hold a term of the query; of equals, the first added.

@@ -85,7 +85,7 @@ cdef class Lists:
     @staticmethod
     def concatenate(parts):
         """The lists of consecutive ranges of terms, as one."""
-        pieces = {name: [np.zeros(name == "starts", dtype)] for name, dtype in DTYPES.items()}
+        pieces = {name: [np.zeros(int(name == "starts"), dtype)] for name, dtype in DTYPES.items()}
         end = 0
         for part in parts:
             moved = {

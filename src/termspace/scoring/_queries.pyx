@@ -5,6 +5,7 @@ from numbers import Integral, Real
 
 import numpy as np
 
+cimport cython
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.float cimport FLT_MAX
 from libc.math cimport fabs

@@ -1,5 +1,6 @@
 """A prepared term: its live postings under one weighting, laid out for the kernel."""
 
+cimport cython
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from libc.float cimport FLT_MAX
 from libc.math cimport fabs

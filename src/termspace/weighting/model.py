@@ -40,7 +40,9 @@ def checked(result: object, size: int, model: object, formula: str) -> Floats:
     """A formula's result, as one float64 for each of the entries it was given."""
     if not isinstance(result, np.ndarray) or result.shape != (size,):
         found = f"shape {result.shape}" if isinstance(result, np.ndarray) else type(result).__name__
-        raise ValueError(f"{formula} of {model!r} returned {found}, not an array of shape ({size},)")
+        raise ValueError(
+            f"{formula} of {model!r} returned {found}, not an array of shape ({size},)"
+        )
     if result.dtype.kind not in "fiub":
         raise ValueError(f"{formula} of {model!r} returned {result.dtype}, not real numbers")
     return np.ascontiguousarray(result, np.float64)

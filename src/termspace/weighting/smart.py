@@ -125,7 +125,8 @@ class Smart(Weighting):
 def _explain_scheme(scheme: str) -> str:
     message = (
         f"{scheme!r} is not a SMART scheme: write ddd.qqq, as in 'lnc.ltc', each side being "
-        "a term frequency (n, l, a, b, L, d), a document frequency (n, t, p) and a norm (n, c, u, b)"
+        "a term frequency (n, l, a, b, L, d), a document frequency (n, t, p) "
+        "and a norm (n, c, u, b)"
     )
     sides = scheme.split(".")
     for dialect, letters in _OTHER_DIALECTS.items():

@@ -1,0 +1,1 @@
+"""What else the geometry gives: feedback, joins, near-duplicates and clustering."""
