@@ -23,6 +23,12 @@ class Weighting(ABC):
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True)(cls)
 
+    def __str__(self) -> str:
+        """The short name that stands for this model, such as `bm25:k1=0.9`."""
+        from termspace.weighting.names import short_name  # which imports every model
+
+        return short_name(self)
+
     @abstractmethod
     def query_weights(self, terms: Terms) -> Floats:
         """A weight for each term of each query."""

@@ -1,6 +1,8 @@
 """Weightings by name, and as plain data for a saved index."""
 
-from dataclasses import asdict
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, fields, replace
 from functools import lru_cache
 from typing import Any
 
@@ -29,9 +31,11 @@ NAMED: dict[str, Weighting] = {
 _MODELS: dict[str, type[Weighting]] = {
     model.__name__: model for model in (BM25, Dirichlet, DotProduct, Pivoted, SklearnTfidf, Smart)
 }
+_WORDS = {"true": True, "false": False, "none": None, "e": math.e}
 
 
 def resolve(weighting: Weighting | str) -> Weighting:
+    """A model, or the one that a string names, as in "lnc.ltc" or "bm25:k1=0.9,b=0.4"."""
     if isinstance(weighting, str):
         return _parse(weighting)
     if not isinstance(weighting, Weighting):
@@ -40,14 +44,72 @@ def resolve(weighting: Weighting | str) -> Weighting:
 
 
 @lru_cache(maxsize=256)
-def _parse(name: str) -> Weighting:
+def _parse(text: str) -> Weighting:
+    name, colon, settings = (part.strip() for part in text.partition(":"))
     if name.lower() in NAMED:
-        return NAMED[name.lower()]
-    if "." in name or len(name) == 3:
-        return Smart(name)
-    raise ValueError(
-        f"unknown weighting {name!r}: use a SMART scheme such as 'lnc.ltc', or {', '.join(NAMED)}"
-    )
+        model = NAMED[name.lower()]
+    elif "." in name or len(name) == 3:
+        model = Smart(name)
+    else:
+        raise ValueError(
+            f"unknown weighting {name!r}: use a SMART scheme such as 'lnc.ltc', "
+            f"or {', '.join(NAMED)}"
+        )
+    if not colon:
+        return model
+    try:
+        return with_parameters(model, _parse_settings(settings))
+    except TypeError as error:
+        raise ValueError(str(error)) from None  # the argument's type, a string, was right
+
+
+def _parse_settings(settings: str) -> dict[str, Any]:
+    values = {}
+    for setting in settings.split(","):
+        key, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise ValueError(f"write parameters as in 'bm25:k1=0.9,b=0.4', not {setting!r}")
+        if key in values:
+            raise ValueError(f"the parameter {key!r} is given twice")
+        values[key] = parse_value(value)
+    return values
+
+
+def parse_value(text: str) -> Any:
+    """A parameter's value as it is written in a name: a number, true, false, none, e or a word."""
+    try:
+        return float(text)
+    except ValueError:
+        return _WORDS.get(text.lower(), text)
+
+
+def with_parameters(model: Weighting, values: Mapping[str, Any]) -> Weighting:
+    """A copy of a model with other parameters."""
+    known = [field.name for field in fields(model)]
+    for key in values:
+        if key not in known:
+            raise ValueError(
+                f"{type(model).__name__} has no parameter {key!r}; "
+                f"it has {', '.join(known) or 'none'}"
+            )
+    return replace(model, **values)
+
+
+def short_name(weighting: Weighting) -> str:
+    """The string that `resolve` turns into this weighting; for a user's model, its repr."""
+    if _MODELS.get(type(weighting).__name__) is not type(weighting):
+        return repr(weighting)
+    bases = {weighting.scheme: Smart(weighting.scheme)} if isinstance(weighting, Smart) else NAMED
+    for name, base in bases.items():
+        same_variant = getattr(base, "variant", None) == getattr(weighting, "variant", None)
+        if type(base) is type(weighting) and same_variant:
+            settings = ",".join(
+                f"{key}={str(value).lower().removesuffix('.0')}"
+                for key, value in asdict(weighting).items()
+                if value != getattr(base, key)
+            )
+            return f"{name}:{settings}" if settings else name
+    return repr(weighting)
 
 
 def describe(weighting: Weighting) -> dict[str, Any]:
