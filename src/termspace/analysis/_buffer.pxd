@@ -1,5 +1,6 @@
 """Growable memory that works without the GIL. A zeroed Buffer is empty; its owner frees it."""
 
+from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdlib cimport realloc
 from libc.string cimport memcpy
 
@@ -36,6 +37,15 @@ cdef inline int append(Buffer* buffer, const void* source, i64 size) except -1 n
     memcpy(reserve(buffer, size), source, size)
     buffer.size += size
     return 0
+
+
+cdef inline void* address_of(object array) except? NULL:
+    """Where a writable array's items are, for as long as it is alive."""
+    cdef Py_buffer view
+    PyObject_GetBuffer(array, &view, PyBUF_WRITABLE)
+    cdef void* address = view.buf
+    PyBuffer_Release(&view)
+    return address
 
 
 cdef inline u64 load(const u8* address) noexcept nogil:

@@ -1,13 +1,19 @@
 """The reader's word and character n-grams, made from term numbers without the GIL."""
 
-from termspace._types cimport i64, u32
-from termspace.analysis._buffer cimport Buffer, append
+from termspace._types cimport i64, u8, u32
+from termspace.analysis._buffer cimport Buffer, append, reserve
 from termspace.analysis._pipeline cimport Sizes
+from termspace.analysis._scanner cimport Word
 from termspace.analysis._vocabulary cimport NUMBER_MASK, Vocabulary, term_size, term_start
 
 
 cdef enum:
     IS_PAIR = 0x40000000  # on a number: a pair of unspaced characters, which joins no word n-gram
+    FULL = 64  # grams worth numbering at once
+
+cdef struct Grams:  # spelled, but not yet numbered
+    Buffer letters
+    Buffer words  # Word, of which only the start and end are set
 
 
 cdef inline int append_number(Buffer* out, u32 number) except -1 nogil:
@@ -18,65 +24,90 @@ cdef inline int append_term(Buffer* out, Vocabulary vocabulary, u32 number) exce
     return append(out, term_start(vocabulary, number), term_size(vocabulary, number))
 
 
-cdef inline int add_word_grams(
-    Vocabulary vocabulary, const u32* words, i64 count, Sizes sizes, Buffer* gram, Buffer* out
+cdef inline int add_gram(Grams* grams, i64 start, i64 end) except -1 nogil:
+    cdef Word* word = <Word*>reserve(&grams.words, sizeof(Word))
+    word.start = start
+    word.end = end
+    grams.words.size += sizeof(Word)
+    return 0
+
+
+cdef inline int number_grams(Vocabulary vocabulary, Grams* grams, Buffer* out) except -1 nogil:
+    cdef i64 count = grams.words.size // sizeof(Word)
+    cdef u32* numbers = <u32*>reserve(out, count * sizeof(u32))
+    vocabulary.number_words(grams.letters.data, <Word*>grams.words.data, count, numbers)
+    out.size += count * sizeof(u32)
+    grams.letters.size = grams.words.size = 0
+    return 0
+
+
+cdef inline int spell_runs(
+    Vocabulary vocabulary, const u32* words, i64 count, Sizes sizes, Grams* grams
 ) except -1 nogil:
-    cdef i64 first, last, size
-    for first in range(count):
-        if sizes.low == 1:
-            append_number(out, words[first] & NUMBER_MASK)
-        if words[first] & IS_PAIR:
-            continue
-        gram.size = 0
-        append_term(gram, vocabulary, words[first])
-        size = 1
-        for last in range(first + 1, count):
-            if words[last] & IS_PAIR:
-                continue
-            append(gram, b" ", 1)
-            append_term(gram, vocabulary, words[last])
+    """Add the runs of two or more words that start with the first."""
+    cdef i64 i, size = 1, start = grams.letters.size
+    append_term(&grams.letters, vocabulary, words[0])
+    for i in range(1, count):
+        if not words[i] & IS_PAIR:
+            append(&grams.letters, b" ", 1)
+            append_term(&grams.letters, vocabulary, words[i])
             size += 1
             if size >= sizes.low:
-                append_number(out, vocabulary.number(gram.data, gram.size))
+                add_gram(grams, start, grams.letters.size)
             if size == sizes.high:
                 break
     return 0
 
 
-cdef inline i64 next_character(const Buffer* utf8, i64 position) noexcept nogil:
+cdef inline int add_word_grams(
+    Vocabulary vocabulary, const u32* words, i64 count, Sizes sizes, Grams* grams, Buffer* out
+) except -1 nogil:
+    cdef i64 i
+    for i in range(count):
+        if sizes.low == 1:
+            append_number(out, words[i] & NUMBER_MASK)
+        if not words[i] & IS_PAIR:
+            spell_runs(vocabulary, words + i, count - i, sizes, grams)
+        if grams.words.size >= <i64>(FULL * sizeof(Word)):
+            number_grams(vocabulary, grams, out)
+    return number_grams(vocabulary, grams, out)
+
+
+cdef inline i64 next_character(const u8* padded, i64 position, i64 stop) noexcept nogil:
     position += 1
-    while position < utf8.size and utf8.data[position] & 0xC0 == 0x80:
+    while position < stop and padded[position] & 0xC0 == 0x80:
         position += 1
     return position
 
 
-cdef inline int add_pieces(
-    Vocabulary vocabulary, const Buffer* padded, Sizes sizes, Buffer* out
+cdef inline int spell_pieces(
+    Vocabulary vocabulary, u32 word, Sizes sizes, Grams* grams
 ) except -1 nogil:
-    cdef i64 start = 0, end, size
-    cdef bint is_whole, is_padding
-    while start < padded.size - 1:
+    """Add the pieces of the word with a space on both sides, or the whole if it is too short."""
+    cdef i64 end, size, start = grams.letters.size, first = start
+    append(&grams.letters, b" ", 1)
+    append_term(&grams.letters, vocabulary, word)
+    append(&grams.letters, b" ", 1)
+    cdef const u8* padded = grams.letters.data
+    cdef i64 stop = grams.letters.size
+    while start < stop - 1:
         end = start
         size = 0
-        while size < sizes.high and end < padded.size:
-            end = next_character(padded, end)
+        while size < sizes.high and end < stop:
+            end = next_character(padded, end, stop)
             size += 1
-            is_whole = end - start == padded.size
-            is_padding = end == 1
-            if is_whole or (size >= sizes.low and not is_padding):
-                append_number(out, vocabulary.number(padded.data + start, end - start))
-        start = next_character(padded, start)
+            if (size >= sizes.low and end > first + 1) or end - start == stop - first:
+                add_gram(grams, start, end)
+        start = next_character(padded, start, stop)
     return 0
 
 
 cdef inline int add_character_grams(
-    Vocabulary vocabulary, const u32* words, i64 count, Sizes sizes, Buffer* padded, Buffer* out
+    Vocabulary vocabulary, const u32* words, i64 count, Sizes sizes, Grams* grams, Buffer* out
 ) except -1 nogil:
     cdef i64 i
     for i in range(count):
-        padded.size = 0
-        append(padded, b" ", 1)
-        append_term(padded, vocabulary, words[i])
-        append(padded, b" ", 1)
-        add_pieces(vocabulary, padded, sizes, out)
-    return 0
+        spell_pieces(vocabulary, words[i], sizes, grams)
+        if grams.words.size >= <i64>(FULL * sizeof(Word)):
+            number_grams(vocabulary, grams, out)
+    return number_grams(vocabulary, grams, out)

@@ -6,19 +6,20 @@ for each distinct word; add n-grams. A step that the analyzer does not need is s
 """
 
 cimport cython
-from cpython.bytearray cimport PyByteArray_FromStringAndSize
 from libc.stdlib cimport free
+from libc.string cimport memcpy
 
 from termspace._types cimport i64, u8, u32
-from termspace.analysis._buffer cimport Buffer, append, reserve
+from termspace.analysis._buffer cimport Buffer, address_of, append, reserve
 from termspace.analysis._grams cimport (
     IS_PAIR,
+    Grams,
     add_character_grams,
     add_word_grams,
     append_number,
 )
 from termspace.analysis._pipeline cimport Pipeline
-from termspace.analysis._scanner cimport PAIR, SPACED, WORD, Scanner
+from termspace.analysis._scanner cimport PAIR, SPACED, WORD, Scanner, Word
 from termspace.analysis._text cimport Text, append_utf8, decode, utf8_size, view_text
 from termspace.analysis._vocabulary cimport NUMBER_MASK, Vocabulary, term_size, term_start
 
@@ -26,6 +27,7 @@ import numpy as np
 
 cdef u32 IS_RAW = 0x80000000U  # on a number: a word that has yet to be replaced by its term
 cdef u8 END_OF_TOKEN = 0xFF  # never in UTF-8
+cdef i64 LARGE_COPY = 1 << 20  # bytes worth releasing the GIL for
 
 cdef enum:  # in `terms`, besides numbers
     UNKNOWN = 0x7FFFFFFD
@@ -50,8 +52,27 @@ cdef inline i64 token_size(const u8* token) noexcept nogil:
     return size
 
 
+cdef inline bint flag_words(
+    const Word* words, i64 count, u32 traits, u32 flag, u32* numbers
+) noexcept nogil:
+    """Flag the numbers of the words that have any of the traits, and tell whether one does."""
+    cdef u32 seen = 0
+    cdef i64 i
+    for i in range(count):
+        numbers[i] |= flag * <u32>(words[i].traits & traits != 0)
+        seen |= words[i].traits
+    return seen & traits != 0
+
+
 cdef object to_array(const Buffer* buffer, dtype):
-    return np.frombuffer(PyByteArray_FromStringAndSize(<char*>buffer.data, buffer.size), dtype)
+    array = np.empty(buffer.size, np.uint8)
+    cdef void* address = address_of(array)
+    if buffer.size > LARGE_COPY:
+        with nogil:
+            memcpy(address, buffer.data, buffer.size)
+    elif buffer.size:
+        memcpy(address, buffer.data, buffer.size)
+    return array.view(dtype)
 
 
 @cython.final
@@ -62,7 +83,7 @@ cdef class TermReader:
     cdef Scanner scanner
     cdef Vocabulary known  # words and terms alike
     cdef Buffer terms  # u32: for each word in `known`, its term's number
-    cdef bint is_reading
+    cdef bint is_in_use
     # The rest is the current chunk's, kept for its memory.
     cdef Buffer documents  # Document
     cdef Buffer tokens  # UTF-8, each followed by END_OF_TOKEN
@@ -70,7 +91,7 @@ cdef class TermReader:
     cdef Buffer ends  # i64
     cdef Buffer sizes  # i64
     cdef Buffer spare  # u32
-    cdef Buffer spelling  # UTF-8
+    cdef Grams grams
     cdef i64 count
     cdef bint has_raw
 
@@ -88,15 +109,19 @@ cdef class TermReader:
         free(self.ends.data)
         free(self.sizes.data)
         free(self.spare.data)
-        free(self.spelling.data)
+        free(self.grams.letters.data)
+        free(self.grams.words.data)
 
     def __len__(self):
         return self.known.count
 
     def vocabulary(self):
         """The UTF-8 of the terms by number, and its offsets. Some may be in no document."""
-        self.check_idle()
-        return to_array(&self.known.data, np.uint8), to_array(&self.known.offsets, np.int64)
+        self.acquire()
+        try:
+            return to_array(&self.known.data, np.uint8), to_array(&self.known.offsets, np.int64)
+        finally:
+            self.is_in_use = False
 
     def read(self, documents, first=0):
         """Every token's term number, where each document's end, and each one's UTF-8 size.
@@ -104,8 +129,7 @@ cdef class TermReader:
         Errors count documents from `first`.
         """
         held = tuple(documents)  # keeps the texts alive, whatever happens to the caller's list
-        self.check_idle()
-        self.is_reading = True
+        self.acquire()
         try:
             self.gather(held, first)
             with nogil:
@@ -121,11 +145,12 @@ cdef class TermReader:
                 to_array(&self.sizes, np.int64),
             )
         finally:
-            self.is_reading = False
+            self.is_in_use = False
 
-    cdef int check_idle(self) except -1:
-        if self.is_reading:
+    cdef int acquire(self) except -1:
+        if self.is_in_use:
             raise RuntimeError("this TermReader is in use; make one for each thread")
+        self.is_in_use = True
         return 0
 
     cdef int gather(self, tuple documents, first) except -1:
@@ -187,23 +212,19 @@ cdef class TermReader:
 
     cdef int number_text(self, const Text* text) except -1 nogil:
         cdef u32 raw_traits = self.pipeline.refined_traits
-        cdef u32 pair_traits = PAIR if self.pipeline.ngrams.high > 1 else 0
         cdef bint is_plain = text.is_ascii and not raw_traits & (WORD | SPACED)
         cdef u32* numbers
-        cdef u32 traits, seen = 0
-        cdef i64 i, count, position = 0
+        cdef i64 count, position = 0
         while position < text.length:
             position = self.scanner.scan(text, position)
             count = self.scanner.count
             numbers = <u32*>reserve(&self.numbers, count * sizeof(u32))
             self.known.number_words(self.scanner.letters.data, self.scanner.words, count, numbers)
             self.numbers.size += count * sizeof(u32)
-            for i in range(0 if is_plain else count):
-                traits = self.scanner.words[i].traits
-                numbers[i] |= IS_RAW if traits & raw_traits else 0
-                numbers[i] |= IS_PAIR if traits & pair_traits else 0
-                seen |= traits
-        self.has_raw |= seen & raw_traits != 0
+            if not is_plain:
+                self.has_raw |= flag_words(self.scanner.words, count, raw_traits, IS_RAW, numbers)
+            if self.pipeline.ngrams.high > 1:
+                flag_words(self.scanner.words, count, PAIR, IS_PAIR, numbers)
         return 0
 
     cdef int number_tokens(self, const Document* document, const u8** token) except -1 nogil:
@@ -236,8 +257,8 @@ cdef class TermReader:
     cdef int list_new_words(self) except -1 nogil:
         """Put in `spare`, once each, the chunk's raw words whose terms are unknown."""
         cdef const u32* numbers = <u32*>self.numbers.data
-        cdef i64 i, count = 0, old = self.terms.size // sizeof(u32)
-        for i in range(old, self.known.count):
+        cdef i64 i, count = 0
+        while self.terms.size < self.known.count * <i64>sizeof(u32):
             append_number(&self.terms, UNKNOWN)
         self.spare.size = 0
         cdef u32* new = <u32*>reserve(&self.spare, self.numbers.size)
@@ -285,7 +306,7 @@ cdef class TermReader:
         cdef i64* ends = <i64*>self.ends.data
         cdef const u32* words
         cdef i64 i, count, start = 0
-        self.spare.size = 0
+        self.spare.size = self.grams.letters.size = self.grams.words.size = 0
         for i in range(self.count):
             words = <u32*>self.numbers.data + start
             count = ends[i] - start
@@ -293,11 +314,11 @@ cdef class TermReader:
                 append(&self.spare, words, count * sizeof(u32))
             elif self.pipeline.char_ngrams.high:
                 add_character_grams(
-                    self.known, words, count, self.pipeline.char_ngrams, &self.spelling, &self.spare
+                    self.known, words, count, self.pipeline.char_ngrams, &self.grams, &self.spare
                 )
             else:
                 add_word_grams(
-                    self.known, words, count, self.pipeline.ngrams, &self.spelling, &self.spare
+                    self.known, words, count, self.pipeline.ngrams, &self.grams, &self.spare
                 )
             start = ends[i]
             ends[i] = self.spare.size // sizeof(u32)

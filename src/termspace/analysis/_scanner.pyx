@@ -2,10 +2,10 @@
 
 cimport cython
 from libc.stdlib cimport free
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from termspace._intrinsics cimport lowest_bit
-from termspace._types cimport i64, u8, u32, u64
+from termspace._types cimport i64, u8, u16, u32, u64
 from termspace.analysis._buffer cimport load, reserve
 from termspace.analysis._text cimport Text, character_at, put_utf8
 
@@ -21,41 +21,59 @@ cdef enum:  # characters.Role
     UNSPACED = 6
 
 cdef enum:
-    ROLE_BITS = 3
-    ROLE_MASK = 7
     BLOCK = 16  # characters classified at a time
     STRETCH = 2048  # characters scanned at a time, so that the words stay in the CPU's cache
 
-# For each character, `folded << ROLE_BITS | role`, or 0 until its block is first met.
+cdef enum:  # the bit at which each field of an entry starts, above 4 bytes of folded UTF-8
+    SIZE = 32
+    TRAITS = 40
+    ROLE = 48
+    JOINED_ROLE = 56
+
+ctypedef fused Character:
+    u8
+    u16
+    u32
+
+# An entry for each character, or 0 until its block is first met.
 # Pages never written take no memory, and threads that race write the same values.
-cdef u32[0x110000] entries
+cdef u64[0x110000] entries
+
+
+cdef u64 make_entry(u32 code, u64 role, u32 folded) noexcept nogil:
+    cdef u64 entry = 0, size = 0, traits = 0, joined_role = role
+    if role >= MARK:
+        size = put_utf8(<u8*>&entry, folded if folded else code)
+        traits = (0 if folded else UNFOLDED) | (ACCENTED if code >= 0x80 else 0)
+    if role == PUNCTUATION:
+        role, joined_role = SEPARATOR, IGNORED
+    elif role == UNSPACED:
+        joined_role = LETTER
+    return entry | size << SIZE | traits << TRAITS | role << ROLE | joined_role << JOINED_ROLE
 
 
 cdef int classify_block(u32 member) except -1 with gil:
     cdef u32 code, start = member - member % BLOCK
     for code in range(start, start + BLOCK):
         role, folded = classify(code)
-        entries[code] = folded << ROLE_BITS | role
+        entries[code] = make_entry(code, role, folded)
     return 0
 
 
-cdef inline u32 entry_of(u32 code) except 0 nogil:
+cdef inline u64 entry_of(u32 code) except 0 nogil:
     if entries[code] == 0:
         classify_block(code)
     return entries[code]
 
 
-cdef inline u32 role_of(u32 entry, bint joined) noexcept nogil:
-    cdef u32 role = entry & ROLE_MASK
-    if role == PUNCTUATION:
-        return IGNORED if joined else SEPARATOR
-    return LETTER if joined and role == UNSPACED else role
+cdef inline u8 field(u64 entry, int start) noexcept nogil:
+    return <u8>(entry >> start)
 
 
-cdef i64 end_of_stretch(const Text* text, i64 start, bint joined) except -1 nogil:
+cdef i64 end_of_stretch(const Text* text, i64 start, int role_field) except -1 nogil:
     cdef i64 position
     for position in range(start + STRETCH, text.length):
-        if role_of(entry_of(character_at(text, position)), joined) == SEPARATOR:
+        if field(entry_of(character_at(text, position)), role_field) == SEPARATOR:
             return position
     return text.length
 
@@ -107,49 +125,65 @@ cdef i64 scan_ascii(const Text* text, i64 start, i64 stop, u8* letters, Word* wo
     return closed - words
 
 
-cdef inline Word* close_word(Word* out, const Word* word, bint follows_unspaced) noexcept nogil:
-    """Write the word, after the pair that it makes with the word before, if any."""
-    cdef const Word* before
-    if follows_unspaced:
-        before = out - 1
-        out[0] = Word(before.start, word.end, before.first, word.last, before.traits | PAIR)
-        out.traits |= word.traits
-        out += 1
-    out[0] = word[0]
-    return out + 1
+cdef inline i64 read_word(
+    const Character* text, i64 position, i64 stop, int role_field, u8* letters, Word* word
+) except -1 nogil:
+    """Read the word at `position` into `letters`, from `word.start`; return where it stopped."""
+    cdef u64 entry = entries[text[position]], seen = 0
+    cdef bint is_spaced = field(entry, role_field) == LETTER
+    cdef u32 continuing = 1 << IGNORED | 1 << MARK | is_spaced << LETTER
+    cdef i64 end = word.start, last = position
+    cdef u32 utf8
+    word.first = position
+    while True:
+        utf8 = <u32>entry
+        memcpy(letters + end, &utf8, 4)
+        end += field(entry, SIZE)
+        seen |= entry
+        position += 1
+        last = position if utf8 else last  # a span never ends in an ignored character
+        if position == stop:
+            break
+        entry = entry_of(text[position])
+        if not continuing >> field(entry, role_field) & 1:
+            break
+    word.end = end
+    word.last = last
+    word.traits = WORD | field(seen, TRAITS) & UNFOLDED
+    if is_spaced:
+        word.traits |= SPACED | field(seen, TRAITS)
+    return position
+
+
+cdef inline void join_neighbours(Word* pair) noexcept nogil:
+    cdef const Word* before = pair - 1
+    cdef const Word* after = pair + 1
+    pair[0] = Word(before.start, after.end, before.first, after.last, PAIR)
+    pair.traits |= before.traits | after.traits
 
 
 cdef i64 scan_unicode(
-    Text text, i64 start, i64 stop, bint joined, u8* letters, Word* words
+    const Character* text, i64 position, i64 stop, int role_field, u8* letters, Word* words
 ) except -1 nogil:
-    cdef Word* out = words
-    cdef Word word = Word(0, 0, 0, 0, 0)
-    cdef u32 code, entry, role, folded, state = SEPARATOR
-    cdef bint follows_unspaced = False
-    cdef i64 position
-    for position in range(start, stop):
-        code = character_at(&text, position)
-        entry = entry_of(code)
-        role = role_of(entry, joined)
-        if role == IGNORED or (role == MARK and state == SEPARATOR):
-            continue
-        if role != MARK and (role != state or role == UNSPACED):
-            if state != SEPARATOR:
-                out = close_word(out, &word, follows_unspaced)
-            follows_unspaced = role == state
-            state = role
-            word.start = word.end
-            word.first = position
-            word.traits = WORD | SPACED if role == LETTER else WORD
-        if role != SEPARATOR:
-            folded = entry >> ROLE_BITS
-            word.traits |= 0 if folded else UNFOLDED
-            word.traits |= ACCENTED if code >= 0x80 and state == LETTER else 0
-            word.end += put_utf8(letters + word.end, folded if folded else code)
-            word.last = position + 1
-    if state != SEPARATOR:
-        out = close_word(out, &word, follows_unspaced)
-    return out - words
+    cdef Word* word = words
+    cdef u8 role, role_before = SEPARATOR
+    cdef bint is_paired
+    cdef i64 end = 0
+    while position < stop:
+        role = field(entry_of(text[position]), role_field)
+        if role >= LETTER:
+            is_paired = role == role_before  # only an unspaced word ends at one of its own kind
+            word += is_paired
+            word.start = end
+            position = read_word(text, position, stop, role_field, letters, word)
+            end = word.end
+            if is_paired:
+                join_neighbours(word - 1)
+            word += 1
+        else:
+            position += 1
+        role_before = role
+    return word - words
 
 
 @cython.final
@@ -162,13 +196,19 @@ cdef class Scanner:
 
     cdef i64 scan(self, const Text* text, i64 start) except -1 nogil:
         """Replace `words` with those of the stretch at `start`, and return where it ends."""
-        cdef i64 stop = end_of_stretch(text, start, self.joined)
+        cdef int role_field = JOINED_ROLE if self.joined else ROLE
+        cdef i64 stop = end_of_stretch(text, start, role_field)
         cdef i64 length = stop - start
         cdef i64 most_words = length // 2 + 1 if text.is_ascii else 2 * length
         cdef u8* letters = reserve(&self.letters, length if text.is_ascii else 4 * length)
-        self.words = <Word*>reserve(&self.found, most_words * sizeof(Word))
+        cdef Word* words = <Word*>reserve(&self.found, most_words * sizeof(Word))
         if text.is_ascii and not self.joined:
-            self.count = scan_ascii(text, start, stop, letters, self.words)
+            self.count = scan_ascii(text, start, stop, letters, words)
+        elif text.width == 1:
+            self.count = scan_unicode(<u8*>text.data, start, stop, role_field, letters, words)
+        elif text.width == 2:
+            self.count = scan_unicode(<u16*>text.data, start, stop, role_field, letters, words)
         else:
-            self.count = scan_unicode(text[0], start, stop, self.joined, letters, self.words)
+            self.count = scan_unicode(<u32*>text.data, start, stop, role_field, letters, words)
+        self.words = words
         return stop

@@ -19,6 +19,7 @@ cdef class Vocabulary:
     cdef Buffer data
     cdef Buffer offsets
     cdef i64 count
+    cdef object memory  # owns the slots
     cdef Slot* slots
     cdef int bits  # there are 2 ** bits slots
 

@@ -1,19 +1,22 @@
 """A growing set of terms, numbered in the order they are first seen."""
 
 cimport cython
-from libc.stdlib cimport calloc, free
-from libc.string cimport memcmp
+from libc.stdlib cimport free
+from libc.string cimport memcmp, memset
 
 from termspace._intrinsics cimport prefetch
 from termspace._types cimport i64, u8, u32, u64
-from termspace.analysis._buffer cimport append, load, reserve
+from termspace.analysis._buffer cimport address_of, append, load, reserve
 from termspace.analysis._scanner cimport Word
+
+import numpy as np
 
 
 cdef enum:
     SHORT = 11  # terms of up to this many bytes are compared without leaving their slot
     LONG = 0x7F000000
     FIRST_BITS = 7
+    LARGE_BITS = 19  # smaller tables grow eightfold, since each growth waits for the GIL
     BATCH = 64  # slots fetched from memory at once
 
 # Python's salt for this process, so that no text collides every time. Numbers do not depend on it.
@@ -47,18 +50,27 @@ cdef inline u64 hash_of(Slot key) noexcept nogil:
     return (mix(SALT, key.head) ^ key.tail) * 0xD6E8FEB86659FD93ULL
 
 
-cdef int resize(Vocabulary self, int bits) except -1 nogil:
-    cdef u64 old, new, mask = (<u64>1 << bits) - 1
-    cdef Slot* slots = <Slot*>calloc(mask + 1, sizeof(Slot))
-    if slots == NULL:
-        raise MemoryError()
-    for old in range(<u64>1 << self.bits if self.slots else 0):
-        if self.slots[old].tail:
-            new = hash_of(self.slots[old]) >> 64 - bits
-            while slots[new].tail:
-                new = (new + 1) & mask
-            slots[new] = self.slots[old]
-    free(self.slots)
+cdef void move_slots(const Slot* old, i64 count, Slot* slots, int bits) noexcept nogil:
+    cdef i64 i, position, capacity = <i64>1 << bits
+    memset(slots, 0, capacity * sizeof(Slot))
+    for i in range(count):
+        if old[i].tail:
+            position = hash_of(old[i]) >> 64 - bits
+            while slots[position].tail:
+                position = (position + 1) & (capacity - 1)
+            slots[position] = old[i]
+
+
+cdef int resize(Vocabulary self, int bits) except -1 with gil:
+    # NumPy asks the system for huge pages, without which a large table stalls on address lookups.
+    memory = np.empty(sizeof(Slot) << bits, np.uint8)
+    cdef Slot* slots = <Slot*>address_of(memory)
+    if self.slots == NULL:
+        move_slots(NULL, 0, slots, bits)
+    else:
+        with nogil:
+            move_slots(self.slots, <i64>1 << self.bits, slots, bits)
+    self.memory = memory
     self.slots = slots
     self.bits = bits
     return 0
@@ -74,7 +86,7 @@ cdef i64 insert(Vocabulary self, Slot* slot, Slot key, const u8* term, i64 size)
     slot[0] = key
     self.count += 1
     if 2 * self.count > <i64>1 << self.bits:
-        resize(self, self.bits + 1)
+        resize(self, self.bits + (3 if self.bits < LARGE_BITS else 1))
     return key.number
 
 
@@ -82,7 +94,9 @@ cdef inline bint spells(Vocabulary self, u32 number, const u8* term, i64 size) n
     return term_size(self, number) == size and memcmp(term_start(self, number), term, size) == 0
 
 
-cdef inline i64 find(Vocabulary self, Slot key, u64 hashed, const u8* term, i64 size) except -1 nogil:
+cdef inline i64 find(
+    Vocabulary self, Slot key, u64 hashed, const u8* term, i64 size
+) except -1 nogil:
     cdef u64 position = hashed >> 64 - self.bits
     cdef Slot* slot
     while True:
@@ -106,7 +120,6 @@ cdef class Vocabulary:
     def __dealloc__(self):
         free(self.data.data)
         free(self.offsets.data)
-        free(self.slots)
 
     cdef i64 number(self, const u8* term, i64 size) except -1 nogil:
         """The term's number, adding the term if it is new."""

@@ -31,8 +31,8 @@ class Refiner:
         return self._stem(words) if self.stemmer else words
 
     def _fold(self, words: Iterable[str]) -> list[str]:
-        folded = map(fold, words)
-        return list(map(strip_accents, folded) if self.fold_accents else folded)
+        folded = list(map(fold, words))
+        return list(map(strip_accents, folded)) if self.fold_accents else folded
 
     def _stem(self, words: list[str]) -> list[str]:
         if not hasattr(self._local, "stem"):
