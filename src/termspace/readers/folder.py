@@ -28,7 +28,7 @@ def _file_format(path: str) -> str:
     if format is None:
         if path != STDIN and not os.path.exists(path):
             raise Place(path).error("No such file or directory")
-        raise Place(path).error(f"name its format with --format: {', '.join(FORMATS)}")
+        raise Place(path).error(f"name its format with --input-format: {', '.join(FORMATS)}")
     return "lines" if format == "text" else format
 
 
@@ -45,7 +45,7 @@ def _folder_tables(
         if own is not None and own in wanted:
             chosen.append((path, name, own))
         else:
-            reason = f"{own} files are read with --format {own}" if own else "unknown format"
+            reason = f"{own} files are read with --input-format {own}" if own else "unknown format"
             reading.skipped.append(Skipped(path, reason))
     if wanted <= pages.SPLITTERS.keys():
         for chunk in chunks(chosen, _PAGES_IN_TABLE):
@@ -61,7 +61,7 @@ def _folder_formats(folder: str, present: set[str]) -> set[str]:
         return page_formats
     if len(present) > 1:
         listing = ", ".join(sorted(present))
-        raise Place(folder).error(f"holds files of {listing}; choose one with --format")
+        raise Place(folder).error(f"holds files of {listing}; choose one with --input-format")
     return present
 
 

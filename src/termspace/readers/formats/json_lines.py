@@ -53,7 +53,9 @@ def _parse_line(line: str, place: Place) -> Any:
     try:
         return DECODER.decode(line.lstrip("\ufeff"))  # files joined end to end keep their marks
     except (ValueError, RecursionError) as error:
-        hint = "; if the file is one JSON value, use --format json" if place.number == 1 else ""
+        hint = (
+            "; if the file is one JSON value, use --input-format json" if place.number == 1 else ""
+        )
         raise place.error(describe(error) + hint) from error
 
 
@@ -71,7 +73,7 @@ def object_table(
         values = [{"text": value} if isinstance(value, str) else value for value in values]
         for number, value in zip(numbers, values, strict=True):
             if not isinstance(value, dict):
-                hint = "; if it lists the records, use --format json" * (where.unit == "line")
+                hint = "; if it lists the records, use --input-format json" * (where.unit == "line")
                 raise where._replace(number=number).error(f"not a JSON object{hint}")
     if reading.nested:
         values = [

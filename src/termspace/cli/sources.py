@@ -1,0 +1,110 @@
+"""From a command's arguments to documents, an index and ids."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import chain, tee
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
+
+from termspace.analysis import Analyzer
+from termspace.cli.output import counted, say
+from termspace.errors import UnknownIdError
+from termspace.index import Index
+from termspace.postings.ids import Id
+from termspace.storage.layout import MANIFEST
+
+if TYPE_CHECKING:
+    from termspace.readers import Batch, Documents
+
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The reader options that were given, as `read_documents` names them."""
+
+    given: Mapping[str, Any] = field(default_factory=dict)
+
+    def documents(self, source: str, **overrides: Any) -> "Documents":
+        from termspace.readers import read_documents  # searching a saved index needs no reader
+
+        return read_documents(source, **{**self.given, **overrides})
+
+
+def report(documents: "Documents") -> None:
+    """Say what reading left out or doubted."""
+    reasons = Counter(skipped.reason for skipped in documents.skipped)
+    first = {skipped.reason: skipped.path for skipped in reversed(documents.skipped)}
+    for reason, count in reasons.items():
+        which = first[reason] + (f" and {counted(count - 1, 'other')}" if count > 1 else "")
+        say(f"skipped {which}: {reason}")
+    for note in documents.notes:
+        say(f"note: {note}")
+
+
+def side_by_side(batches: Iterable["Batch"], documents: str = "texts") -> dict[str, Any]:
+    """The `documents`, `ids` and `metadata` arguments of `Index`, from one pass over batches."""
+    rest = iter(batches)
+    first = next(rest, None)
+    names = {"documents": documents, "ids": "ids"}
+    if first is not None and first.metadata is not None:
+        names["metadata"] = "metadata"
+    copies = tee(chain([] if first is None else [first], rest), len(names))
+    columns: list[Iterator[Any]] = [
+        chain.from_iterable(map(attrgetter(name), copy))
+        for name, copy in zip(names.values(), copies, strict=True)
+    ]
+    return dict(zip(names, columns, strict=True))
+
+
+def is_index(path: str) -> bool:
+    """Whether a folder holds an index, even one that has lost its manifest."""
+    return os.path.isdir(path) and (
+        os.path.exists(os.path.join(path, MANIFEST))
+        or any(name.endswith(".tsbundle") for name in os.listdir(path))
+    )
+
+
+def open_saved(path: str, threads: int | None = None) -> Index:
+    if not is_index(path):
+        cause = "not an index; `termspace index` makes one" if os.path.exists(path) else None
+        raise ValueError(f"{path}: {cause or 'No such file or directory'}")
+    return Index.open(path, threads=threads)
+
+
+def open_index(
+    path: str,
+    reading: Reading | None = None,
+    analyzer: Analyzer | None = None,
+    threads: int | None = None,
+    *,
+    store: bool = False,
+) -> Index:
+    """INDEX_OR_SOURCE: a saved index, or else a source of documents, indexed in memory."""
+    if is_index(path):
+        index = open_saved(path, threads)
+        if analyzer not in (None, index.analyzer):
+            raise ValueError(f"{path} was built with {index.analyzer!r}; index again to change it")
+        return index
+    documents = (reading or Reading()).documents(path)
+    index = Index(
+        **side_by_side(documents.batches()), analyzer=analyzer, threads=threads, store=store
+    )
+    report(documents)
+    if not len(index):
+        raise ValueError(f"{path}: no documents")
+    return index
+
+
+def typed_ids(index: Index, texts: Iterable[str]) -> list[Id]:
+    """Ids as they were typed, in the kind that the index has."""
+    if index._state.snapshot.id_kind is not int:
+        return list(texts)
+    texts = list(texts)
+    for text in texts:
+        if not _INTEGER.fullmatch(text):
+            raise UnknownIdError(f"this index's ids are whole numbers, and {text!r} is not one")
+    return list(map(int, texts))
