@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, overload
 import numpy as np
 
 from termspace._arrays import Array, Numbers, Scores
+from termspace._checks import check_integer
 from termspace._lazy import lazy
 from termspace.postings.ids import Id
+from termspace.scoring._queries import Queries
 from termspace.scoring.scorer import Ranked
+from termspace.snippets import DEFAULT_WIDTH, Snippet, best_snippet
 
 if TYPE_CHECKING:
     from termspace.index.state import State
@@ -56,6 +59,17 @@ class Hit(_Pair):
     def metadata(self) -> dict[str, Any]:
         hits, number = self._found_in()
         return stored_metadata(hits.state, number)
+
+    def snippet(self, width: int = DEFAULT_WIDTH, *, field: str | None = None) -> Snippet:
+        """The `width` characters that best match the query, from any field or the one given."""
+        hits, _ = self._found_in()
+        settings, document = hits.state.settings, self.text
+        names = list(settings.fields or ())
+        if field is not None and field not in names:
+            raise ValueError(f"no field {field!r}; the index has {names or 'none'}")
+        fields = {name: document.get(name) for name in names if field in (None, name)}
+        width = check_integer("width", width, 1)
+        return best_snippet(fields or {None: document}, hits.weights, settings.analyzer, width)
 
 
 class Hits(Sequence[Hit]):
@@ -108,6 +122,12 @@ class IndexHits(Hits):
     @lazy
     def ids(self) -> Array:  # type: ignore[override]
         return self.state.snapshot.ids.take(self.numbers)
+
+    @lazy
+    def weights(self) -> dict[str, float]:
+        """The query's vector under the index's own weighting."""
+        queries = Queries([[] if self.query is None else self.query], self.state.settings.analyze)
+        return self.state.scorer(None).weigh(queries).vectors()[0]
 
     def __iter__(self) -> Iterator[Hit]:
         for hit, number in zip(super().__iter__(), self.numbers.tolist(), strict=True):
