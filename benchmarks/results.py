@@ -13,6 +13,8 @@ from statistics import geometric_mean
 import cpuinfo
 import psutil
 
+import termspace
+
 TIMES = "×"
 PACKAGES = {
     "termspace", "numpy", "scipy", "numba", "pyterrier-pisa", "tantivy", "bm25s", "bm25q",
@@ -74,6 +76,7 @@ def mean_ratios(rows: Sequence[Row]) -> dict[str, float]:
 
 def environment() -> dict[str, object]:
     installed = {found.name.lower().replace("_", "-"): found.version for found in distributions()}
+    installed["termspace"] = termspace.__version__  # a checkout need not be installed
     return {
         "date": date.today().isoformat(),
         "cpu": cpuinfo.get_cpu_info().get("brand_raw", platform.machine()),
