@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from termspace.reference import ReferenceIndex
-
 from benchmarks.engines import Engine
+from termspace.reference import ReferenceIndex
 
 
 class Adapter(Engine):

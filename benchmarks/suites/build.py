@@ -1,5 +1,6 @@
 """Building from strings, the saved index, and starting a new process."""
 
+import compileall
 import json
 import shutil
 import string
@@ -7,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
 
+import termspace
 from benchmarks.context import Context
 from benchmarks.engines import adapter
 from benchmarks.results import TIMES, Row
@@ -90,6 +92,7 @@ def _row(job: str, label: str, costs: Costs, measure: str, unit: str) -> Row:
 
 
 def _starting(context: Context) -> Iterator[Row]:
+    compileall.compile_dir(termspace.__path__[0], quiet=1)  # as pip has done for the peers
     queries = context.workloads[0].timed[: 1 if context.quick else 5]
 
     def first_answer(name: str, script: str) -> float:
