@@ -1,7 +1,118 @@
 """The methods of `Index` that work beyond one index in memory."""
 
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from operator import length_hint
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+from termspace._batches import iterate
+from termspace._checks import check_many
+from termspace._progress import progress_bar
+from termspace.analysis import Analyzer
+from termspace.index import building, combining
+from termspace.index.hits import Batch
+from termspace.index.request import Options, Query, Request
 from termspace.index.searching import Searching
+from termspace.index.settings import Settings
+from termspace.index.state import State
+from termspace.postings.ids import Id
+from termspace.scoring.cache import DEFAULT_CACHE_BYTES
+from termspace.storage import Commit
+from termspace.weighting import Weighting
 
 
 class Scaling(Searching):
-    pass
+    @classmethod
+    def _of(cls, state: State, commit: Commit | None = None) -> Self:
+        raise NotImplementedError
+
+    @classmethod
+    def build(
+        cls,
+        path: str | os.PathLike[str],
+        documents: Iterable[Any],
+        *,
+        ids: Iterable[Id] | None = None,
+        metadata: Iterable[Mapping[str, Any] | None] | None = None,
+        memory: int = building.DEFAULT_MEMORY,
+        progress: bool | None = None,
+        resume: bool = True,
+        analyzer: Analyzer | None = None,
+        weighting: Weighting | str | None = None,
+        fields: Mapping[str, int] | None = None,
+        store: bool = False,
+        threads: int | None = None,
+        cache_bytes: int = DEFAULT_CACHE_BYTES,
+    ) -> Self:
+        """Index a stream of any length straight into a folder, and return the index, open.
+
+        An index in the folder stays as it is until the finished one replaces it.
+
+        Args:
+            memory: The bytes that the build may use, at least 128 MB. It also limits threads.
+            progress: Show a bar. By default, only for long work on a terminal.
+            resume: Keep an interrupted build's work, as far as digests show the same settings
+                and input. The index is the same either way.
+
+        The other arguments are those of `Index`.
+        """
+        settings = Settings.checked(analyzer, weighting, fields, store, False, threads, cache_bytes)
+        check_many("documents", documents)
+        total = length_hint(documents)
+        building.check_size(total)
+        with progress_bar(progress, "Indexing", "documents", total) as advance:
+            state, commit = building.build(
+                Path(path).resolve(),
+                settings,
+                State(settings).chunks(documents, ids, metadata),
+                given_ids=ids is not None,
+                memory=memory,
+                resume=resume,
+                advance=advance,
+            )
+        return cls._of(state, replace(commit, bundles={}))
+
+    @classmethod
+    def combine(cls, indexes: Iterable[Self], *, renumber: bool = False) -> Self:
+        """A new index of these ones' documents, in order, that scores as if built in one go.
+
+        It copies no postings, and takes the first one's default weighting. An id in two of them
+        is an error; `renumber=True` makes default ids go on from those of the index before.
+        """
+        if isinstance(indexes, Searching):
+            raise TypeError("indexes must be a list of indexes, not one Index")
+        states = []
+        for number, index in enumerate(iterate("indexes", indexes)):
+            if not isinstance(index, Searching):
+                raise TypeError(f"index {number} is {type(index).__name__}, not an Index")
+            states.append(index._state)
+        if not states:
+            raise ValueError("combine needs at least one index")
+        return cls._of(combining.combine(states, renumber))
+
+    def search_stream(
+        self,
+        queries: Iterable[Query],
+        k: int = 10,
+        *,
+        threads: int | None = None,
+        progress: bool | None = None,
+        **options: Unpack[Options],
+    ) -> Iterator[Batch]:
+        """`search_batch` in bounded memory: a `Batch` for each next chunk of the queries.
+
+        All chunks come from the index as it is at this call.
+        """
+        state = self._state
+        chunks = Request(state, k, **options).run_chunks(queries, threads)
+        total = length_hint(queries)
+
+        def batches() -> Iterator[Batch]:
+            with progress_bar(progress, "Searching", "queries", total) as advance:
+                for chunk in chunks:
+                    advance(len(chunk[0]))
+                    yield Batch(state, [chunk])
+
+        return batches()

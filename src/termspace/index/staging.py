@@ -1,0 +1,147 @@
+"""The segments of an unfinished build, and a journal of the input that each came from."""
+
+import json
+import mmap
+import unicodedata
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from xxhash import xxh3_128, xxh3_128_hexdigest
+
+from termspace import storage
+from termspace.errors import ConflictError, CorruptIndexError
+from termspace.index.settings import Settings
+from termspace.postings.build import Chunk
+from termspace.postings.bundle import Bundle, random_name
+from termspace.postings.segment import Segment
+from termspace.postings.snapshot import Part
+from termspace.storage import layout
+from termspace.storage.durable import discard, write_file
+
+_LOCK = "build.lock"  # never removed: a builder that had opened it would lock a nameless file
+_RECORDS = "*.json"
+
+
+def chunk_digest(chunk: Chunk) -> str:
+    """Equal only for equal documents, ids and metadata."""
+    digest = xxh3_128()
+
+    def take(name: str, data: Any) -> None:
+        digest.update(f"{name} {memoryview(data).nbytes}\n".encode())
+        digest.update(data)
+
+    try:
+        text = "".join(chunk.documents)
+        take("lengths", np.fromiter(map(str.__len__, chunk.documents), np.int64))
+    except TypeError:
+        try:
+            text = json.dumps(chunk.documents, ensure_ascii=False, default=_as_dict)
+        except (TypeError, ValueError):
+            return random_name()  # indexing it will say what is wrong, if anything is
+    take("text", text.encode("utf-8", "surrogatepass"))
+    for group, arrays in (("ids", chunk.ids.arrays()), ("metadata", chunk.metadata.arrays())):
+        for name, array in arrays.items():
+            take(f"{group}.{name} {array.dtype}", np.ascontiguousarray(array))
+    return digest.hexdigest()
+
+
+def _as_dict(value: object) -> dict[Any, Any]:
+    if not isinstance(value, Mapping):
+        raise TypeError(type(value))
+    return dict(value)
+
+
+def _settings_digest(settings: Settings) -> str:
+    """Covers all that decides a segment's content. The weighting does not."""
+    import Stemmer
+
+    from termspace import __version__
+
+    if settings.analyzer.tokenizer is not None:
+        return random_name()  # nothing can show that a function is what it was
+    versions = __version__, unicodedata.unidata_version, Stemmer.version()
+    choices = settings.analyzer.describe(), settings.fields, settings.store
+    return xxh3_128_hexdigest(json.dumps([versions, choices]).encode())
+
+
+def release_pages(bundle: Bundle) -> None:
+    """Take a mapped file's pages out of resident memory. They come back when next read."""
+    owner: Any = next(iter(bundle.arrays.values()))
+    while isinstance(owner, np.ndarray | memoryview):
+        owner = owner.obj if isinstance(owner, memoryview) else owner.base
+    if isinstance(owner, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        owner.madvise(mmap.MADV_DONTNEED)
+
+
+class Record(NamedTuple):
+    """One staged segment."""
+
+    settings: str
+    name: str
+    checksum: str
+    chunks: list[str]  # the digests of its input
+
+
+class Staging:
+    def __init__(self, folder: Path, settings: Settings) -> None:
+        self.folder = folder
+        self.parts: list[Part] = []
+        self._settings = _settings_digest(settings)
+        self._kept: set[Path] = set()
+
+    def _record_path(self) -> Path:
+        return self.folder / f"{len(self.parts)}.json"
+
+    def earlier(self) -> tuple[Record, Part] | None:
+        """What an interrupted build with these settings staged next, if that is intact."""
+        try:
+            digest, _, body = self._record_path().read_bytes().partition(b"\n")
+            if digest != xxh3_128_hexdigest(body).encode():
+                return None
+            record = Record(*json.loads(body))
+            return (record, self._read(record)) if record.settings == self._settings else None
+        except (FileNotFoundError, CorruptIndexError):
+            return None
+
+    def _read(self, record: Record) -> Part:
+        bundle = storage.read_bundle(layout.bundle_path(self.folder, record.name), record.checksum)
+        segment = Segment.from_bundle(bundle)
+        release_pages(bundle)
+        return Part(segment)
+
+    def keep(self, record: Record, part: Part) -> None:
+        self._kept |= {self._record_path(), layout.bundle_path(self.folder, record.name)}
+        self.parts.append(part)
+
+    def write(self, part: Part, chunks: list[str]) -> None:
+        bundle = part.segment.bundle
+        checksum = storage.write_bundle(layout.bundle_path(self.folder, bundle.name), bundle)
+        record = Record(self._settings, bundle.name, checksum, chunks)
+        body = json.dumps(record).encode()
+        write_file(self._record_path(), [xxh3_128_hexdigest(body).encode(), b"\n", body])
+        self.keep(record, self._read(record))
+
+    def sweep(self, *, everything: bool = False) -> None:
+        """Remove the files that this build has not kept."""
+        records = [path for path in self.folder.glob(_RECORDS) if path.stem.isdigit()]
+        ours = {*records, *layout.unreferenced(self.folder, ())}
+        discard(ours if everything else ours - self._kept)
+
+
+@contextmanager
+def staging_in(folder: Path, settings: Settings) -> Iterator[Staging]:
+    """An index folder's staging area, which one builder holds at a time."""
+    from filelock import FileLock, Timeout
+
+    layout.claim(folder)
+    area = folder / storage.STAGING
+    area.mkdir(exist_ok=True)
+    try:
+        held = FileLock(area / _LOCK).acquire(timeout=0)
+    except Timeout:
+        raise ConflictError(f"another build is running in {folder}") from None
+    with held:
+        yield Staging(area, settings)
