@@ -3,7 +3,7 @@
 from termspace.weighting.bm25 import BM25
 from termspace.weighting.dirichlet import Dirichlet
 from termspace.weighting.dot_product import DotProduct
-from termspace.weighting.model import Weighting
+from termspace.weighting.model import Factors, Weighting
 from termspace.weighting.names import DEFAULT, resolve
 from termspace.weighting.pivoted import Pivoted
 from termspace.weighting.sklearn_tfidf import SklearnTfidf
@@ -16,6 +16,7 @@ __all__ = [
     "Dirichlet",
     "Documents",
     "DotProduct",
+    "Factors",
     "Pivoted",
     "SklearnTfidf",
     "Smart",

@@ -6,7 +6,7 @@ import numpy as np
 
 from termspace._arrays import Floats
 from termspace._checks import check_number
-from termspace.weighting.model import Weighting
+from termspace.weighting.model import Factors, Weighting
 from termspace.weighting.terms import Terms
 
 IDF: dict[str, Callable[[float, Floats], Floats]] = {
@@ -65,3 +65,11 @@ class BM25(Weighting):
         if self.variant in ("lucene", "robertson"):
             return saturated
         return (self.k1 + 1.0) * saturated + delta
+
+    def query_factors(self, terms: Terms) -> Factors:
+        return Factors(terms.tf, self.idf(terms))
+
+    def document_factors(self, terms: Terms) -> Factors:
+        """The normaliser is tf + k1 B, the only place where length enters in most variants."""
+        normaliser = terms.tf + self.k1 * length_factor(terms, self.b)
+        return Factors(self.document_weights(terms) * normaliser, 1.0, normaliser)

@@ -2,12 +2,20 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import dataclass_transform
+from typing import NamedTuple, dataclass_transform
 
 import numpy as np
 
 from termspace._arrays import Floats
 from termspace.weighting.terms import Documents, Terms
+
+
+class Factors(NamedTuple):
+    """Weights taken apart for an explanation: `local * global_ / normaliser`."""
+
+    local: Floats | float
+    global_: Floats | float = 1.0
+    normaliser: Floats | float = 1.0
 
 
 @dataclass_transform(frozen_default=True)
@@ -40,6 +48,14 @@ class Weighting(ABC):
     def document_offsets(self, documents: Documents) -> Floats | None:
         """Optionally, what each document adds to its score for each unit of query weight."""
         return None
+
+    def query_factors(self, terms: Terms) -> Factors:
+        """Optionally, the parts of `query_weights`. Only explanations use them."""
+        return Factors(self.query_weights(terms))
+
+    def document_factors(self, terms: Terms) -> Factors:
+        """Optionally, the parts of `document_weights`. Only explanations use them."""
+        return Factors(self.document_weights(terms))
 
 
 def checked(result: object, size: int, model: object, formula: str) -> Floats:

@@ -57,13 +57,14 @@ def _parse(text: str) -> Weighting:
         )
     if not colon:
         return model
+    values = {key: parse_value(value) for key, value in split_settings(settings).items()}
     try:
-        return with_parameters(model, _parse_settings(settings))
+        return with_parameters(model, values)
     except TypeError as error:
         raise ValueError(str(error)) from None  # the argument's type, a string, was right
 
 
-def _parse_settings(settings: str) -> dict[str, Any]:
+def split_settings(settings: str) -> dict[str, str]:
     values = {}
     for setting in settings.split(","):
         key, equals, value = (part.strip() for part in setting.partition("="))
@@ -71,7 +72,7 @@ def _parse_settings(settings: str) -> dict[str, Any]:
             raise ValueError(f"write parameters as in 'bm25:k1=0.9,b=0.4', not {setting!r}")
         if key in values:
             raise ValueError(f"the parameter {key!r} is given twice")
-        values[key] = parse_value(value)
+        values[key] = value
     return values
 
 

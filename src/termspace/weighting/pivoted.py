@@ -5,7 +5,7 @@ import numpy as np
 from termspace._arrays import Floats
 from termspace._checks import check_number
 from termspace.weighting.bm25 import IDF, length_factor
-from termspace.weighting.model import Weighting
+from termspace.weighting.model import Factors, Weighting
 from termspace.weighting.terms import Terms
 
 
@@ -17,6 +17,9 @@ class Pivoted(Weighting):
     def __post_init__(self) -> None:
         vars(self)["slope"] = check_number("slope", self.slope, 0, 1)
 
+    def local(self, terms: Terms) -> Floats:
+        return 1.0 + np.log(1.0 + np.log(terms.tf))
+
     def idf(self, terms: Terms) -> Floats:
         return IDF["bm25+"](terms.collection.documents, terms.df)
 
@@ -24,4 +27,10 @@ class Pivoted(Weighting):
         return terms.tf * self.idf(terms)
 
     def document_weights(self, terms: Terms) -> Floats:
-        return (1.0 + np.log(1.0 + np.log(terms.tf))) / length_factor(terms, self.slope)
+        return self.local(terms) / length_factor(terms, self.slope)
+
+    def query_factors(self, terms: Terms) -> Factors:
+        return Factors(terms.tf, self.idf(terms))
+
+    def document_factors(self, terms: Terms) -> Factors:
+        return Factors(self.local(terms), 1.0, length_factor(terms, self.slope))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from termspace._arrays import Floats
-from termspace.weighting.model import Weighting
+from termspace.weighting.model import Factors, Weighting
 from termspace.weighting.terms import Terms, divide
 
 _ORDERS = {"l1": 1, "l2": 2}
@@ -45,3 +45,10 @@ class SklearnTfidf(Weighting):
 
     def query_weights(self, terms: Terms) -> Floats:
         return self.document_weights(terms)
+
+    def document_factors(self, terms: Terms) -> Factors:
+        norms = 1.0 if self.norm is None else terms.norm(self.unnormalised, _ORDERS[self.norm])
+        return Factors(self.local(terms), self.idf(terms) if self.use_idf else 1.0, norms)
+
+    def query_factors(self, terms: Terms) -> Factors:
+        return self.document_factors(terms)

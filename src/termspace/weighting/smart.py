@@ -11,7 +11,7 @@ import numpy as np
 from termspace._arrays import Floats
 from termspace._checks import check_number
 from termspace._lazy import lazy
-from termspace.weighting.model import Weighting
+from termspace.weighting.model import Factors, Weighting
 from termspace.weighting.terms import Statistic, Terms, divide
 
 Log = Callable[[Floats], Floats]
@@ -103,6 +103,16 @@ class Smart(Weighting):
 
     def document_weights(self, terms: Terms) -> Floats:
         return self._weigh(terms, self.document_letters, self.scheme[2], self.slope)
+
+    def query_factors(self, terms: Terms) -> Factors:
+        return self._factors(terms, self.query_letters, self.scheme[6], None)
+
+    def document_factors(self, terms: Terms) -> Factors:
+        return self._factors(terms, self.document_letters, self.scheme[2], self.slope)
+
+    def _factors(self, terms: Terms, letters: Letters, norm: str, slope: float | None) -> Factors:
+        divisors = 1.0 if norm == "n" else self._divisors(terms, letters, norm, slope)
+        return Factors(letters.local(terms), letters.idf(terms), divisors)
 
     def _weigh(self, terms: Terms, letters: Letters, norm: str, slope: float | None) -> Floats:
         if norm == "n":
