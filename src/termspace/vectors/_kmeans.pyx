@@ -46,7 +46,7 @@ cdef class Sums:
     """The sum of each cluster's documents, from the columns of the common and the rare terms."""
 
     cdef readonly object norms
-    cdef const f64[::1] lengths, inverses
+    cdef const f64[::1] _norms, inverses
     cdef const i32[::1] labels
     cdef f32[:, ::1] dense
     cdef i64[::1] starts
@@ -63,7 +63,7 @@ cdef class Sums:
         with nogil:
             self.sum_common(common, &scratch[0], &squares[0])
             self.sum_rare(rare, &scratch[0], &squares[0])
-        self.lengths = self.norms = np.sqrt(squares[:count])
+        self._norms = self.norms = np.sqrt(squares[:count])
         self.inverses = 1 / np.maximum(self.norms, 1e-30)
 
     cdef void sum_common(self, Sparse columns, f64* sums, f64* squares) noexcept nogil:
@@ -126,11 +126,11 @@ cdef class Sums:
             for at in range(last - first):
                 self.dot(common, rare, first + at, &dots[0])
                 own = targets[at] = self.labels[first + at]
-                best = loss = -growth(self.lengths[own], -dots[own])
-                for cluster in range(self.lengths.shape[0]):
+                best = loss = -growth(self._norms[own], -dots[own])
+                for cluster in range(self._norms.shape[0]):
                     # This bound on the growth spares nearly every square root.
                     if (dots[cluster] + 0.5) * self.inverses[cluster] > best and cluster != own:
-                        gain = growth(self.lengths[cluster], dots[cluster])
+                        gain = growth(self._norms[cluster], dots[cluster])
                         if gain > best:
                             best, targets[at] = gain, cluster
                 gains[at], cosines[at] = best - loss, dots[own] * self.inverses[own]

@@ -31,8 +31,8 @@ class Lexicon:
         return self.terms.tolist()
 
     @lazy
-    def df(self) -> Floats:
-        df = np.zeros(len(self.terms))
+    def df(self) -> Ints:
+        df = np.zeros(len(self.terms), np.int64)
         for part in self.collection.snapshot.parts:
             found = part.segment.terms.find(self.terms)
             df[found >= 0] += live_df(part, found[found >= 0])
@@ -47,6 +47,12 @@ class Lexicon:
         return cf
 
 
+class _WholeLexicon(Lexicon):
+    @lazy
+    def df(self) -> Ints:
+        return self.collection.vocabulary_df
+
+
 class _RowTerms(IndexedDocuments):
     """Whole documents as a formula sees them, so that their norms need no pass over the index."""
 
@@ -57,7 +63,7 @@ class _RowTerms(IndexedDocuments):
 
     @lazy
     def df(self) -> Floats:
-        return self._lexicon.df.take(self._rows.terms)
+        return self._lexicon.df.take(self._rows.terms).astype(np.float64)
 
     @lazy
     def cf(self) -> Floats:
@@ -116,11 +122,8 @@ def weighted_rows(
         rows if len(snapshot.parts) == 1 else rows.renumbered(vocabulary.slots[at])
         for at, rows in _by_part(snapshot, numbers)
     ]
-    if "lexicon" not in vars(collection):
-        lexicon = Lexicon(collection, vocabulary.terms)
-        vars(lexicon)["df"] = collection.vocabulary_df.astype(np.float64)
-        vars(collection)["lexicon"] = lexicon
-    return weigh_rows(weighting, vars(collection)["lexicon"], numbers, _in_order(numbers, pieces))
+    lexicon = _WholeLexicon(collection, vocabulary.terms)
+    return weigh_rows(weighting, lexicon, numbers, _in_order(numbers, pieces))
 
 
 def merge_terms(groups: list[Strings]) -> tuple[Strings, list[Ints]]:
