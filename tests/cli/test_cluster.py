@@ -8,7 +8,9 @@ from termspace.cli.app import run
 @pytest.fixture
 def source(tmp_path):
     path = tmp_path / "notes.csv"
-    path.write_text("id,text\na,apple pie\nb,blue sky\nc,apple\nd,blue\ne,apple tart\nf,blue sea\ng,apple jam\n")
+    path.write_text(
+        "id,text\na,apple pie\nb,blue sky\nc,apple\nd,blue\ne,apple tart\nf,blue sea\ng,apple jam\n"
+    )
     return str(path)
 
 

@@ -3,7 +3,15 @@ import pytest
 import termspace as ts
 from termspace.vectors.synonyms import Synonyms
 
-TEXTS = ["cars for sale", "a red car", "automobiles", "red wine", "motor vehicle", "new york", "nyc"]
+TEXTS = [
+    "cars for sale",
+    "a red car",
+    "automobiles",
+    "red wine",
+    "motor vehicle",
+    "new york",
+    "nyc",
+]
 
 
 @pytest.fixture

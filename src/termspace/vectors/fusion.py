@@ -70,7 +70,9 @@ def _read_all(rankings: Any) -> Iterator[_Ranking]:
             if ranking.ids:
                 kind = Ids.of(ranking.ids, kind).kind
             if len(set(ranking.ids)) < len(ranking.ids):
-                raise ValueError(f"the id {Counter(ranking.ids).most_common(1)[0][0]!r} is repeated")
+                raise ValueError(
+                    f"the id {Counter(ranking.ids).most_common(1)[0][0]!r} is repeated"
+                )
         except (TypeError, ValueError) as error:
             raise type(error)(f"ranking {number}: {error}") from None
         yield ranking

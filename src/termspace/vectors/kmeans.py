@@ -48,7 +48,10 @@ class KMeans:
         self.count, self.size = count, len(vectors.starts) - 1
         df = np.bincount(vectors.terms)
         common = df * DENSE_SHARE >= padded(count)
-        self.common, self.rare = _Terms(vectors, df, common), _Terms(vectors, df, ~common & (df > 0))
+        self.common, self.rare = (
+            _Terms(vectors, df, common),
+            _Terms(vectors, df, ~common & (df > 0)),
+        )
 
     def best_of(self, restarts: int, seed: int, threads: int) -> Solution:
         side_by_side = min(threads, restarts)
