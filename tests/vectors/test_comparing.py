@@ -278,12 +278,14 @@ def test_abt_buy(shared_data):
             return list(csv.DictReader(file))
 
     abt, buy = rows("abt.csv"), rows("buy.csv")
-    truth = {tuple(row.values()) for row in rows("matches.csv")}
+    truth = {tuple(row.values()) for row in rows("abt_buy_perfect_mapping.csv")}
     index = ts.Index(
         [row["name"] for row in buy],
         ids=[row["id"] for row in buy],
         analyzer=ts.Analyzer(char_ngrams=3),
     )
     matches = index.join([row["name"] for row in abt])
-    found = {(abt[left]["id"], right) for left, right in zip(matches.left, matches.right, strict=True)}
+    found = {
+        (abt[left]["id"], right) for left, right in zip(matches.left, matches.right, strict=True)
+    }
     assert len(found & truth) / len(abt) >= 0.88

@@ -246,7 +246,7 @@ cdef class Prober:
         cdef Probe probe
         if self.joins(previous):
             return True
-        for at in range(min(self.row.prefix, LISTS_TRIED)):
+        for at in range(min(<i64> self.row.prefix, <i64> LISTS_TRIED)):
             probe = self.probes[self.row.prefix - 1 - at]
             if probe.size >= LARGE_GROUP:
                 if self.joins(self.index.postings[probe.first + probe.size - 1].key):

@@ -42,7 +42,9 @@ class Pairs:
     def __iter__(self) -> Iterator[tuple[Any, Any, float]]:
         for first in range(0, len(self), _BATCH):
             columns = self.left, self.right, self.scores
-            yield from zip(*(each[first : first + _BATCH].tolist() for each in columns), strict=True)
+            yield from zip(
+                *(each[first : first + _BATCH].tolist() for each in columns), strict=True
+            )
 
 
 def default_max_pairs() -> int:
