@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from operator import length_hint
 from typing import Any, TypeAlias, TypedDict
 
-from termspace._arrays import Bools
+from termspace._arrays import Bits
 from termspace._batches import chunked, iterate, map_in_order, thread_count
 from termspace._checks import check_integer, check_number
 from termspace._lazy import remember
@@ -13,13 +13,13 @@ from termspace.index.state import State
 from termspace.postings.filters import Filter
 from termspace.postings.ids import Id, Ids
 from termspace.scoring._queries import Queries
-from termspace.scoring.restriction import Restriction, only
+from termspace.scoring.restriction import Restriction, only, pack
 from termspace.scoring.scorer import Ranked
 from termspace.weighting import Weighting
 
 Query: TypeAlias = str | list[str] | tuple[str, ...] | Mapping[str, float] | Mapping[int, float]
 
-KEPT_RESTRICTIONS = 8  # each costs a byte a document
+KEPT_RESTRICTIONS = 32  # each costs a bit a document
 CHUNK_QUERIES = range(16, 257)
 CHUNK_HITS = 1 << 20
 
@@ -50,16 +50,16 @@ class Request:
         self.k = check_integer("k", k, 0)
         self.scorer = state.scorer(weighting)
         self.min_score = -math.inf if min_score is None else check_number("min_score", min_score)
-        self.allowed: Bools | None = None
+        self.allowed: Bits | None = None
         if where is not None or require is not None or exclude is not None:
             self.allowed = self._restrict(where, require, exclude)
         if ids is not None:
             snapshot = state.snapshot
             numbers = snapshot.locate(Ids.of(list(iterate("ids", ids)), snapshot.id_kind))
-            given = only(snapshot, numbers[numbers >= 0])
+            given = pack(only(snapshot, numbers[numbers >= 0]))
             self.allowed = given if self.allowed is None else given & self.allowed
 
-    def _restrict(self, where: Any, require: Any, exclude: Any) -> Bools:
+    def _restrict(self, where: Any, require: Any, exclude: Any) -> Bits:
         state = self.state
         knows_fields = bool(state.metadata_kinds or state.snapshot.parts)
         restriction = Restriction(
@@ -70,7 +70,7 @@ class Request:
         return remember(
             state.recent_restrictions,
             restriction,
-            lambda: restriction.flags(state.snapshot),
+            lambda: restriction.bits(state.snapshot),
             KEPT_RESTRICTIONS,
         )
 

@@ -1,9 +1,9 @@
-from termspace._arrays import Bools, Ints, Numbers, Scores
+from termspace._arrays import Bits, Ints, Numbers, Scores
 from termspace.scoring._queries import Queries
 
 class Kernel:
     def __init__(self, span: int, offsets: Scores | None) -> None: ...
     def score(self, queries: Queries, documents: Numbers) -> Scores: ...
     def search(
-        self, queries: Queries, k: int, allowed: Bools | None, min_score: float, prune: bool
+        self, queries: Queries, k: int, allowed: Bits | None, min_score: float, prune: bool | None
     ) -> tuple[Ints, Numbers, Scores]: ...

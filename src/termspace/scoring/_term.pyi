@@ -8,5 +8,5 @@ class Term:
     last_used: int
 
 def prepare(
-    names: list[str], starts: Ints, documents: Numbers, weights: Floats, df: Floats, cf: Floats
+    names: list[str], starts: Ints, documents: Numbers, weights: Floats, df: Floats, cf: Floats, span: int
 ) -> dict[str, Term] | None: ...

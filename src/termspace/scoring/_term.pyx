@@ -2,48 +2,125 @@
 
 cimport cython
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
+from cpython.object cimport PyObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
 from libc.float cimport FLT_MAX
 from libc.math cimport fabs
+from libc.string cimport memcpy, memset
 
+import os
+cdef i64 LEVELS_FROM = int(os.environ.get("LEVELS_FROM", 256))
+cdef i64 BITS_FROM = int(os.environ.get("BITS_FROM", 64))
 cdef enum:
-    OVERHEAD = 320  # the object, its name twice, and its place in a dict
+    OVERHEAD = 320  # the object, its name, and its place in a dict
 
 
 @cython.final
 cdef class Term:
     def __dealloc__(self):
-        PyMem_RawFree(self.postings.documents)
+        PyMem_RawFree(self.memory)
+
+    cdef allocate(self, i64 size, i64 span):
+        cdef PostingList* postings = &self.postings
+        cdef i64 words = (span + 63) // 64 if size * BITS_FROM >= span else 0
+        cdef bint has_levels = size * LEVELS_FROM >= span
+        cdef i64 needed = 12 * words + 8 * size + 4 + (span // BLOCK + 1 if has_levels else size)
+        self.memory = PyMem_RawMalloc(needed)
+        if not self.memory:
+            raise MemoryError
+        self.bytes += needed
+        postings.size = size
+        postings.documents = <u32*> self.memory + 3 * words
+        postings.weights = <f32*> postings.documents + size + 1
+        if has_levels:
+            postings.levels = <u8*> (postings.weights + size)
+        else:
+            postings.rises = <u8*> (postings.weights + size)
+        if words:
+            postings.bits, postings.ranks = <u64*> self.memory, <u32*> self.memory + 2 * words
 
 
 def prepare(
     list names, const i64[::1] starts, const u32[::1] documents, const f64[::1] weights,
-    const f64[::1] df, const f64[::1] cf,
+    const f64[::1] df, const f64[::1] cf, i64 span,
 ):
     """The terms by name, or None if a weight is no finite float32."""
-    cdef dict terms = {}
+    cdef list terms = []
     cdef Term term
-    cdef i64 number, size, at
+    cdef i64 number
     for number, name in enumerate(names):
-        term = terms[name] = Term.__new__(Term)
+        term = Term.__new__(Term)
         term.name = str.__str__(name)
         term.utf8 = term.name.encode("utf-8", "surrogatepass")
         term.text = term.utf8
         term.width = len(term.utf8)
         term.df, term.cf = df[number], cf[number]
-        size = term.postings.size = starts[number + 1] - starts[number]
-        term.bytes = OVERHEAD + 2 * len(term.utf8) + 8 * size
-        if not size:
-            continue
-        term.postings.documents = <u32*> PyMem_RawMalloc(8 * size)
-        if not term.postings.documents:
-            raise MemoryError
-        term.postings.weights = <f32*> (term.postings.documents + size)
-        term.postings.lowest = term.postings.highest = <f32> weights[starts[number]]
-        for at in range(size):
-            if not fabs(weights[starts[number] + at]) <= FLT_MAX:
-                return None
-            term.postings.documents[at] = documents[starts[number] + at]
-            term.postings.weights[at] = <f32> weights[starts[number] + at]
-            term.postings.lowest = min(term.postings.lowest, term.postings.weights[at])
-            term.postings.highest = max(term.postings.highest, term.postings.weights[at])
-    return terms
+        term.bytes = OVERHEAD + 2 * term.width
+        terms.append(term)
+        if starts[number + 1] > starts[number]:
+            term.allocate(starts[number + 1] - starts[number], span)
+    cdef PyObject** each = PySequence_Fast_ITEMS(terms)
+    cdef i64 count = len(terms)
+    cdef bint bad = False
+    with nogil:
+        for number in range(count):
+            if starts[number + 1] > starts[number]:
+                bad |= fill(
+                    &(<Term> each[number]).postings, &documents[starts[number]],
+                    &weights[starts[number]], span,
+                )
+    return None if bad else {term.name: term for term in terms}
+
+
+cdef bint fill(
+    PostingList* postings, const u32* documents, const f64* weights, i64 span
+) noexcept nogil:
+    """Returns whether a weight is out of range."""
+    cdef i64 at, size = postings.size
+    cdef f32 weight, lowest = FLT_MAX, highest = -FLT_MAX
+    cdef f32* narrowed = postings.weights
+    cdef bint bad = False
+    for at in range(size):
+        bad |= not fabs(weights[at]) <= FLT_MAX
+        weight = narrowed[at] = <f32> weights[at]
+        lowest, highest = min(lowest, weight), max(highest, weight)
+    if bad:
+        return True
+    postings.lowest, postings.highest = lowest, highest
+    memcpy(postings.documents, documents, size * sizeof(u32))
+    postings.documents[size] = 0xFFFFFFFFU
+    fill_levels(postings[0], span)
+    if postings.bits:
+        fill_bits(postings[0], span)
+    return False
+
+
+cdef void fill_levels(PostingList postings, i64 span) noexcept nogil:
+    cdef f64 scale = (TOP_LEVEL - 1e-3) / postings.highest if postings.highest > 0 else 0
+    cdef i64 at
+    cdef u32 block, latest = 0, level, before = 0
+    if postings.levels:
+        memset(postings.levels, 0, span // BLOCK + 1)
+    for at in range(postings.size):
+        block = postings.documents[at] >> BLOCK_BITS
+        before &= -<u32> (block == latest)
+        level = max(before, <u32> <i64> (max(postings.weights[at], 0) * scale) + 1)
+        if postings.levels:
+            postings.levels[block] = level
+        else:
+            postings.rises[at] = level - before
+        latest, before = block, level
+
+
+cdef void fill_bits(PostingList postings, i64 span) noexcept nogil:
+    cdef i64 at, words = (span + 63) // 64
+    cdef u32 word, latest = 0, rank = 0
+    cdef u64 bits = 0
+    memset(postings.bits, 0, words * sizeof(u64))
+    for at in range(postings.size):
+        word = postings.documents[at] >> 6
+        bits = bits & -<u64> (word == latest) | <u64> 1 << (postings.documents[at] & 63)
+        postings.bits[word], latest = bits, word
+    for at in range(words):
+        postings.ranks[at] = rank
+        rank += count_bits(postings.bits[at])

@@ -1,10 +1,10 @@
-"""Which documents a search may return, as one flag for each document number."""
+"""Which documents a search may return, as one bit for each document number."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from termspace._arrays import Bools, Ints
+from termspace._arrays import Bits, Bools, Ints
 from termspace.postings.filters import Filter
 from termspace.postings.snapshot import Snapshot
 
@@ -14,7 +14,7 @@ class Restriction(NamedTuple):
     required: tuple[tuple[str, ...], ...] = ()  # a document holds every term of every group
     excluded: tuple[tuple[str, ...], ...] = ()  # and for no group, every term
 
-    def flags(self, snapshot: Snapshot) -> Bools:
+    def bits(self, snapshot: Snapshot) -> Bits:
         if self.where is None or not snapshot.parts:
             allowed = np.ones(snapshot.span, np.bool_)
         else:
@@ -24,7 +24,14 @@ class Restriction(NamedTuple):
             allowed &= _holding_all(snapshot, group)
         for group in self.excluded:
             allowed &= ~_holding_all(snapshot, group)
-        return allowed
+        return pack(allowed)
+
+
+def pack(flags: Bools) -> Bits:
+    bits = np.zeros(len(flags) // 16 + 1, np.uint16)
+    packed = np.packbits(flags, bitorder="little")
+    bits.view(np.uint8)[: len(packed)] = packed
+    return bits
 
 
 def only(snapshot: Snapshot, numbers: Ints) -> Bools:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termspace._arrays import Bools, Ints, Numbers, Scores
+from termspace._arrays import Bits, Ints, Numbers, Scores
 from termspace._lazy import lazy
 from termspace.postings.snapshot import BLOCK_POSTINGS, Postings
 from termspace.scoring._kernel import Kernel
@@ -37,11 +37,12 @@ class Scorer:
     def _prepare(self, names: list[str]) -> dict[str, Term]:
         selection = self.collection.snapshot.select(names)
         prepared: dict[str, Term] = {}
+        span = self.collection.snapshot.span
         for first, last in selection.ranges(BLOCK_POSTINGS):
             some, postings = names[first:last], Postings(*selection.read(first, last))
             df, cf = self.collection.frequencies(some, postings)
             weights = weigh_postings(self.weighting, self.collection, postings, df, cf)
-            terms = prepare(some, postings.starts, postings.documents, weights, df, cf)
+            terms = prepare(some, postings.starts, postings.documents, weights, df, cf, span)
             if terms is None:
                 raise not_finite(self.weighting, "document_weights")
             prepared |= terms
@@ -84,9 +85,9 @@ class Scorer:
         self,
         queries: Queries,
         k: int,
-        allowed: Bools | None = None,
+        allowed: Bits | None = None,
         min_score: float = -math.inf,
-        prune: bool = True,
+        prune: bool | None = None,
     ) -> Ranked:
         """The top k for each weighed query, among the documents whose numbers are allowed."""
         k = min(k, self.collection.snapshot.documents)

@@ -1,0 +1,18 @@
+from libc.stdint cimport int16_t as i16
+
+from termspace._types cimport i64, u16
+from termspace.scoring._query cimport Query
+
+cdef enum:
+    BLOCKS = 65536  # in a window, so that a block's number is 16 bits
+    HIGHEST_BOUND = 32767
+
+cdef struct Bounds:
+    i16[BLOCKS + 64] values
+    i16[BLOCKS] peaks
+    i64 size
+
+cdef void sum_bounds(Bounds* bounds, const Query* query, i64 first, i64 size) noexcept nogil
+cdef int cut_for(Bounds* bounds, i64 wanted) noexcept nogil
+cdef int cut_among(const Bounds* bounds, const u16* blocks, i64 size, i64 wanted) noexcept nogil
+cdef i64 reaching(const Bounds* bounds, int cut, u16* blocks) noexcept nogil

@@ -1,0 +1,123 @@
+"""An upper bound on the score of each block of 16 documents, as a 15-bit integer.
+
+Every step rounds up, and a block that holds a term of positive weight never gets 0.
+The loops are plain so that compilers vectorise them.
+"""
+
+from libc.string cimport memcpy, memset
+
+from termspace._intrinsics cimport lowest_bit
+from termspace._types cimport u8, u32, u64
+from termspace.scoring._compare cimport above16
+from termspace.scoring._query cimport Cursor
+from termspace.scoring._term cimport BLOCK_BITS
+
+cdef enum:
+    TILE = 8192  # blocks whose bounds stay in the first-level cache
+
+
+cdef void sum_bounds(Bounds* bounds, const Query* query, i64 first, i64 size) noexcept nogil:
+    """Bound the `size` blocks from `first` on, in which the cursors' postings lie."""
+    cdef i64 term, tile = 0, width
+    cdef const Cursor* cursor
+    bounds.size = size
+    while tile < size:
+        width = min(<i64> TILE, size - tile)
+        memset(bounds.values + tile, 0, (width + 64) * sizeof(i16))
+        for term in range(query.size):
+            cursor = &query.terms[term]
+            if cursor.postings.levels and cursor.block_scale:
+                add_levels(
+                    bounds.values + tile, cursor.postings.levels + first + tile, width,
+                    cursor.block_scale,
+                )
+        tile += width
+    for term in range(query.size):
+        cursor = &query.terms[term]
+        if cursor.postings.rises and cursor.block_scale:
+            add_rises(bounds.values, cursor)
+    if query.allowed:
+        keep_allowed(bounds.values, query.allowed + first, size)
+
+
+cdef inline void add_levels(i16* values, const u8* levels, i64 size, u16 scale) noexcept nogil:
+    cdef i64 at
+    cdef u16 level
+    for at in range(size):
+        level = levels[at] << 8
+        values[at] += <u16> (<u32> level * scale >> 16) + (level != 0)
+
+
+cdef inline void add_rises(i16* values, const Cursor* cursor) noexcept nogil:
+    cdef const u32* documents = cursor.postings.documents
+    cdef const u8* rises = cursor.postings.rises
+    cdef u32 scale = cursor.block_scale
+    cdef i64 at
+    for at in range(cursor.first, cursor.last):
+        values[<u16> (documents[at] >> BLOCK_BITS)] += (rises[at] * scale + 255) >> 8
+
+
+cdef inline void keep_allowed(i16* values, const u16* allowed, i64 size) noexcept nogil:
+    cdef i64 at
+    for at in range(size):
+        values[at] &= -(allowed[at] != 0)
+
+
+cdef int cut_for(Bounds* bounds, i64 wanted) noexcept nogil:
+    """A bound that about `wanted` blocks reach, judged by the peaks of interleaved groups."""
+    cdef i64 at, groups = min(bounds.size, (max(4 * wanted, <i64> 256) + 63) & -64), row = groups
+    cdef i16* peaks = bounds.peaks
+    cdef const i16* values
+    memcpy(peaks, bounds.values, groups * sizeof(i16))
+    while row < bounds.size:
+        values = bounds.values + row
+        for at in range(min(groups, bounds.size - row)):
+            peaks[at] = max(peaks[at], values[at])
+        row += groups
+    return cut_of(peaks, groups, wanted)
+
+
+cdef int cut_among(const Bounds* bounds, const u16* blocks, i64 size, i64 wanted) noexcept nogil:
+    """A bound that about `wanted` of these blocks reach."""
+    cdef i16[1024] sample
+    cdef i64 at, step = (size + 1023) // 1024
+    for at in range(size // step):
+        sample[at] = bounds.values[blocks[at * step]]
+    return cut_of(sample, size // step, (wanted + step - 1) // step)
+
+
+cdef int cut_of(const i16* values, i64 size, i64 wanted) noexcept nogil:
+    """Nearly the highest cut that `wanted` of the values reach."""
+    cdef i64 at
+    cdef i16 highest = 0
+    for at in range(size):
+        highest = max(highest, values[at])
+    cdef int cut = 0, step = 1 << 14, count
+    cdef i16 trial
+    while step > highest >> 7:
+        trial, count = cut + step, 0
+        if trial <= highest:
+            for at in range(size):
+                count += values[at] >= trial
+        cut += step if count >= wanted else 0
+        step >>= 1
+    return cut
+
+
+cdef i64 reaching(const Bounds* bounds, int cut, u16* blocks) noexcept nogil:
+    """List the blocks whose bounds reach `cut`, which is at least 1, and return their number."""
+    cdef i64 word, size = 0
+    cdef const i16* values
+    cdef u64 bits
+    cdef i16 below = min(cut - 1, <int> HIGHEST_BOUND)
+    for word in range((bounds.size + 63) // 64):
+        values = bounds.values + 64 * word
+        bits = (
+            above16(values, below) | above16(values + 16, below) << 16
+            | above16(values + 32, below) << 32 | above16(values + 48, below) << 48
+        )
+        while bits:
+            blocks[size] = 64 * word + lowest_bit(bits)
+            size += 1
+            bits &= bits - 1
+    return size
