@@ -42,10 +42,9 @@ cdef void sum_bounds(Bounds* bounds, const Query* query, i64 first, i64 size) no
 
 cdef inline void add_levels(i16* values, const u8* levels, i64 size, u16 scale) noexcept nogil:
     cdef i64 at
-    cdef u16 level
+    cdef u16 whole = scale >> 8, fraction = scale & 255  # so that 16-bit lanes do
     for at in range(size):
-        level = levels[at] << 8
-        values[at] += <u16> (<u32> level * scale >> 16) + (level != 0)
+        values[at] += levels[at] * whole + (<u16> (levels[at] * fraction + 255) >> 8)
 
 
 cdef inline void add_rises(i16* values, const Cursor* cursor) noexcept nogil:

@@ -14,8 +14,6 @@ from libc.stdlib cimport qsort
 from termspace.postings._strings cimport compare
 from termspace.scoring._term cimport Term
 
-cdef i64 clock = 0
-
 
 @cython.final
 cdef class Queries:
@@ -51,8 +49,6 @@ cdef class Queries:
 
     def resolve(self, dict terms not None):
         """Take what prepared terms there are, and return the names still wanted."""
-        global clock
-        clock += 1
         cdef dict wanted = {}
         cdef i64 at
         for at in range(len(self.names)):
@@ -61,8 +57,7 @@ cdef class Queries:
                 if term is None:
                     wanted[self.names[at]] = None
                 else:
-                    (<Term?> term).last_used = clock
-                    self.names[at], self.entries[at].term = term, <PyObject*> term
+                    self.names[at], self.entries[at].term = <Term?> term, <PyObject*> term
         return list(wanted)
 
     def arrange(self):

@@ -23,18 +23,27 @@ cdef struct PostingList:
 
 
 @cython.final
+cdef class Arena:
+    cdef readonly i64 bytes
+    cdef object slab
+    cdef u8* free
+    cdef i64 room
+
+    cdef u8* take(self, i64 size) except NULL
+
+
+@cython.final
+@cython.no_gc
 cdef class Term:
     cdef readonly str name
     cdef readonly f64 df, cf
-    cdef readonly i64 bytes
-    cdef public i64 last_used
     cdef bytes utf8
     cdef const u8* text
     cdef i64 width
-    cdef void* memory
+    cdef object slab
     cdef PostingList postings
 
-    cdef allocate(self, i64 size, i64 span)
+    cdef allocate(self, Arena arena, i64 size, i64 span)
 
 
 cdef inline i64 first_from(const u32* documents, i64 low, i64 high, u32 document) noexcept nogil:

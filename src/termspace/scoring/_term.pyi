@@ -4,9 +4,10 @@ class Term:
     name: str
     df: float
     cf: float
+
+class Arena:
     bytes: int
-    last_used: int
 
 def prepare(
-    names: list[str], starts: Ints, documents: Numbers, weights: Floats, df: Floats, cf: Floats, span: int
+    names: list[str], starts: Ints, documents: Numbers, weights: Floats, df: Floats, cf: Floats, span: int, arena: Arena
 ) -> dict[str, Term] | None: ...

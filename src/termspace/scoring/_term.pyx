@@ -1,7 +1,8 @@
 """A prepared term: its live postings under one weighting, laid out for the kernel."""
 
+import numpy as np
+
 cimport cython
-from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_ITEMS
 from libc.float cimport FLT_MAX
@@ -12,37 +13,52 @@ import os
 cdef i64 LEVELS_FROM = int(os.environ.get("LEVELS_FROM", 256))
 cdef i64 BITS_FROM = int(os.environ.get("BITS_FROM", 64))
 cdef enum:
+    LARGEST_SLAB = 16 << 20
     OVERHEAD = 320  # the object, its name, and its place in a dict
 
 
 @cython.final
-cdef class Term:
-    def __dealloc__(self):
-        PyMem_RawFree(self.memory)
+cdef class Arena:
+    """Memory for terms, in slabs that grow large enough for NumPy to ask for huge pages.
 
-    cdef allocate(self, i64 size, i64 span):
+    Searches jump about in many terms' arrays, so small pages would cost them a miss each time.
+    """
+
+    cdef u8* take(self, i64 size) except NULL:
+        cdef u8[::1] slab
+        size = (size + 7) & -8
+        if size > self.room:
+            slab = fresh = np.empty(max(size, min(self.bytes, LARGEST_SLAB)), np.uint8)
+            self.slab, self.free, self.room = fresh, &slab[0], slab.shape[0]
+            self.bytes += self.room
+        self.free, self.room = self.free + size, self.room - size
+        return self.free - size
+
+
+@cython.final
+@cython.no_gc
+cdef class Term:
+    cdef allocate(self, Arena arena, i64 size, i64 span):
         cdef PostingList* postings = &self.postings
         cdef i64 words = (span + 63) // 64 if size * BITS_FROM >= span else 0
         cdef bint has_levels = size * LEVELS_FROM >= span
         cdef i64 needed = 12 * words + 8 * size + 4 + (span // BLOCK + 1 if has_levels else size)
-        self.memory = PyMem_RawMalloc(needed)
-        if not self.memory:
-            raise MemoryError
-        self.bytes += needed
+        cdef u8* memory = arena.take(needed)
+        self.slab = arena.slab
         postings.size = size
-        postings.documents = <u32*> self.memory + 3 * words
+        postings.documents = <u32*> memory + 3 * words
         postings.weights = <f32*> postings.documents + size + 1
         if has_levels:
             postings.levels = <u8*> (postings.weights + size)
         else:
             postings.rises = <u8*> (postings.weights + size)
         if words:
-            postings.bits, postings.ranks = <u64*> self.memory, <u32*> self.memory + 2 * words
+            postings.bits, postings.ranks = <u64*> memory, <u32*> memory + 2 * words
 
 
 def prepare(
     list names, const i64[::1] starts, const u32[::1] documents, const f64[::1] weights,
-    const f64[::1] df, const f64[::1] cf, i64 span,
+    const f64[::1] df, const f64[::1] cf, i64 span, Arena arena not None,
 ):
     """The terms by name, or None if a weight is no finite float32."""
     cdef list terms = []
@@ -55,10 +71,10 @@ def prepare(
         term.text = term.utf8
         term.width = len(term.utf8)
         term.df, term.cf = df[number], cf[number]
-        term.bytes = OVERHEAD + 2 * term.width
+        arena.bytes += OVERHEAD + 2 * term.width
         terms.append(term)
         if starts[number + 1] > starts[number]:
-            term.allocate(starts[number + 1] - starts[number], span)
+            term.allocate(arena, starts[number + 1] - starts[number], span)
     cdef PyObject** each = PySequence_Fast_ITEMS(terms)
     cdef i64 count = len(terms)
     cdef bint bad = False

@@ -9,7 +9,6 @@ from termspace.weighting.model import Weighting
 
 DEFAULT_CACHE_BYTES = 2 << 30
 KEPT_WEIGHTINGS = 8
-KEPT_AFTER_EVICTION = 0.75  # so that the sort is paid for by many insertions
 
 
 class Scorers:
@@ -19,7 +18,6 @@ class Scorers:
         self.collection = collection
         self.limit = limit
         self._scorers: dict[Weighting, Scorer] = {}
-        self._at_most = 0
 
     def __getitem__(self, weighting: Weighting) -> Scorer:
         try:
@@ -34,31 +32,20 @@ class Scorers:
         # Without a cycle, a superseded snapshot's terms are freed at once.
         owner = weakref.ref(self)
 
-        def on_growth(added: int) -> None:
+        def on_growth() -> None:
             if (scorers := owner()) is not None:
-                scorers._grow(added)
+                scorers._keep_to_limit()
 
         return Scorer(self.collection, weighting, on_growth)
 
     @property
     def bytes(self) -> int:
-        scorers = list(self._scorers.values())
-        return sum(term.bytes for scorer in scorers for term in list(scorer.terms.values()))
+        return sum([scorer.arena.bytes for scorer in list(self._scorers.values())])
 
-    def _grow(self, added: int) -> None:
-        self._at_most += added
-        if self._at_most <= self.limit:
-            return
-        self._at_most = kept = 0
-        held = [
-            (term, scorer.terms)
-            for scorer in list(self._scorers.values())
-            for term in list(scorer.terms.values())
-        ]
-        held.sort(key=lambda pair: pair[0].last_used, reverse=True)
-        for term, terms in held:
-            if kept + term.bytes <= KEPT_AFTER_EVICTION * self.limit:
-                kept += term.bytes
-            else:
-                terms.pop(term.name, None)
-        self._at_most += kept
+    def _keep_to_limit(self) -> None:
+        # Terms share slabs, so they go a weighting at a time. Preparing the common ones again
+        # costs no more than filling the cache did.
+        for scorer in list(self._scorers.values()):
+            if self.bytes <= self.limit:
+                return
+            scorer.forget()

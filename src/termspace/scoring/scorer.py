@@ -11,7 +11,7 @@ from termspace._lazy import lazy
 from termspace.postings.snapshot import BLOCK_POSTINGS, Postings
 from termspace.scoring._kernel import Kernel
 from termspace.scoring._queries import Queries
-from termspace.scoring._term import Term, prepare
+from termspace.scoring._term import Arena, Term, prepare
 from termspace.weighting.collection import Collection
 from termspace.weighting.model import Weighting, checked, not_finite
 from termspace.weighting.views import IndexedDocuments, VectorTerms, weigh_postings
@@ -27,27 +27,32 @@ class Ranked(NamedTuple):
 
 class Scorer:
     def __init__(
-        self, collection: Collection, weighting: Weighting, on_growth: Callable[[int], None]
+        self, collection: Collection, weighting: Weighting, on_growth: Callable[[], None]
     ) -> None:
         self.collection = collection
         self.weighting = weighting
-        self.terms: dict[str, Term] = {}
         self._on_growth = on_growth
+        self.forget()
+
+    def forget(self) -> None:
+        """Let go of the prepared terms. A search under way keeps the ones that it has."""
+        self.terms: dict[str, Term] = {}
+        self.arena = Arena()
 
     def _prepare(self, names: list[str]) -> dict[str, Term]:
         selection = self.collection.snapshot.select(names)
         prepared: dict[str, Term] = {}
-        span = self.collection.snapshot.span
+        span, arena, kept = self.collection.snapshot.span, self.arena, self.terms
         for first, last in selection.ranges(BLOCK_POSTINGS):
             some, postings = names[first:last], Postings(*selection.read(first, last))
             df, cf = self.collection.frequencies(some, postings)
             weights = weigh_postings(self.weighting, self.collection, postings, df, cf)
-            terms = prepare(some, postings.starts, postings.documents, weights, df, cf, span)
+            terms = prepare(some, postings.starts, postings.documents, weights, df, cf, span, arena)
             if terms is None:
                 raise not_finite(self.weighting, "document_weights")
             prepared |= terms
-        self.terms |= prepared
-        self._on_growth(sum([term.bytes for term in prepared.values()]))
+        kept |= prepared
+        self._on_growth()
         return prepared
 
     @lazy
