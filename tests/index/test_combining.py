@@ -40,7 +40,7 @@ def test_an_id_in_two_indexes_is_named():
     for twin in (index, pickle.loads(pickle.dumps(index))):
         with pytest.raises(ValueError, match=r"id '[xy]' is in both index 0 and index 2$"):
             ts.Index.combine([index, ts.Index(), twin])
-    with pytest.raises(ValueError, match="id 0 is in both .* renumber=True"):
+    with pytest.raises(ValueError, match=r"id 0 is in both .* renumber=True"):
         ts.Index.combine([ts.Index(["a"]), ts.Index(["b"])])
     with pytest.raises(ValueError, match="ids of your own"):
         ts.Index.combine([index], renumber=True)
