@@ -50,8 +50,8 @@ def build(
     *,
     given_ids: bool,
     memory: int,
-    resume: bool,
-    advance: Callable[[int], None],
+    resume: bool = False,
+    advance: Callable[[int], None] = lambda documents: None,
 ) -> tuple[State, Commit]:
     budget = Budget.of(memory, settings.build_threads())
     with staging_in(folder, settings) as staging:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from fractions import Fraction
 from types import FunctionType, MethodType
+from typing import Any, cast
 
 import numpy as np
 
@@ -17,14 +18,14 @@ from termspace.weighting.terms import Formula, Statistic
 _KEPT_NORMS = 4  # each costs 8 bytes a document
 
 
-def _identity(formula: Formula) -> Hashable:
-    """A key under which a formula that is made anew for each call finds its earlier norms."""
+def identity(formula: Any, depth: int = 4) -> Hashable:
+    """A key under which a formula that is made anew, or unpickled, finds its earlier norms."""
     if isinstance(formula, MethodType):
-        return formula.__func__, formula.__self__
-    if isinstance(formula, FunctionType):
-        cells = tuple(cell.cell_contents for cell in formula.__closure__ or ())
+        return identity(formula.__func__, depth), formula.__self__
+    if isinstance(formula, FunctionType) and depth:  # a function may close over itself
+        cells = tuple(identity(cell.cell_contents, depth - 1) for cell in formula.__closure__ or ())
         return formula.__code__, formula.__defaults__, cells
-    return formula
+    return cast(Hashable, formula)
 
 
 class Collection:
@@ -54,18 +55,23 @@ class Collection:
         return self.snapshot.vocabulary.df
 
     def mean(self, statistic: Statistic) -> float:
-        def total(part: Part) -> Fraction:
+        return self._mean(statistic, lambda: self.total(statistic))
+
+    def mean_norm(self, formula: Formula, order: int = 2) -> float:
+        return self._mean((identity(formula), order), lambda: self.total_norm(formula, order))
+
+    def total(self, statistic: Statistic) -> Fraction:
+        """The exact sum over the snapshot's live documents."""
+
+        def of_part(part: Part) -> Fraction:
             values = part.segment.statistics[statistic]
             return exact_sum(values) - exact_sum(values[part.deleted])
 
-        return self._mean(statistic, lambda: sum(map(total, self.snapshot.parts), Fraction(0)))
+        return sum(map(of_part, self.snapshot.parts), Fraction(0))
 
-    def mean_norm(self, formula: Formula, order: int = 2) -> float:
-        def total() -> Fraction:
-            by_part = zip(self.snapshot.parts, self._all_norms(formula, order)[0], strict=True)
-            return sum((norms.live_sum(part) for part, norms in by_part), Fraction(0))
-
-        return self._mean((_identity(formula), order), total)
+    def total_norm(self, formula: Formula, order: int) -> Fraction:
+        by_part = zip(self.snapshot.parts, self._all_norms(formula, order)[0], strict=True)
+        return sum((norms.live_sum(part) for part, norms in by_part), Fraction(0))
 
     def _mean(self, key: Hashable, total: Callable[[], Fraction]) -> float:
         return remember(self._means, key, lambda: float(total() / max(self.documents, 1)), 64)
@@ -74,7 +80,7 @@ class Collection:
         return self._all_norms(formula, order)[1]
 
     def _all_norms(self, formula: Formula, order: int) -> tuple[list[Norms], Joined]:
-        key = _identity(formula), order
+        key = identity(formula), order
 
         def of_part(number: int, part: Part) -> Norms:
             lasting = part.segment.derived.setdefault("norms", {})

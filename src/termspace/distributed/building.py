@@ -1,0 +1,165 @@
+"""Building shards on the workers, and committing them with the summed statistics."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from dask import delayed
+from distributed import Client, as_completed
+
+from termspace._batches import chunked
+from termspace.distributed.catalog import Catalog, Shard
+from termspace.distributed.opened import read_shard
+from termspace.distributed.sources import Input
+from termspace.distributed.statistics import TermCounts
+from termspace.errors import ConflictError
+from termspace.index import building
+from termspace.index.combining import NUMBERED, id_kind, refuse_shared_ids
+from termspace.index.settings import Settings
+from termspace.index.state import State
+from termspace.postings.bundle import random_name
+from termspace.postings.segment import STATISTICS
+from termspace.storage.durable import discard, sync_folder
+
+FAN_IN = 8
+
+
+@dataclass(frozen=True)
+class Addition:
+    """The tasks of one build or addition, which all write under the folder `name`.
+
+    Dask may run a task twice, even at once, so each run writes under a new name of its own.
+    """
+
+    catalog: Catalog
+    name: str
+    settings: Settings
+    memory: int
+
+    def build_shard(self, number: int, source: Input, *partitions: Any) -> Shard:
+        path = f"{self.name}/{number}-{random_name()[:8]}"
+        folder, settings = self.catalog.folder / path, replace(self.settings, threads=1)
+        try:
+            columns = source.file.columns(bool(settings.fields)) if source.file else partitions
+            state, commit = building.build(
+                folder,
+                settings,
+                State(settings).chunks(*columns),
+                given_ids=columns[1] is not None,
+                memory=self.memory,
+            )
+        except Exception as error:
+            error.add_note(f"while building the shard of {source.label}")
+            raise
+        return Shard(
+            path,
+            source.label,
+            commit.id,
+            state.snapshot.documents,
+            sum(array.nbytes for each in commit.bundles.values() for array in each.arrays.values()),
+            {name: int(state.collection.total(name)) for name in STATISTICS},
+            id_kind(state),
+            state.metadata_kinds,
+        )
+
+    def count_terms(self, at: int) -> TermCounts:
+        return TermCounts.of(
+            read_shard(self.catalog.folder, self.catalog.shards[at], self.settings)
+        )
+
+    def earlier_counts(self) -> TermCounts:
+        return TermCounts.read(self.catalog)
+
+    def write_counts(self, counts: TermCounts) -> tuple[str, str]:
+        path = f"{self.name}/vocabulary-{random_name()[:8]}.tsbundle"
+        checksum = counts.write(self.catalog.folder / path)
+        sync_folder(self.catalog.folder / self.name)
+        return path, checksum
+
+    def check_ids(self) -> None:
+        folder, shards = self.catalog.folder, self.catalog.shards
+        parts = {shard.label: read_shard(folder, shard, self.settings).parts for shard in shards}
+        refuse_shared_ids(parts)
+
+
+def add(
+    client: Client, addition: Addition, inputs: Sequence[Input], advance: Callable[[int], None]
+) -> Catalog:
+    """Build the inputs' shards and commit them after the catalog's own, all or none."""
+    old = addition.catalog
+    home = old.folder / addition.name
+    home.mkdir(exist_ok=True)
+    try:
+        shards = _build_shards(client, addition, inputs, advance)
+        new = replace(old, shards=(*old.shards, *(shard for shard in shards if shard.documents)))
+        if len(new.shards) > len(old.shards):
+            vocabulary = _join(client, replace(addition, catalog=new), len(old.shards))
+            new = replace(new, vocabulary=vocabulary)
+    except BaseException as error:
+        shutil.rmtree(home, ignore_errors=True)
+        if isinstance(error, Exception) and old.commit and not old.is_current():
+            raise _overtaken(old) from error
+        raise
+    sync_folder(old.folder)
+    try:
+        new = new.committed()
+    except ConflictError:  # after any other error, the commit may have reached the disk
+        shutil.rmtree(home, ignore_errors=True)
+        raise _overtaken(old) from None
+    spare = {f"{addition.name}/{path.name}" for path in home.iterdir()} | old.paths
+    remove(old.folder, spare - new.paths)
+    return new
+
+
+def _overtaken(catalog: Catalog) -> ConflictError:
+    return ConflictError(
+        f"another writer has changed {catalog.folder}; nothing was added. Call refresh() first"
+    )
+
+
+def remove(folder: Path, paths: set[str]) -> None:
+    for path in (folder / path for path in paths):
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            discard([path])
+
+
+def _build_shards(
+    client: Client, addition: Addition, inputs: Sequence[Input], advance: Callable[[int], None]
+) -> list[Shard]:
+    tasks = [
+        delayed(partial(addition.build_shard, number, each._replace(partitions=())), "shard")(
+            *each.partitions
+        )
+        for number, each in enumerate(inputs)
+    ]
+    futures = client.compute(tasks, optimize_graph=False)
+    try:
+        built = {}
+        for future in as_completed(futures, loop=client.loop):
+            built[future.key] = future.result()
+            advance(1)
+        return [built[future.key] for future in futures]
+    finally:
+        client.cancel(futures)
+
+
+def _join(client: Client, addition: Addition, first_new: int) -> tuple[str, str]:
+    """Check that the shards can be one collection, and write its vocabulary."""
+    catalog = addition.catalog
+    catalog.metadata_kinds()
+    checks = []
+    if catalog.id_kind() != NUMBERED and len(catalog.shards) > 1:
+        checks.append(client.submit(addition.check_ids, pure=False))
+    counts = client.map(addition.count_terms, range(first_new, len(catalog.shards)), pure=False)
+    if catalog.vocabulary:
+        counts.append(client.submit(addition.earlier_counts, pure=False))
+    while len(counts) > 1:
+        counts = [client.submit(TermCounts.sum, *some) for some in chunked(counts, FAN_IN)]
+    written = client.submit(addition.write_counts, counts.pop(), pure=False)
+    vocabulary: tuple[str, str] = client.gather([written, *checks])[0]
+    return vocabulary

@@ -1,0 +1,94 @@
+"""The shards that a worker's process has open, with their prepared terms."""
+
+import threading
+from collections.abc import Hashable
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+from weakref import WeakValueDictionary
+
+from termspace._lazy import remember
+from termspace.distributed.catalog import Catalog, Shard
+from termspace.distributed.statistics import SharedCollection
+from termspace.errors import ConflictError, CorruptIndexError
+from termspace.index import saving
+from termspace.index.combining import NUMBERED, shifted
+from termspace.index.settings import Settings
+from termspace.index.staging import release_pages
+from termspace.index.state import State
+from termspace.postings.snapshot import Snapshot
+
+KEPT_GROUPS = 4
+
+
+class _Group(NamedTuple):
+    catalog: Catalog
+    state: State
+    shards: list[Snapshot]  # keeps them in `_shards`
+
+
+_opening = threading.Lock()
+_groups: dict[Hashable, _Group] = {}
+_shards: "WeakValueDictionary[Hashable, Snapshot]" = WeakValueDictionary()
+
+
+def read_shard(folder: Path, shard: Shard, settings: Settings) -> Snapshot:
+    """Verify and map a shard."""
+    try:
+        state, commit = saving.load(
+            folder / shard.path, settings.analyzer.tokenizer, settings.weighting
+        )
+    except (CorruptIndexError, FileNotFoundError, NotADirectoryError) as error:
+        raise CorruptIndexError(f"{shard.label} cannot be read: {error}") from error
+    if commit.id != shard.commit:
+        raise CorruptIndexError(f"{shard.label} has been changed since it joined {folder}")
+    for bundle in commit.bundles.values():
+        release_pages(bundle)
+    return state.snapshot
+
+
+def open_group(catalog: Catalog, group: range, settings: Settings) -> State:
+    """Some adjacent shards as one state, which scores by the statistics of all."""
+    key = catalog.folder, catalog.id, group, settings.cache_bytes
+    with _opening:
+        try:
+            found = remember(_groups, key, lambda: _open(catalog, group, settings), KEPT_GROUPS)
+        except CorruptIndexError as error:
+            if catalog.is_current():
+                raise
+            raise ConflictError(
+                f"another writer has changed {catalog.folder}; call refresh() and search again"
+            ) from error
+        _forget(catalog.folder, but=catalog.id)
+    return found.state
+
+
+def _open(catalog: Catalog, group: range, settings: Settings) -> _Group:
+    firsts = [0, *accumulate(shard.documents for shard in catalog.shards)]
+    shards = [_shard(catalog.folder, catalog.shards[at], firsts[at], settings) for at in group]
+    snapshot = Snapshot(part for shard in shards for part in shard.parts)
+    state = State(settings, snapshot, None, catalog.metadata_kinds())
+    if len(group) < len(catalog.shards):
+        vars(state)["collection"] = SharedCollection(snapshot, catalog)
+    return _Group(catalog, state, shards)
+
+
+def _shard(folder: Path, shard: Shard, first: int, settings: Settings) -> Snapshot:
+    """Every shard numbers its documents from 0; its place in the catalog gives their ids."""
+    key = folder, shard.commit
+    snapshot = _shards.get(key)
+    if snapshot is None:
+        parts = read_shard(folder, shard, settings).parts
+        snapshot = _shards[key] = Snapshot(shifted(parts, first * (shard.id_kind == NUMBERED)))
+    return snapshot
+
+
+def _forget(folder: Path, but: str | None) -> None:
+    for key, group in list(_groups.items()):
+        if group.catalog.folder == folder and group.catalog.id != but:
+            del _groups[key]
+
+
+def close_folder(folder: Path) -> None:
+    with _opening:
+        _forget(folder, but=None)

@@ -1,0 +1,80 @@
+"""Hits as they travel from the workers: a few arrays for a whole chunk of queries."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from termspace._arrays import Ints, Scores
+from termspace.index.hits import Batch, Hits
+from termspace.postings._strings import Strings
+from termspace.postings.ids import Ids
+from termspace.postings.snapshot import Snapshot
+from termspace.scoring.scorer import Ranked
+
+
+class Found(NamedTuple):
+    """Query q found ids[starts[q]:starts[q + 1]], best first."""
+
+    starts: Ints
+    ids: Ids
+    scores: Scores
+
+    @staticmethod
+    def of(snapshot: Snapshot, ranked: Ranked) -> "Found":
+        ids = snapshot.ids.take(ranked.documents)
+        packed = Strings.encode(ids.tolist()) if snapshot.id_kind is str else ids
+        return Found(ranked.starts, Ids(packed), ranked.scores)
+
+    @staticmethod
+    def concatenate(chunks: Sequence["Found"]) -> "Found":
+        """The hits of consecutive chunks of queries."""
+        sizes = np.concatenate([[0], *(np.diff(chunk.starts) for chunk in chunks)])
+        ids = Ids.concatenate([chunk.ids for chunk in chunks])
+        return Found(np.cumsum(sizes), ids, np.concatenate([chunk.scores for chunk in chunks]))
+
+    @staticmethod
+    def merge(groups: Sequence["Found"], k: int) -> "Found":
+        """Each query's k best among groups of shards. Of equals, the earlier group's come first."""
+        if len(groups) == 1:
+            return groups[0]
+        ids, scores = Found.concatenate(groups)[1:]
+        sizes = np.diff([group.starts for group in groups])
+        queries = np.repeat(np.tile(np.arange(sizes.shape[1]), len(groups)), sizes.ravel())
+        bits = (scores + np.float32(0)).view(np.int32)  # adding makes -0.0 into 0.0
+        rising = bits ^ ((bits >> 31) & 0x7FFFFFFF)
+        # Each group is a sorted run already, which a stable sort only has to merge.
+        order = np.argsort((queries << 32) - rising, kind="stable")
+        totals = sizes.sum(axis=0)
+        kept = np.minimum(totals, min(k, len(scores)))
+        starts = np.append(0, np.cumsum(kept))
+        dropped_before = np.cumsum(totals) - totals - starts[:-1]
+        best = order[np.arange(starts[-1]) + np.repeat(dropped_before, kept)]
+        return Found(starts, ids.take(best), scores[best])
+
+    def hits(self, query: int) -> Hits:
+        first, last = self.starts[query : query + 2].tolist()
+        values = self.ids.values
+        if isinstance(values, Strings):
+            ids = np.array(values.take(np.arange(first, last)).tolist(), object)
+            return Hits(ids, self.scores[first:last])
+        return Hits(values[first:last], self.scores[first:last])
+
+
+class GatheredBatch(Batch):
+    """A `Batch` whose hits have ids and scores, and no tie to the shards."""
+
+    def __init__(self, chunks: list[Found]) -> None:
+        """All chunks but the last are of one size."""
+        self._found = chunks
+        self._size = sum(len(chunk.starts) - 1 for chunk in chunks)
+
+    def __iter__(self) -> Iterator[Hits]:
+        for chunk in self._found:
+            yield from map(chunk.hits, range(len(chunk.starts) - 1))
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return super().__getitem__(at)
+        chunk, at = divmod(range(self._size)[at], len(self._found[0].starts) - 1)
+        return self._found[chunk].hits(at)

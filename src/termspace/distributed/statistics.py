@@ -1,0 +1,118 @@
+"""The statistics of all shards, and a collection that weighs some shards' postings by them."""
+
+from collections.abc import Hashable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from termspace import storage
+from termspace._arrays import Floats, Ints
+from termspace._lazy import lazy
+from termspace.distributed.catalog import Catalog
+from termspace.postings._sorting import sort_strings
+from termspace.postings._strings import Strings
+from termspace.postings.bundle import Bundle
+from termspace.postings.segment import STATISTICS
+from termspace.postings.snapshot import Postings, Snapshot
+from termspace.weighting._sums import frequencies
+from termspace.weighting.collection import Collection, identity
+from termspace.weighting.terms import Formula, Statistic
+
+
+class TermCounts(NamedTuple):
+    """Whole numbers, so float64 sums them exactly in any order."""
+
+    terms: Strings  # ascending
+    df: Floats
+    cf: Floats
+
+    @staticmethod
+    def of(snapshot: Snapshot) -> "TermCounts":
+        vocabulary = snapshot.vocabulary
+        cf = [frequencies(block.starts, block.values)[1] for _, block in vocabulary.blocks()]
+        df = vocabulary.df.astype(np.float64)
+        return TermCounts(vocabulary.terms, df, np.concatenate([np.empty(0), *cf]))
+
+    @staticmethod
+    def sum(*parts: "TermCounts") -> "TermCounts":
+        together = Strings.concatenate([part.terms for part in parts])
+        order, repeats = sort_strings(together)
+        firsts = np.flatnonzero(~repeats)
+        df = np.add.reduceat(np.concatenate([part.df for part in parts])[order], firsts)
+        cf = np.add.reduceat(np.concatenate([part.cf for part in parts])[order], firsts)
+        return TermCounts(together.take(order[firsts].astype(np.int64)), df, cf)
+
+    def write(self, path: Path) -> str:
+        terms = {"data": self.terms.data, "offsets": self.terms.offsets}
+        return storage.write_bundle(path, Bundle({**terms, "df": self.df, "cf": self.cf}))
+
+    @staticmethod
+    def read(catalog: Catalog) -> "TermCounts":
+        assert catalog.vocabulary
+        path, checksum = catalog.vocabulary
+        arrays = storage.read_bundle(catalog.folder / path, checksum).arrays
+        terms = Strings(arrays["data"], arrays["offsets"])
+        terms.check(ascending=True)
+        return TermCounts(terms, arrays["df"], arrays["cf"])
+
+    def look_up(self, terms: Strings) -> tuple[Floats, Floats]:
+        """The df and cf of each term: 0 for one that no shard has."""
+        at = self.terms.find(terms)
+        known, counts = at >= 0, np.zeros((2, len(terms)))
+        counts[:, known] = self.df[at[known]], self.cf[at[known]]
+        return counts[0], counts[1]
+
+
+class Norm(NamedTuple):
+    formula: Formula
+    order: int
+
+    @property
+    def key(self) -> Hashable:
+        return identity(self.formula), self.order
+
+
+class MeanWanted(Exception):
+    """A formula has asked for the mean of a norm, which only all the shards together can give."""
+
+    def __init__(self, norm: Norm) -> None:
+        super().__init__(norm)
+        self.norm = norm
+
+
+class SharedCollection(Collection):
+    """The postings and norms of some shards, with the statistics of all.
+
+    A query's terms get their df from here even where these shards lack them, so every shard adds
+    them up in one order and counts them in the query's norm.
+    """
+
+    def __init__(self, snapshot: Snapshot, catalog: Catalog) -> None:
+        super().__init__(snapshot)
+        self.documents = catalog.documents
+        self.mean_norms: dict[Hashable, float] = {}
+        self._counts = TermCounts.read(catalog)
+        self._totals = {
+            name: sum(shard.totals[name] for shard in catalog.shards) for name in STATISTICS
+        }
+
+    @lazy
+    def tokens(self) -> int:
+        return self._totals["length"]
+
+    def frequencies(self, terms: list[str], postings: Postings) -> tuple[Floats, Floats]:
+        return self._counts.look_up(Strings.encode(terms))
+
+    @lazy
+    def vocabulary_df(self) -> Ints:
+        return self._counts.look_up(self.snapshot.vocabulary.terms)[0].astype(np.int64)
+
+    def mean(self, statistic: Statistic) -> float:
+        return self._totals[statistic] / self.documents
+
+    def mean_norm(self, formula: Formula, order: int = 2) -> float:
+        norm = Norm(formula, order)
+        if norm.key not in self.mean_norms:
+            raise MeanWanted(norm)
+        return self.mean_norms[norm.key]
