@@ -1,0 +1,86 @@
+"""Several weightings on one index, in one table."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from termspace._arrays import Floats
+from termspace._lazy import lazy
+from termspace.evaluation.experiment import (
+    DEPTH,
+    Experiment,
+    Judgments,
+    Topics,
+    Weightings,
+    as_models,
+)
+from termspace.evaluation.measures import Measurer
+from termspace.evaluation.significance import TESTS, adjusted_p_values, check_test, format_p
+from termspace.index import Index
+from termspace.inspection.table import Table, Tabular
+from termspace.weighting import Weighting
+
+MEASURES = ("AP", "nDCG@10", "P@10", "R@100")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Comparison(Tabular):
+    """Lists are in the order of `weightings`, whose first is the baseline."""
+
+    weightings: list[Weighting]
+    query_ids: list[str]
+    per_query: dict[str, list[Floats]]  # by measure, then weighting
+    test: str
+
+    @lazy
+    def means(self) -> dict[str, list[float]]:
+        return {name: [float(row.mean()) for row in rows] for name, rows in self.per_query.items()}
+
+    @lazy
+    def p_values(self) -> dict[str, list[float | None]]:
+        """Against the baseline, which has None; adjusted for the number of weightings."""
+        by_measure = self.per_query.items()
+        return {name: [None, *adjusted_p_values(rows, self.test)] for name, rows in by_measure}
+
+    def _table(self) -> Table:
+        header, columns = ["weighting"], [list(map(str, self.weightings))]
+        several, notes = len(self.weightings) > 1, []
+        for name, means in self.means.items():
+            header.append(name)
+            columns.append([f"{mean:.4f}" for mean in means])
+            if several:
+                header.append("p")
+                columns.append(["" if p is None else format_p(p) for p in self.p_values[name]])
+        if several:
+            adjusted = ", adjusted by Benjamini-Hochberg" if len(self.weightings) > 2 else ""
+            notes.append(f"p: {TESTS[self.test]} against the first row{adjusted}")
+        title = f"Means over {len(self.query_ids):,} judged queries"
+        return Table(title, header, list(zip(*columns, strict=True)), notes)
+
+
+def evaluate(
+    index: Index,
+    queries: Topics,
+    judgments: Judgments,
+    weightings: Weightings | None = None,
+    *,
+    measures: str | Iterable[Any] = MEASURES,
+    k: int = DEPTH,
+    test: str = "t",
+) -> Comparison:
+    """Measure weightings on the judged queries, and test each against the first.
+
+    Args:
+        queries: Query id to query.
+        judgments: Query id to document id to grade. A grade above 0 means relevant.
+        weightings: By default, the index's own.
+        measures: Names from ir_measures.
+        k: The hits to retrieve for each query.
+        test: "t", "wilcoxon" or "permutation".
+    """
+    check_test(test)
+    models, experiment = as_models(index, weightings), Experiment(index, queries, judgments)
+    measure = Measurer(experiment, [measures] if isinstance(measures, str) else measures, k)
+    results = [measure(model) for model in models]
+    per_query = {name: [result[name] for result in results] for name in results[0]}
+    return Comparison(models, list(experiment.grades), per_query, test)

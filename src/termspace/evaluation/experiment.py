@@ -1,0 +1,133 @@
+"""An index, queries and judgments, checked against each other."""
+
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from termspace._arrays import Ints
+from termspace._batches import iterate
+from termspace._checks import check_integer
+from termspace.index import Index
+from termspace.index.request import Query, Request
+from termspace.postings.ids import Ids
+from termspace.postings.snapshot import Snapshot
+from termspace.scoring.scorer import Ranked
+from termspace.weighting import Weighting
+
+Topics: TypeAlias = Mapping[Any, Query]
+Judgments: TypeAlias = Mapping[Any, Mapping[Any, int]]
+Weightings: TypeAlias = Weighting | str | Iterable[Weighting | str]
+
+DEPTH = 1000
+MAX_GRADE = 100_000  # trec_eval keeps a counter for every grade up to the largest
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
+
+
+class JudgmentWarning(UserWarning):
+    """Some judgments name a query or a document that is not there."""
+
+
+def as_models(index: Index, weightings: Weightings | None) -> list[Weighting]:
+    """Distinct models; by default, the index's own."""
+    lone = weightings is None or isinstance(weightings, Weighting | str)
+    given = [weightings] if lone else iterate("weightings", weightings)
+    models = list(dict.fromkeys(map(index._state.settings.model, given)))  # type: ignore[arg-type]
+    if not models:
+        raise ValueError("give at least one weighting")
+    return models
+
+
+class Experiment:
+    """The judged queries, on one snapshot of the index. Ids are matched as strings."""
+
+    def __init__(self, index: Index, queries: Topics, judgments: Judgments) -> None:
+        self.state = index._state
+        texts = _by_string("queries", queries)
+        grades = {id: _grades(id, each) for id, each in _by_string("judgments", judgments).items()}
+        judged = [id for id in grades if grades[id]]
+        self.grades = {id: grades[id] for id in texts if grades.get(id)}
+        if not self.grades:
+            raise ValueError(
+                f"no query has judgments: the queries' ids are like {_some(texts)}, "
+                f"and the judgments are for {_some(judged)}"
+            )
+        if missing := [id for id in judged if id not in texts]:
+            _warn(
+                f"{len(missing)} judged queries are not among the queries, and are left out",
+                missing,
+            )
+        analyze = self.state.settings.analyze
+        given = [texts[id] for id in self.grades]
+        self._terms = [analyze(query) if isinstance(query, str) else query for query in given]
+        self.judged, self.relevant = self._locate()
+
+    def _locate(self) -> tuple[list[Ints], list[Ints]]:
+        """For each query, the numbers of its judged documents, and of its relevant ones."""
+        snapshot = self.state.snapshot
+        ids = [id for grades in self.grades.values() for id in grades]
+        numbers = _numbers(snapshot, ids)
+        relevant = np.array([g > 0 for grades in self.grades.values() for g in grades.values()])
+        if not relevant.any():
+            raise ValueError("the judgments call no document relevant: no grade is above 0")
+        unknown = [ids[at] for at in np.flatnonzero(numbers < 0)]
+        if not (relevant & (numbers >= 0)).any():
+            raise ValueError(
+                f"no relevant document is in the index: the judgments name {_some(unknown)}, "
+                f"and its ids are like {_some(snapshot.ids.take(snapshot.live[:3]).tolist())}"
+            )
+        if unknown:
+            _warn(
+                f"{len(unknown)} of {len(ids)} judgments name a document that is not in the index, "
+                "and count as never retrieved",
+                unknown,
+            )
+        ends = np.cumsum([len(grades) for grades in self.grades.values()])[:-1]
+        judged, good = (np.split(each, ends) for each in (numbers, np.where(relevant, numbers, -1)))
+        return [each[each >= 0] for each in judged], [each[each >= 0] for each in good]
+
+    def search(self, weighting: Weighting, k: int) -> Iterator[tuple[int, Ranked]]:
+        """Chunks of the queries' results, each with the position of its first query."""
+        request = Request(self.state, check_integer("k", k, 1), weighting=weighting)
+        first = 0
+        for queries, ranked in request.run_chunks(self._terms, None):
+            yield first, ranked
+            first += len(queries)
+
+
+def _by_string(name: str, values: Any) -> dict[str, Any]:
+    if not isinstance(values, Mapping):
+        raise TypeError(f"{name} must be a mapping keyed by id, not {type(values).__name__}")
+    keyed = {str(id): value for id, value in values.items()}
+    if len(keyed) < len(values):
+        raise ValueError(f"{name} hold the same id as a number and as a string")
+    return keyed
+
+
+def _grades(query: str, grades: Any) -> dict[str, int]:
+    name = f"the grades of query {query!r}"
+    keyed = _by_string(name, grades)
+    checked = {id: check_integer(name, grade, -MAX_GRADE) for id, grade in keyed.items()}
+    if max(checked.values(), default=0) > MAX_GRADE:
+        raise ValueError(f"{name} must be at most {MAX_GRADE:,}")
+    return checked
+
+
+def _numbers(snapshot: Snapshot, ids: list[str]) -> Ints:
+    """Each id's document, or -1. An id such as "7", read from a file, finds the integer 7."""
+    if snapshot.id_kind is not int:
+        return snapshot.locate(Ids.of(ids))
+    numbers = np.full(len(ids), -1, np.int64)
+    whole = [at for at, id in enumerate(ids) if _INTEGER.fullmatch(id) and abs(int(id)) < 2**63]
+    numbers[whole] = snapshot.locate(Ids.of([int(ids[at]) for at in whole], int))
+    return numbers
+
+
+def _some(ids: Iterable[Any]) -> str:
+    return ", ".join(map(repr, list(dict.fromkeys(ids))[:3])) or "nothing"
+
+
+def _warn(message: str, ids: list[str]) -> None:
+    warnings.warn(f"{message} (such as {_some(ids)})", JudgmentWarning, stacklevel=4)

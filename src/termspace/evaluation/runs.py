@@ -1,0 +1,44 @@
+"""Writing TREC runs."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from termspace.index import Hits
+
+
+def run_lines(query_ids: Iterable[Any], batch: Iterable[Hits], tag: str) -> Iterator[str]:
+    _column("tag", tag)
+    for query, hits in zip(query_ids, batch, strict=True):
+        start = f"{_column('query id', query)} Q0"
+        pairs = zip(hits.ids.tolist(), hits.scores.tolist(), strict=True)
+        for rank, (id, score) in enumerate(pairs, 1):
+            # Nine digits tell every float32 from its neighbours.
+            yield f"{start} {_column('document id', id)} {rank} {score:.9g} {tag}\n"
+
+
+def _column(name: str, value: object) -> str:
+    text = str(value)
+    if not text or " " in text or not text.isprintable():
+        raise ValueError(
+            f"a TREC run cannot hold the {name} {text!r}: it must be one word of visible characters"
+        )
+    return text
+
+
+def write_run(
+    path: str | os.PathLike[str],
+    query_ids: Iterable[Any],
+    batch: Iterable[Hits],
+    tag: str = "termspace",
+) -> None:
+    """Write each query's hits for trec_eval. On an error, a file at `path` stays as it was."""
+    target = Path(path)
+    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        with draft.open("x", encoding="utf-8", newline="\n") as file:
+            file.writelines(run_lines(query_ids, batch, tag))
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
