@@ -150,7 +150,7 @@ def test_a_folder_of_pages(save, tmp_path):
     documents = read_documents(tmp_path)
     assert [(record.id, record.text) for record in documents] == [
         ("a.html", "Leaf\nGreen & flat"),
-        ("b/c.md", "Root\n[deep]"),
+        ("b/c.md", "Root\ndeep"),
         ("d.txt", "stem"),
     ]
     assert [skip.reason for skip in documents.skipped] == ["hidden", "unknown format"]
@@ -215,3 +215,22 @@ def test_public_collections(shared_data):
 
 def test_a_lone_json_record_is_not_mistaken_for_its_inner_list(save):
     assert pairs(save("a.json", '{"id": 1, "text": "x", "by": [{"name": "n"}]}')) == [("1", "x")]
+
+
+@pytest.mark.parametrize("units", ["-,,", ",,$", "---,---,---", "[-],[-],(%)"])
+def test_a_row_of_units_is_no_record(save, units):
+    path = save("a.csv", f"id,text,price\n{units}\n1,leaf,3\n")
+    assert [(r.id, r.metadata) for r in read_documents(path, metadata=True)] == [
+        ("1", {"price": 3})
+    ]
+
+
+def test_markdown_loses_its_marks_but_code_stays_as_written(save):
+    page = (
+        "# The `leaf`\n## Use\n**G**reen `a|b`\n\n| x | y |\n| - | - |\n```py\n# f(**k**)\n```\nend"
+    )
+    [record] = read_documents(save("a.md", page))
+    assert record.fields == {
+        "title": "The leaf",
+        "text": "Use\nGreen a|b\n\nx | y\n\n# f(**k**)\n\nend",
+    }

@@ -69,3 +69,16 @@ def test_json_keeps_its_own_types_and_reconciles_mixed_ones(save):
         {"s": "12", "n": 1, "l": ["a"], "m": "true", "o.k": 2},
         {"s": "13", "n": 2, "l": ["b"], "m": "1"},
     ]
+
+
+def test_a_spreadsheet_s_day_numbers_are_noted_and_can_be_declared(save):
+    path = save("a.csv", "text,published,views\nleaf,43538,43538\nroot,43538.5,43539\n")
+    documents = read_documents(path, metadata=True)
+    assert next(iter(documents)).metadata == {"published": 43538, "views": 43538}
+    [note] = documents.notes
+    assert "line 2: 43538 in 'published' may be a spreadsheet's date" in note
+    documents = read_documents(path, kinds={"published": "date"})
+    days = [str(record.metadata["published"]) for record in documents]
+    assert (days, documents.notes) == (["2019-03-14", "2019-03-14 12:00:00"], [])
+    with pytest.raises(ReadError, match="not a date"):
+        list(read_documents(save("b.csv", "text,day\nleaf,2019\n"), kinds={"day": "date"}))

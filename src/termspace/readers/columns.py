@@ -41,6 +41,7 @@ class Choice:
     metadata: bool | Sequence[str] = False
     usual_ids: Sequence[str] = DOCUMENT_IDS
     usual_texts: Sequence[str] = DOCUMENT_TEXTS
+    expected: Sequence[str] = ()  # metadata that is taken, under these names, where it exists
     seen: dict[str, None] = field(default_factory=dict)
 
     def named(self) -> dict[str, Sequence[str]]:
@@ -66,10 +67,16 @@ class Choice:
             raise self._no_column(table.file, self.id, "--id")
         id_column = ids[0] if ids else None
         texts = self._pick_texts(table.file, names, id_column)
+        used = {id_column, *(name for group in texts.values() for name in group)}
+        return id_column, texts, self._pick_metadata(names, used)
+
+    def _pick_metadata(self, names: list[str], used: set[str | None]) -> dict[str, str]:
+        expected = {w: n for w in self.expected for n in matching([w], names)[:1]}
         if isinstance(self.metadata, bool):
-            used = {id_column, *(name for group in texts.values() for name in group)}
-            return id_column, texts, {n: n for n in names if self.metadata and n not in used}
-        return id_column, texts, {w: n for w in self.metadata for n in matching([w], names)[:1]}
+            others = {n: n for n in names if self.metadata and n not in used}
+        else:
+            others = {w: n for w in self.metadata for n in matching([w], names)[:1]}
+        return expected | {w: n for w, n in others.items() if n not in expected.values()}
 
     def check_names(self, file: str) -> None:
         for flag, wanted in self.named().items():

@@ -29,6 +29,7 @@ class Documents:
     _decimal: str | None
     _date_format: str | None
     _check_ids: bool
+    _expected: Mapping[str, str]
     skipped: list[Skipped] = field(default_factory=list)
     kinds: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -46,7 +47,7 @@ class Documents:
         if self._check_ids:
             batches = refuse_repeats(batches)
         batches = self._noting_empty(batches)
-        return self._with_metadata(batches) if self._choice.metadata else batches
+        return self._with_metadata(batches) if self._choice.metadata or self._expected else batches
 
     def _noting_empty(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         """A record with no text is kept, but may be a row of totals or a wrong --text."""
@@ -61,7 +62,7 @@ class Documents:
 
     def _with_metadata(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         """The last record can change a field's kind, so all wait in a private temporary file."""
-        metadata = Metadata(self._declared, self._decimal, self._date_format)
+        metadata = Metadata({**self._expected, **self._declared}, self._decimal, self._date_format)
         with tempfile.TemporaryFile() as spool:
             count = 0
             for batch in batches:
@@ -70,7 +71,7 @@ class Documents:
                 count += 1
             self.kinds = metadata.kinds()
             self.notes += metadata.notes()
-            if count and (unused := metadata.unused_kinds()):
+            if count and (unused := metadata.absent(self._declared)):
                 raise Place(self._path).error(
                     f"no metadata field {unused[0]!r} for --kind; there are {list(self.kinds)}"
                 )
@@ -95,27 +96,31 @@ def read_documents(
     sheet: str | None = None,
     quoting: bool = True,
     check_ids: bool = True,
+    expected: Mapping[str, str] | None = None,
 ) -> Documents:
     """The documents of a file, a folder or standard input ("-"), read as they are iterated.
 
     `id` and `text` name columns in place of the usual ones. `metadata` is True for all the other
     columns, or their names; `kinds`, `decimal` and `date_format` settle how they are typed.
     `quoting=False` makes quotes ordinary text in CSV and TSV. `check_ids=False` lets repeated
-    ids through, and so keeps no id in memory. A fault in the source raises `ReadError`.
+    ids through, and so keeps no id in memory. `expected` gives the names and kinds of metadata
+    to take if the source has it, such as an index's. A fault in the source raises `ReadError`.
     """
     if format is not None and format not in FORMATS:
         raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}")
-    kinds = dict(kinds or {})
-    if unknown := [kind for kind in kinds.values() if kind not in KINDS]:
+    kinds, expected = dict(kinds or {}), dict(expected or {})
+    if unknown := [kind for kind in (expected | kinds).values() if kind not in KINDS]:
         raise ValueError(f"a kind must be one of {', '.join(KINDS)}, not {unknown[0]!r}")
     wanted = metadata if isinstance(metadata, bool) else as_names(metadata)
-    choice = Choice(id, as_names(text), wanted or tuple(kinds))
-    dotted = any("." in name for names in choice.named().values() for name in names)
+    choice = Choice(id, as_names(text), wanted or tuple(kinds), expected=tuple(expected))
+    dotted = any("." in name for names in (*choice.named().values(), expected) for name in names)
     reading = Reading(encoding, choice.headings(), dotted or wanted is True, sheet, quoting)
     path = os.fspath(source)
-    return Documents(path, format, choice, reading, kinds, decimal, date_format, check_ids)
+    return Documents(
+        path, format, choice, reading, kinds, decimal, date_format, check_ids, expected
+    )
 
 
 def as_names(names: str | Iterable[str] | None) -> tuple[str, ...]:

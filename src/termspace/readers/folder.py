@@ -3,9 +3,11 @@
 import os
 from collections.abc import Iterator
 
+from termspace._locale import recovered
 from termspace.readers.formats import FORMATS, READERS, format_of, pages
 from termspace.readers.source import STDIN, Place, Reading, Skipped, find_member
 from termspace.readers.table import Table, chunks
+from termspace.storage.layout import LOCK, MANIFEST
 
 _PAGES_IN_TABLE = 64
 
@@ -65,6 +67,10 @@ def _folder_formats(folder: str, present: set[str]) -> set[str]:
     return present
 
 
+def _holds_index(folder: str) -> bool:
+    return any(os.path.exists(os.path.join(folder, name)) for name in (MANIFEST, LOCK))
+
+
 def _walk(folder: str, skipped: list[Skipped], prefix: str = "") -> Iterator[tuple[str, str]]:
     """Each file's path and its relative name, in the same order on every system."""
     try:
@@ -74,9 +80,11 @@ def _walk(folder: str, skipped: list[Skipped], prefix: str = "") -> Iterator[tup
     for entry in entries:
         if entry.name.startswith((".", "~$", "__MACOSX")):
             skipped.append(Skipped(entry.path, "hidden"))
+        elif entry.is_dir() and _holds_index(entry.path):
+            skipped.append(Skipped(entry.path, "an index"))
         elif entry.is_dir(follow_symlinks=False):
             yield from _walk(entry.path, skipped, f"{prefix}{entry.name}/")
         elif os.path.isfile(entry):
-            yield entry.path, prefix + entry.name
+            yield entry.path, recovered(prefix + entry.name)
         else:
             skipped.append(Skipped(entry.path, "not a regular file"))

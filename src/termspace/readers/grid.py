@@ -1,5 +1,6 @@
 """Rows of cells as people lay them out: a title above the header, empty rows, ragged ends."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -10,6 +11,8 @@ from termspace.readers.source import Place
 from termspace.readers.table import Table, as_text, chunks
 
 HEAD_ROWS = 100
+# Under a header, a row of only these gives units or draws a rule: it holds no word to search for.
+_UNIT = re.compile(r"[-–—=_:\s$€£¥₹%°()\[\]]*")
 Row = list[Any]
 
 
@@ -50,7 +53,10 @@ def grid_tables(
     at = find_header([row for _, row in head], headings)
     number, header = head[at]
     names = _names(header, Place(file, number, unit))
-    for chunk in chunks(chain(head[at + 1 :], rows)):
+    body = head[at + 1 :]
+    if body and len(header) > 1 and all(_UNIT.fullmatch(as_text(c)) for c in body[0][1]):
+        del body[0]
+    for chunk in chunks(chain(body, rows)):
         if kept := _records(chunk, header, Place(file, None, unit)):
             numbers, records = zip(*kept, strict=True)
             columns = dict(zip(names, zip(*records, strict=True), strict=True))

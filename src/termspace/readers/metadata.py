@@ -19,6 +19,10 @@ _CODE_NAME = re.compile(
     r"(?:^|[^a-z])(?:zip|zipcode|postal|postcode|postalcode|plz|phone|telephone|tel|fax"
     r"|isbn|issn|ean|upc|sku|id|code)(?:$|[^a-z])"
 )
+_DATE_NAME = re.compile(
+    r"(?:^|[^a-z])(?:date|datum|fecha|day|time|timestamp|published|created|updated|modified|posted"
+    r"|released|issued|born|due|deadline|expires|start|end|at|on)(?:$|[^a-z])"
+)
 _DIGITS_AND_MARKS = re.compile(r"\W{0,3}\d[\d\W]*")
 _HINT = "--kind, --decimal and --date-format say how to read it"
 
@@ -31,6 +35,8 @@ class _Field:
     untyped: bool = False  # some value came from a format that has only strings
     filled: bool = False
     doubt: str | None = None  # why values that look like numbers or dates stay strings
+    may_be_days: bool = False  # named like a date, and so far all like spreadsheets' day numbers
+    days_note: str | None = None
 
 
 class Metadata:
@@ -57,11 +63,15 @@ class Metadata:
     def kinds(self) -> dict[str, str]:
         return {name: _kind(state) for name, state in self._fields.items()}
 
-    def unused_kinds(self) -> list[str]:
-        return [name for name in self._declared if not matching([name], self._fields)]
+    def absent(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if not matching([name], self._fields)]
 
     def notes(self) -> list[str]:
-        return [s.doubt for s in self._fields.values() if s.doubt and _kind(s) == "string"]
+        notes = (
+            s.days_note if s.may_be_days else s.doubt if _kind(s) == "string" else None
+            for s in self._fields.values()
+        )
+        return list(filter(None, notes))
 
     def convert(self, table: Table) -> list[dict[str, Any]]:
         """Each record's metadata, without the fields for which it has no value."""
@@ -90,10 +100,17 @@ class Metadata:
                 return _Field([kind], declared=True)
         words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
         is_code = _CODE_NAME.search(words) is not None
-        return _Field([kind for kind in KINDS if not (is_code and kind == "number")])
+        possible = [kind for kind in KINDS if not (is_code and kind == "number")]
+        return _Field(possible, may_be_days=_DATE_NAME.search(words) is not None)
 
     def _narrow(self, name: str, state: _Field, values: Sequence[Any], table: Table) -> None:
         present = _present(values)
+        state.may_be_days = state.may_be_days and all(map(parsers.is_day_number, present))
+        if state.may_be_days and present and not state.days_note:
+            state.days_note = (
+                f"{table.place(values.index(present[0]))}: {as_text(present[0])} in {name!r} may "
+                f"be a spreadsheet's date; say which with --kind {name}=date or {name}=number"
+            )
         for kind in [kind for kind in state.possible if kind != "string"]:
             parse = self._parser(kind, table, state.declared)
             for position, value in enumerate(present):
@@ -119,7 +136,7 @@ class Metadata:
                 declared=declared,
             )
         if kind == "date":
-            return partial(parsers.parse_date, date_format=self._date_format)
+            return partial(parsers.parse_date, date_format=self._date_format, declared=declared)
         parse = parsers.parse_boolean if kind == "boolean" else parsers.parse_list
         return partial(parse, declared=declared)
 

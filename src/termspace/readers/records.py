@@ -26,6 +26,7 @@ class Batch:
     columns: dict[str, Sequence[str]]  # the text columns
     table: Table = field(repr=False)  # the places, and the metadata as it was written
     metadata: list[dict[str, Any]] | None = None
+    numbered: bool = False  # the source has no ids, so these end in the records' numbers
 
     @property
     def texts(self) -> Sequence[str]:
@@ -71,7 +72,8 @@ def make_batches(tables: Iterable[tuple[str, Table]], choice: Choice) -> Iterato
         if not any(map(all, columns.values())):
             _check_keys(table, [column for group in text_columns.values() for column in group])
         rest = {name: _column(table, column) for name, column in metadata_columns.items()}
-        yield Batch(ids, columns, replace(table, columns=rest, objects=None))
+        places = replace(table, columns=rest, objects=None)
+        yield Batch(ids, columns, places, numbered=id_column is None)
     if file is not None:
         choice.check_names(file)
 
@@ -115,7 +117,9 @@ def _ids(table: Table, name: str) -> list[str]:
     texts = as_texts(values)
     ids = list(texts if table.files else map(str.strip, texts))
     if not all(ids):
-        raise table.place(ids.index("")).error(f"no id in {name!r}; --id names another column")
+        raise table.place(ids.index("")).error(
+            f"no id in {name!r}; remove the row if it is a remark, or name another column with --id"
+        )
     return ids
 
 

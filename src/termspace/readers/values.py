@@ -15,6 +15,8 @@ _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*|(?=\.))(?:\.[0-9]+)?(?:[eE][-+][
 _GROUPED = re.compile(r"-?[1-9][0-9]{0,2}(?:[, '’\xa0\u202f][0-9]{3})+(?:\.[0-9]+)?")
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _YEAR_FIRST = re.compile(r"([0-9]{4})([-/])([0-9]{1,2})\2([0-9]{1,2})([T ].+)?")
+_DAY_NUMBER = re.compile(r"[1-9][0-9]{4}(?:[.,][0-9]+)?")
+_DAY_ZERO = datetime.datetime(1899, 12, 30)
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _BOOLEANS = {"true": True, "false": False, "yes": True, "no": False}
 _LARGEST_EXACT = 2**53
@@ -58,8 +60,18 @@ def parse_boolean(value: Any, *, declared: bool = False) -> bool:
     raise ValueError(value)
 
 
-def parse_date(value: Any, *, date_format: str | None = None) -> datetime.date:
-    """Without a format the year comes first or the month is named: 01/02/2024 is two days."""
+def is_day_number(value: Any) -> bool:
+    """Whether this could be a date from 1927 to 2173 that a spreadsheet has left as a number."""
+    return _DAY_NUMBER.fullmatch(as_text(value).strip()) is not None
+
+
+def parse_date(
+    value: Any, *, date_format: str | None = None, declared: bool = False
+) -> datetime.date:
+    """Without a format the year comes first or the month is named: 01/02/2024 is two days.
+
+    In a `declared` column, 43538 is a spreadsheet's count of days.
+    """
     if isinstance(value, datetime.date):
         return value
     text = as_text(value).strip()
@@ -67,8 +79,12 @@ def parse_date(value: Any, *, date_format: str | None = None) -> datetime.date:
         try:
             moment = datetime.datetime.strptime(text, date_format)
         except (ValueError, re.error):
-            return parse_date(text)
+            return parse_date(text, declared=declared)
         return moment if moment.tzinfo or moment.time() != datetime.time() else moment.date()
+    if declared and is_day_number(text):
+        seconds = round(float(text.replace(",", ".")) * 86_400)
+        moment = _DAY_ZERO + datetime.timedelta(seconds=seconds)
+        return moment if seconds % 86_400 else moment.date()
     parts = _YEAR_FIRST.fullmatch(text)
     if parts is None:
         return _parse_named_month(text)

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from termspace._extras import needs_extra
+from termspace._locale import recovered
 from termspace.readers.source import Reading, open_text
 from termspace.readers.table import Table
 
@@ -15,7 +16,16 @@ _BREAKS = (
     "h1,h2,h3,h4,h5,h6,header,hr,img,label,legend,li,main,nav,ol,option,p,pre,rt,section,summary,"
     "td,textarea,th,ul"
 )
-_LINK_TARGET = re.compile(r"(?<=\])\([^()\s]*(?: \"[^\"\n]*\")?\)")
+_MARKUP = re.compile(
+    r"""
+      ^[ ]*(?P<fence>```|~~~).*+\n(?P<block>(?s:.*?))(?:^[ ]*(?P=fence).*|\Z)
+    | `(?P<code>[^`\n]++)`
+    | \*\*(?P<bold>[^*`\[\n]++)\*\*
+    | !?\[(?P<label>[^\[\]\n]*+)\]\([^()\s]*+(?:[ ]"[^"\n]*+")?\)
+    | ^\#{1,6}[ ] | ^[-|][-|:\ ]{2,}+$ | ^\|[ ] | [ ]\|$
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 def _plain(content: str) -> tuple[str, str]:
@@ -23,10 +33,15 @@ def _plain(content: str) -> tuple[str, str]:
 
 
 def _markdown(content: str) -> tuple[str, str]:
-    """Punctuation is never indexed, so only the addresses of links need to go."""
-    text = _LINK_TARGET.sub("", content).strip()
+    """Links' addresses go, lest they be indexed, and so do marks that would clutter a snippet."""
+    text = content.strip()
     heading, _, rest = text.partition("\n")
-    return (heading.strip("# "), rest.strip()) if heading.startswith("# ") else ("", text)
+    title, text = (heading.strip("# "), rest) if heading.startswith("# ") else ("", text)
+    return _MARKUP.sub(_unmarked, title), _MARKUP.sub(_unmarked, text).strip()
+
+
+def _unmarked(markup: re.Match[str]) -> str:
+    return markup[markup.lastgroup] if markup.lastgroup else ""
 
 
 def _html(content: str) -> tuple[str, str]:
@@ -63,7 +78,7 @@ def page_table(pages: list[tuple[str, str, str]], folder: str, reading: Reading)
 
 
 def _read(format: str, path: str, reading: Reading) -> Iterator[Table]:
-    yield page_table([(path, Path(path).name, format)], path, reading)
+    yield page_table([(path, recovered(Path(path).name), format)], path, reading)
 
 
 read_text = partial(_read, "text")
