@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from json.encoder import encode_basestring
+from typing import Any
 
 # Controls, line separators, the marks that reorder text, and lone surrogates.
 _ACTIVE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
@@ -12,6 +13,7 @@ _FORMULA = re.compile(r"(?!-?[0-9]+(?:\.[0-9]+)?\Z)[\s\ufeff]*[-=+@＝＋－＠]
 # Some spreadsheets split at semicolons or tabs, and may then start a cell inside ours.
 _INNER_FORMULA = re.compile(r"""(?<=[;\t\n])(?=[ "]*[-=+@])""")
 _NEEDS_QUOTES = re.compile(r'[",;\t\n]')
+_DOUBTFUL_START = re.compile(r"\n[-+\n]")
 _INERT = bytes(set(range(0x21, 0x7F)) - set(b'",;\\=@'))
 
 
@@ -51,11 +53,18 @@ def for_trec(text: str) -> str:
     return text
 
 
-def escape_all(texts: list[str], escape: Callable[[str], str]) -> list[str]:
-    """Most columns need no escape in any format, which a few passes over their bytes can show."""
-    joined = "\n" + "\n".join(texts)
-    if joined.isascii() and all(texts) and "\n-" not in joined and "\n+" not in joined:
+def escape_all(values: list[Any], escape: Callable[[str], str]) -> list[str] | None:
+    """Each string escaped, or None unless all are strings.
+
+    Most columns need no escape in any format, which a few passes over their bytes can show.
+    """
+    try:
+        joined = "\n".join(["", *values, ""])
+    except TypeError:
+        return None
+    if joined.isascii() and not _DOUBTFUL_START.search(joined):
         line_feeds_and_active = joined.encode().translate(None, _INERT)
-        if len(line_feeds_and_active) == len(texts):
-            return texts
-    return list(map(escape, texts))
+        if len(line_feeds_and_active) == len(values) + 1:
+            return values
+    escaped = {value: escape(value) for value in dict.fromkeys(values)}
+    return list(map(escaped.__getitem__, values))

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 import click
 
+from termspace._locale import recovered
 from termspace.analysis import Analyzer
 from termspace.cli import output
 from termspace.cli.sources import Reading
@@ -20,21 +21,16 @@ Decorator: TypeAlias = Callable[[Command], Command]
 
 
 class Parsed(click.ParamType):  # type: ignore[type-arg]
-    """An argument read by a function that raises ValueError. Not for paths: see `_recovered`."""
+    """An argument read by a function that raises ValueError. A path must stay as it came."""
 
     def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
         self.name, self.parse = name, parse
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         try:
-            return self.parse(_recovered(value)) if isinstance(value, str) else value
+            return self.parse(recovered(value)) if isinstance(value, str) else value
         except (TypeError, ValueError) as error:
             self.fail(str(error), param, ctx)
-
-
-def _recovered(argument: str) -> str:
-    """Under an ASCII locale, Python leaves the bytes of UTF-8 arguments undecoded."""
-    return argument.encode(errors="surrogateescape").decode(errors="surrogateescape")
 
 
 def _sizes(text: str) -> int | tuple[int, int]:
@@ -64,8 +60,8 @@ def _gathered(name: str, make: Callable[..., Any], **options: tuple[str, Any]) -
         @functools.wraps(command)
         def gather(*args: Any, **kwargs: Any) -> Any:
             values = {key: kwargs.pop(f"{name}_{key}") for key in options}
-            given = {key: value for key, value in values.items() if value not in (None, (), False)}
-            given |= {key: value for key, value in values.items() if type(value) is int}
+            # A flag that was left off is False, which equals a 0 that was given.
+            given = {k: v for k, v in values.items() if v not in (None, ()) and v is not False}
             return command(*args, **kwargs, **{name: make(**given)})
 
         decorated: Command = gather

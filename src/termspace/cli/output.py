@@ -4,16 +4,13 @@ A table maps each column's name to a list or a NumPy array. All escaping happens
 functions users' text as it is.
 """
 
-import json
-import math
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from termspace.cli import escapes, terminal
+from termspace.cli.encoders import ENCODERS, plain_values
 
 Table: TypeAlias = Mapping[str, Any]
 
@@ -40,17 +37,28 @@ def write_table(table: Table, format: str = "table") -> None:
     write_tables(list(table), [table], format)
 
 
+def write_record(record: Mapping[str, Any], format: str = "table") -> None:
+    """Named values: one to a line, one JSON object, or one CSV row."""
+    if format == "table":
+        names = [name.replace("_", " ") for name in record]
+        table = {"name": names, "value": list(map(terminal.fact, record.values()))}
+        print("\n".join(terminal.aligned(table, header=False)))
+    else:
+        row = {name: [value] for name, value in record.items()}
+        write_table(row, "jsonl" if format == "json" else format)
+
+
 def write_tables(names: Sequence[str], tables: Iterable[Table], format: str = "table") -> None:
     """One table that arrives in parts. For "trec", the names are query, id, rank and score."""
-    blocks = (block for table in tables for block in _blocks(names, table))
+    blocks: Iterator[list[Any]] = (block for table in tables for block in _blocks(names, table))
     first = next(blocks, None)  # before any output, so that an early failure prints no header
     blocks = chain([first] if first else [], blocks)
     if format == "table":
         _write_aligned(names, blocks)
         return
     sys.stdout.flush()
-    for text in _ENCODERS[format](names, blocks):
-        sys.stdout.buffer.write(text.encode())  # UTF-8, whatever the locale
+    for encoded in ENCODERS[format](names, blocks):
+        sys.stdout.buffer.write(encoded)  # UTF-8, whatever the locale
         sys.stdout.buffer.flush()
 
 
@@ -59,97 +67,12 @@ def _blocks(names: Sequence[str], table: Table) -> Iterator[list[Any]]:
         yield [table[name][start : start + _BLOCK_ROWS] for name in names]
 
 
-def _values(column: Any) -> list[Any]:
-    if isinstance(column, np.ndarray):
-        values: list[Any] = column.tolist()
-        return values
-    if any(issubclass(kind, np.generic) for kind in set(map(type, column))):
-        return [value.item() if isinstance(value, np.generic) else value for value in column]
-    return list(column)
-
-
 def _write_aligned(names: Sequence[str], blocks: Iterator[list[Any]]) -> None:
     waiting: dict[str, list[Any]] = {name: [] for name in names}
     header = True
     for block in chain(blocks, [None]):
         for name, column in zip(names, block or (), strict=False):
-            waiting[name] += _values(column)
+            waiting[name] += plain_values(column)
         if block is None or len(waiting[names[0]]) >= _ALIGNED_ROWS:
             sys.stdout.write("".join(f"{x}\n" for x in terminal.aligned(waiting, header=header)))
             waiting, header = {name: [] for name in names}, False
-
-
-def _fields(
-    block: list[Any], escape: Callable[[str], str], other: Callable[[Any], str], quote: str = ""
-) -> tuple[list[str], tuple[Any, ...]]:
-    """Each column's % code, and all cells row by row: one % then formats the whole block."""
-    codes, cells = [], [None] * (len(block) * len(block[0]))
-    for at, column in enumerate(block):
-        values = _values(column)
-        kind = column.dtype.kind if isinstance(column, np.ndarray) else ""
-        if kind in ("i", "u"):
-            code = "%d"
-        elif kind == "f" and np.isfinite(column).all():
-            code = "%.9g" if column.itemsize == 4 else "%r"  # nine digits tell float32s apart
-        elif set(map(type, values)) == {str}:
-            code, values = f"{quote}%s{quote}", escapes.escape_all(values, escape)
-        else:
-            code, values = "%s", list(map(other, values))
-        codes.append(code)
-        cells[at :: len(block)] = values
-    return codes, tuple(cells)
-
-
-def _json_value(value: Any) -> str:
-    if isinstance(value, float) and not math.isfinite(value):
-        return "null"
-    return escapes.inert_json(json.dumps(value, ensure_ascii=False, default=_plain))
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
-
-
-def _csv_value(value: Any) -> str:
-    if value is None or isinstance(value, int | float):
-        return "" if value is None or value != value else str(value)
-    nested = isinstance(value, list | tuple | dict)
-    return escapes.for_csv(_json_value(value) if nested else str(value))
-
-
-def _csv(names: Sequence[str], blocks: Iterator[list[Any]]) -> Iterator[str]:
-    yield ",".join(map(escapes.for_csv, names)) + "\n"
-    for block in blocks:
-        codes, cells = _fields(block, escapes.for_csv, _csv_value)
-        yield (",".join(codes) + "\n") * len(block[0]) % cells
-
-
-def _json_lines(
-    names: Sequence[str], blocks: Iterator[list[Any]], before: str = "", after: str = "\n"
-) -> Iterator[str]:
-    keys = [f'"{escapes.for_json(name)}": '.replace("%", "%%") for name in names]
-    for block in blocks:
-        codes, cells = _fields(block, escapes.for_json, _json_value, '"')
-        row = ", ".join(map(str.__add__, keys, codes))
-        yield f"{before}{{{row}}}{after}" * len(block[0]) % cells
-
-
-def _json(names: Sequence[str], blocks: Iterator[list[Any]]) -> Iterator[str]:
-    rows = _json_lines(names, blocks, ",\n", "")
-    yield "[" + next(rows, "").removeprefix(",")
-    yield from rows
-    yield "\n]\n"
-
-
-def _trec(names: Sequence[str], blocks: Iterator[list[Any]]) -> Iterator[str]:
-    for block in blocks:
-        codes, cells = _fields(block, escapes.for_trec, str)
-        yield "{} Q0 {} {} {} termspace\n".format(*codes) * len(block[0]) % cells
-
-
-_ENCODERS: dict[str, Callable[[Sequence[str], Iterator[list[Any]]], Iterator[str]]] = {
-    "csv": _csv,
-    "json": _json,
-    "jsonl": _json_lines,
-    "trec": _trec,
-}

@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, tee
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
+from termspace._progress import progress_bar
 from termspace.analysis import Analyzer
 from termspace.cli.output import counted, say
 from termspace.errors import UnknownIdError
@@ -33,6 +35,48 @@ class Reading:
 
         return read_documents(source, **{**self.given, **overrides})
 
+    def including(self, **more: Any) -> "Reading":
+        return Reading({**self.given, **more})
+
+    def with_fields(self, fields: Mapping[str, int] | None) -> "Reading":
+        return self.including(text=tuple(fields)) if fields else self
+
+    def with_metadata(self, names: Iterable[str]) -> "Reading":
+        had = self.given.get("metadata") or self.given.get("kinds", ())
+        return self if had is True else self.including(metadata=(*had, *names))
+
+
+@contextmanager
+def reading_batches(source: str, reading: Reading) -> Iterator[Iterator["Batch"]]:
+    """A source's batches, to be indexed inside the block; then a report on them.
+
+    An empty source is an error, or a failed export would replace a good index with nothing.
+    """
+    if is_index(source):
+        raise ValueError(f"{source} is an index, not a source of documents")
+    # The engine finds a repeated id at no cost. Only naming its line needs the reader's check.
+    can_reread = source != "-" and (os.path.isfile(source) or os.path.isdir(source))
+    documents = reading.documents(source, check_ids=not can_reread)
+    batches = documents.batches()
+    first = next(batches, None)
+    if first is None:
+        report(documents)
+        raise ValueError(f"{source}: no documents")
+    try:
+        yield chain([first], batches)
+    except ValueError as error:
+        if can_reread and "is repeated" in str(error):
+            deque(reading.documents(source).batches(), maxlen=0)
+        raise
+    report(documents)
+
+
+def with_progress(batches: Iterable["Batch"]) -> Iterator["Batch"]:
+    with progress_bar(None, "Indexing", "documents") as advance:
+        for batch in batches:
+            yield batch
+            advance(len(batch))
+
 
 def report(documents: "Documents") -> None:
     """Say what reading left out or doubted."""
@@ -45,11 +89,13 @@ def report(documents: "Documents") -> None:
         say(f"note: {note}")
 
 
-def side_by_side(batches: Iterable["Batch"], documents: str = "texts") -> dict[str, Any]:
+def side_by_side(
+    batches: Iterable["Batch"], fields: Mapping[str, int] | None = None
+) -> dict[str, Any]:
     """The `documents`, `ids` and `metadata` arguments of `Index`, from one pass over batches."""
     rest = iter(batches)
     first = next(rest, None)
-    names = {"documents": documents, "ids": "ids"}
+    names = {"documents": "fields" if fields else "texts", "ids": "ids"}
     if first is not None and first.metadata is not None:
         names["metadata"] = "metadata"
     copies = tee(chain([] if first is None else [first], rest), len(names))
@@ -89,14 +135,10 @@ def open_index(
         if analyzer not in (None, index.analyzer):
             raise ValueError(f"{path} was built with {index.analyzer!r}; index again to change it")
         return index
-    documents = (reading or Reading()).documents(path)
-    index = Index(
-        **side_by_side(documents.batches()), analyzer=analyzer, threads=threads, store=store
-    )
-    report(documents)
-    if not len(index):
-        raise ValueError(f"{path}: no documents")
-    return index
+    with reading_batches(path, reading or Reading()) as batches:
+        return Index(
+            **side_by_side(with_progress(batches)), analyzer=analyzer, threads=threads, store=store
+        )
 
 
 def typed_ids(index: Index, texts: Iterable[str]) -> list[Id]:

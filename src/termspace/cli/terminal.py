@@ -30,11 +30,21 @@ def width(text: str) -> int:
 
 
 def _cell(value: Any) -> str:
+    if isinstance(value, str):
+        return for_terminal(value)
     if isinstance(value, float):
         return f"{value:.2e}" if 0 < abs(value) < 5e-5 else f"{value:.4f}"
     if isinstance(value, list | tuple):
         return ", ".join(map(_cell, value))
     return "" if value is None else for_terminal(str(value))
+
+
+def fact(value: Any, thousands: str = ",") -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{name}: {each}" for name, each in value.items())
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return format(value, thousands) if isinstance(value, int) else _cell(value) or "none"
 
 
 def aligned(table: Mapping[str, Sequence[Any]], *, header: bool = True) -> list[str]:

@@ -1,0 +1,6 @@
+from termspace._arrays import Array
+
+class Column:
+    def __init__(self, before: str, cells: list[str] | Array) -> None: ...
+
+def join_rows(columns: list[Column], ending: str) -> bytes: ...

@@ -1,0 +1,33 @@
+"""`termspace info`."""
+
+from pathlib import Path
+
+import click
+
+from termspace.cli import options, output, sources
+
+
+@click.command()
+@click.argument("path", metavar="INDEX")
+@options.output_format
+def command(path: str, format: str) -> None:
+    """Show what an index holds, and how it was built.
+
+    \b
+    Example:
+      termspace info articles.idx --format json
+    """
+    index = sources.open_saved(path)
+    snapshot = index._state.snapshot
+    facts = index.statistics()._asdict() | {
+        "ids": snapshot.id_kind and snapshot.id_kind.__name__,
+        "analyzer": repr(index.analyzer),
+        "weighting": repr(index.weighting),
+        "fields": index.fields,
+        "metadata": index._state.metadata_kinds or None,
+        "stored_texts": index.store,
+        "segments": len(snapshot.parts),
+        "deleted": snapshot.span - len(index),
+        "bytes": sum(file.stat().st_size for file in Path(path).iterdir() if file.is_file()),
+    }
+    output.write_record(facts, format)

@@ -1,0 +1,96 @@
+"""Tables as CSV, JSON, JSON Lines and TREC runs. A block is a list of equally long columns."""
+
+import json
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from termspace._arrays import Array
+from termspace.cli import escapes
+from termspace.cli._rows import Column, join_rows
+
+Blocks: TypeAlias = Iterator[list[Any]]
+Encoded: TypeAlias = Iterator[bytes]
+
+
+def plain_values(column: Any) -> list[Any]:
+    if isinstance(column, np.ndarray):
+        values: list[Any] = column.tolist()
+        return values
+    if any(issubclass(kind, np.generic) for kind in set(map(type, column))):
+        return [value.item() if isinstance(value, np.generic) else value for value in column]
+    return list(column)
+
+
+def _cells(
+    column: Any, escape: Callable[[str], str], other: Callable[[Any], str]
+) -> tuple[list[str] | Array, bool]:
+    """What `Column` takes, and whether the values were all strings."""
+    if isinstance(column, np.ndarray):
+        if column.dtype.kind in "iu" and np.can_cast(column.dtype, np.int64):
+            return np.ascontiguousarray(column, np.int64), False
+        if column.dtype == np.float32 and np.isfinite(column).all():
+            return np.ascontiguousarray(column), False
+    values = plain_values(column)
+    escaped = escapes.escape_all(values, escape)
+    return (list(map(other, values)), False) if escaped is None else (escaped, True)
+
+
+def _json_value(value: Any) -> str:
+    if type(value) in (int, float):
+        return repr(value) if type(value) is int or math.isfinite(value) else "null"
+    return escapes.inert_json(json.dumps(value, ensure_ascii=False, default=_jsonable))
+
+
+def _jsonable(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
+
+
+def _csv_value(value: Any) -> str:
+    if value is None or isinstance(value, int | float):
+        return "" if value is None or value != value else str(value)
+    nested = isinstance(value, list | tuple | dict)
+    return escapes.for_csv(_json_value(value) if nested else str(value))
+
+
+def _csv(names: Sequence[str], blocks: Blocks) -> Encoded:
+    yield (",".join(map(escapes.for_csv, names)) + "\n").encode()
+    for block in blocks:
+        cells = (_cells(column, escapes.for_csv, _csv_value)[0] for column in block)
+        yield join_rows([Column("," * (at > 0), each) for at, each in enumerate(cells)], "\n")
+
+
+def _json_lines(
+    names: Sequence[str], blocks: Blocks, before: str = "", after: str = "\n"
+) -> Encoded:
+    for block in blocks:
+        columns, opening, quote = [], before + "{", ""
+        for name, column in zip(names, block, strict=True):
+            cells, are_strings = _cells(column, escapes.for_json, _json_value)
+            quote = '"' * are_strings
+            columns.append(Column(f'{opening}"{escapes.for_json(name)}": {quote}', cells))
+            opening = f"{quote}, "
+        yield join_rows(columns, quote + "}" + after)
+
+
+def _json(names: Sequence[str], blocks: Blocks) -> Encoded:
+    rows = _json_lines(names, blocks, ",\n", "")
+    yield b"[" + next(rows, b"").removeprefix(b",")
+    yield from rows
+    yield b"\n]\n"
+
+
+def _trec(names: Sequence[str], blocks: Blocks) -> Encoded:
+    for block in blocks:
+        cells = (_cells(column, escapes.for_trec, str)[0] for column in block)
+        yield join_rows(list(map(Column, ("", " Q0 ", " ", " "), cells)), " termspace\n")
+
+
+ENCODERS: dict[str, Callable[[Sequence[str], Blocks], Encoded]] = {
+    "csv": _csv,
+    "json": _json,
+    "jsonl": _json_lines,
+    "trec": _trec,
+}

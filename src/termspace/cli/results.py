@@ -1,0 +1,102 @@
+"""Hits with the details that the user asked for, as cards or as rows."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from termspace.cli import cards, output, where
+from termspace.index import Batch, Hit, Index
+from termspace.index.hits import IndexHits
+from termspace.weighting import Weighting
+
+
+def check_shown(index: Index, names: Iterable[str], *, snippet: bool) -> list[str]:
+    """The details for `--show`, with a snippet too if that is the default and there is text."""
+    kinds, shown = index._state.metadata_kinds, []
+    for name in names:
+        if name in ("snippet", "text") and not index.store:
+            raise ValueError(f"cannot show the {name}: the index was built with --no-store")
+        shown.append(name if name in ("snippet", "text") else where.field_named(name, kinds))
+    if snippet and index.store and "text" not in shown:
+        shown.append("snippet")
+    return list(dict.fromkeys(shown))
+
+
+@dataclass
+class Results:
+    index: Index
+    shown: list[str]
+    explain: bool
+    weighting: Weighting | None
+
+    def write_cards(self, hits: IndexHits) -> None:
+        if not hits:
+            output.say("no hits")
+        found = list(hits)
+        for line in cards.cards(found, (self._card(hit, hits.query) for hit in found)):
+            print(line)
+
+    def _card(self, hit: Hit, query: Any) -> dict[str, Any]:
+        width = cards.snippet_width()
+        card = {
+            _heading(name): hit.snippet(width) if name == "snippet" else self._detail(name, hit)
+            for name in self.shown
+        }
+        if self.explain and (parts := self._parts(query, hit)):
+            card["explanation"] = {
+                name.replace("_", " "): [part[name] for part in parts] for name in parts[0]
+            }
+        return card
+
+    def _parts(self, query: Any, hit: Hit) -> list[dict[str, Any]]:
+        """What each term that the document holds adds to its score."""
+        explanation = self.index.explain(query, hit.id, weighting=self.weighting)
+        names = ("term", "tf", "df", "query_weight", "document_weight", "contribution")
+        rows: list[tuple[Any, ...]] = [
+            (t.term, _whole(t.document.tf), t.df, t.query.weight, t.document.weight, t.contribution)
+            for t in explanation.terms
+            if t.document.tf
+        ]
+        if explanation.offset:
+            rows.append(("(offset)", None, None, None, None, explanation.offset))
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def _detail(self, name: str, hit: Hit) -> Any:
+        if name == "snippet":
+            return " ".join(hit.snippet().text.split())
+        return hit.text if name == "text" else hit.metadata.get(name)
+
+    def write_rows(
+        self, batches: Iterator[tuple[list[str], Batch]], format: str, numbered: bool
+    ) -> None:
+        own = ["id", "rank", "score"] if format == "trec" else ["rank", "id", "score"]
+        names = ["query"] * numbered + own + list(map(_heading, self.shown))
+        names += ["explanation"] * self.explain
+        output.write_tables(names, (self._rows(*each) for each in batches), format)
+
+    def _rows(self, queries: list[str], batch: Batch) -> output.Table:
+        every: list[Any] = list(batch)
+        counts = np.array([len(hits) for hits in every])
+        numbers = np.concatenate([hits.numbers for hits in every])
+        table = {
+            "query": np.array(queries, object).repeat(counts),
+            "rank": np.arange(1, len(numbers) + 1) - (counts.cumsum() - counts).repeat(counts),
+            "id": self.index._state.snapshot.ids.take(numbers),
+            "score": np.concatenate([hits.scores for hits in every]),
+        }
+        for name in self.shown:
+            table[_heading(name)] = [self._detail(name, hit) for hits in every for hit in hits]
+        if self.explain:
+            table["explanation"] = [self._parts(hits.query, hit) for hits in every for hit in hits]
+        return table
+
+
+def _whole(count: float) -> float:
+    return int(count) if count.is_integer() else count
+
+
+def _heading(name: str) -> str:
+    """A metadata field must not hide one of our columns."""
+    return f"metadata.{name}" if name in ("query", "rank", "id", "score", "explanation") else name

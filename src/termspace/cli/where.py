@@ -1,0 +1,62 @@
+"""`--where year>=2020`: conditions as typed, turned into the mapping that `search` takes."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+_OPERATORS = {"=": "in", "==": "in", "!=": "not_in", ">": "gt", ">=": "gte", "<": "lt", "<=": "lte"}
+_CONDITION = re.compile(r"(.+?)(==|!=|>=|<=|=|>|<)(.*)", re.DOTALL)
+
+
+class Condition(NamedTuple):
+    field: str
+    operator: str
+    value: str
+
+
+def parse(text: str) -> Condition:
+    found = _CONDITION.fullmatch(text)
+    if found is None:
+        raise ValueError(f"{text!r} is not a condition such as lang=en or, in quotes, 'year>=2020'")
+    return Condition(found[1].strip(), _OPERATORS[found[2]], found[3].strip())
+
+
+def field_named(name: str, kinds: Mapping[str, str]) -> str:
+    """The index's spelling of a metadata field, which is matched as a column's name is."""
+    from termspace.readers.columns import matching
+
+    for field in matching([name], kinds):
+        return field
+    known = ", ".join(map(repr, kinds)) or "none, as it was built without --metadata"
+    raise ValueError(f"no metadata field {name!r}; the index has {known}")
+
+
+def mapping(conditions: Iterable[Condition], kinds: Mapping[str, str]) -> dict[str, Any] | None:
+    """Several `=` on one field mean any of them. An empty value stands for no value."""
+    where: dict[str, dict[str, Any]] = {}
+    for name, operator, text in conditions:
+        field = field_named(name, kinds)
+        tests = where.setdefault(field, {})
+        if operator not in ("in", "not_in"):
+            if operator in tests:
+                raise ValueError(f"--where gives the same bound on {field!r} twice")
+            tests[operator] = _value(text, field, kinds[field])
+        elif text:
+            tests.setdefault(operator, []).append(_value(text, field, kinds[field]))
+        else:
+            tests["exists"] = operator == "not_in"
+    return where or None
+
+
+def _value(text: str, field: str, kind: str) -> Any:
+    from termspace.readers import values
+
+    try:
+        if kind == "number":
+            return values.parse_number(text, declared=True)
+        if kind == "boolean":
+            return values.parse_boolean(text, declared=True)
+        return values.parse_date(text) if kind == "date" else text
+    except ValueError:
+        example = {"number": "1234.5", "boolean": "true", "date": "2024-02-01"}[kind]
+        raise ValueError(f"{field!r} takes a {kind}, such as {example}, not {text!r}") from None

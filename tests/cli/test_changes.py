@@ -1,0 +1,146 @@
+"""index, add, delete, info and check."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from termspace import BM25, Analyzer, Index
+from termspace.postings.ids import Ids
+from termspace.postings.snapshot import Part, Snapshot
+
+
+def test_index_keeps_its_options(run, plants):
+    Path("stop").write_text("the\nand\n")
+    options = "--stemmer english --stopwords stop --ngrams 2 --fold-accents -w bm25 --no-store"
+    fields = "--field title=3 --text text"
+    assert run("index", "plants.csv", "-o", "x", *options.split(), *fields.split()).status == 0
+    index = Index.open("x")
+    assert index.analyzer == Analyzer("english", ["the", "and"], 2, fold_accents=True)
+    assert (index.weighting, index.fields, index.store) == (BM25(), {"text": 1, "title": 3}, False)
+    assert run("search", "x", "cafes").out.startswith("1  s3")
+    assert "--no-store" in run("search", "x", "leaf", "--show", "text").error
+    assert (
+        run("add", "x", "-", "--input-format", "csv", stdin="id,TITLE,text\nb,Bud,\n").status == 0
+    )
+    assert run("search", "x", "bud", "-f", "json").ids == ["b"]
+
+
+def test_skipped_files_are_counted_and_an_index_is_not_read(run):
+    Path("notes").mkdir()
+    for name in ("a.txt", "b.png", "c.png"):
+        Path("notes", name).write_text("leaf")
+    run("index", "notes", "-o", "notes/idx")
+    err = run("index", "notes", "-o", "notes/idx").err
+    assert "b.png and 1 other: unknown format" in err
+    assert "idx: an index" in err
+    assert list(Index.open("notes/idx")) == ["a.txt"]
+
+
+@pytest.mark.parametrize("command", ["index {} -o plants.idx", "add plants.idx {}"])
+@pytest.mark.parametrize("source", ["bad.jsonl", "- --input-format jsonl"])
+@pytest.mark.parametrize(
+    ("last", "cause"),
+    [('{"id": "n7", "text": "x"}', "line 5001: the id 'n7' was"), ("{", "line 5001: invalid JSON")],
+)
+def test_a_bad_record_is_named_and_changes_nothing(run, plants, command, source, last, cause):
+    content = "".join(json.dumps({"id": f"n{n}", "text": "x"}) + "\n" for n in range(5000)) + last
+    Path("bad.jsonl").write_text(content)
+    assert cause in run(*command.format(source).split(), stdin=content).error
+    assert list(Index.open("plants.idx")) == list(plants)
+
+
+def test_an_empty_source_does_not_replace_an_index(run, plants):
+    Path("empty.csv").write_text("id,text\n")
+    assert "no documents" in run("index", "empty.csv", "-o", "plants.idx").error
+    assert len(Index.open("plants.idx")) == 3
+
+
+def test_add_and_upsert_keep_the_index_s_metadata(run, plants):
+    Path("more.csv").write_text("ID,text,YEAR,seen,other\n007,A new leaf,2024,43538,x\nb,Bud,,,y\n")
+    assert "--upsert" in run("add", "plants.idx", "more.csv").error
+    assert (
+        "added 1 document, replaced 1; 4 in all"
+        in run("add", "plants.idx", "more.csv", "--upsert").err
+    )
+    index = Index.open("plants.idx")
+    assert index["007"] == "A new leaf"
+    assert index.metadata("007") == {"Year": 2024, "seen": plants.metadata("007")["seen"]}
+
+
+@pytest.mark.parametrize(
+    ("ids", "new"),
+    [(None, [2, 3, 4, 5]), ([9, 4], [10, 11, 12, 13]), (["2", "a"], ["3", "4", "5", "6"])],
+)
+def test_documents_without_ids_are_numbered_on(run, ids, new):
+    Index(["leaf", "root"], ids=ids).save("x")
+    Path("more.txt").write_text("bud\nseed\n")
+    assert run("add", "x", "more.txt").status == run("add", "x", "more.txt").status == 0
+    assert list(Index.open("x"))[2:] == new
+    assert "--upsert needs ids" in run("add", "x", "more.txt", "--upsert").error
+
+
+def test_a_folder_without_ids_is_numbered_on(run):
+    Path("parts").mkdir()
+    Path("parts/a.csv").write_text("text\nleaf\n")
+    run("index", "parts", "-o", "x")
+    run("add", "x", "parts")
+    assert list(Index.open("x")) == ["a.csv:1", "a.csv:2"]
+
+
+def test_typed_ids_on_an_index_of_integers(run):
+    Index(["leaf", "root", "stem"], ids=[7, -3, 2**62]).save("x")
+    assert "whole numbers" in run("delete", "x", "007").error
+    assert "8" in run("delete", "x", "7", "8").error
+    assert run("add", "x", "-", "--input-format", "csv", stdin="id,text\n5,bud\n").status == 0
+    assert (
+        "deleted 3 documents"
+        in run("delete", "x", "--from", "-", "--", -3, 7, stdin=f"7\n{2**62}\n").err
+    )
+    assert list(Index.open("x")) == [5]
+
+
+def test_upsert_into_an_index_that_numbers_itself(run):
+    Index(["leaf", "root"], store=True).save("x")
+    Path("fix.csv").write_text("id,text\n0,bud\n")
+    assert "--upsert" in run("add", "x", "fix.csv").error
+    assert run("add", "x", "fix.csv", "--upsert").status == 0
+    assert Index.open("x")[0] == "bud"
+
+
+def test_info(run):
+    Index(["a b a", "b c", "d"]).save("x")
+    run("delete", "x", 2)
+    facts = run("info", "x", "-f", "json").json
+    assert [facts[name] for name in ("documents", "terms", "tokens", "postings")] == [2, 3, 5, 4]
+    assert run("info", "x").out.split()[:4] == ["documents", "2", "terms", "3"]
+    run("delete", "x", 0, 1)
+    assert run("info", "x", "-f", "json").json["terms"] == run("check", "x").status == 0
+
+
+def test_check_names_a_damaged_file(run, plants):
+    assert run("check", "plants.idx") == (0, "plants.idx is sound: 3 documents\n", "")
+    [file] = Path("plants.idx").glob("*.tsbundle")
+    content = bytearray(file.read_bytes())
+    content[len(content) // 2] ^= 1
+    file.write_bytes(content)
+    assert file.name in run("check", "plants.idx").error
+    Path("plants.idx/termspace-manifest.json").unlink()
+    assert "termspace-manifest.json" in run("search", "plants.idx", "leaf").error
+
+
+@pytest.mark.parametrize("fault", ["one id", "lengths", "stored text"])
+def test_check_finds_what_checksums_cannot(run, fault):
+    state = Index(["leaf", "root"], ids=[1, 2], store=True)._state
+    segment = state.snapshot.parts[0].segment
+    change = {
+        "one id": {"ids": Ids.of([1, 1])},
+        "lengths": {
+            "statistics": segment.statistics | {"length": segment.statistics["length"] + 1}
+        },
+        "stored text": {"texts": replace(segment.texts, data=segment.texts.data[::-1].copy())},
+    }[fault]
+    Index._of(replace(state, snapshot=Snapshot([Part(replace(segment, **change))]))).save("x")
+    assert len(Index.open("x")) == 2
+    assert fault in run("check", "x").error
