@@ -2,7 +2,7 @@
 
 One thread and one start each, with k-means++ seeding and each library's own rule for stopping.
 Ours starts from a newly built index, so its time includes deriving the vectors and the top terms.
-KMeans is handed the same unit `ltc` vectors ready made, in float32, which it is quicker with; it
+KMeans is handed the same unit `ltc` vectors ready made, in float32 as ours are, and
 runs Lloyd's algorithm. Quality is worked out here from the labels alone: the documents' mean
 cosine to the centroid of their cluster.
 """

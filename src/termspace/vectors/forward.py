@@ -1,6 +1,7 @@
 """Documents' raw vectors, derived from a segment's postings on first use."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +54,7 @@ class Rows(NamedTuple):
         bounds = self.starts.tolist()
         return [
             dict(zip(terms[first:last], weights[first:last], strict=True))
-            for first, last in zip(bounds, bounds[1:], strict=False)
+            for first, last in pairwise(bounds)
         ]
 
 

@@ -73,7 +73,8 @@ class KMeans:
         """Greedy k-means++: each seed is the best of a few, drawn by squared distance."""
         # Documents that share no term with a seed are dealt out in turn.
         labels = (np.arange(self.size) % self.count).astype(np.int32)
-        nearest, seeds = np.zeros(self.size, np.float32), []
+        nearest = np.zeros(self.size, np.float32)
+        seeds: list[int] = []
         trials = 2 + int(math.log(self.count))
         for cluster in range(self.count):
             chances = np.maximum(1 - nearest, 1e-6, dtype=np.float64)  # even copies can be seeds
