@@ -17,10 +17,12 @@ def test_figures_are_those_of_the_whole_run_read_from_its_file(
     dataset, tmp_path, weighting, measures
 ):
     index, queries, judgments = dataset
-    batch = index.search_batch(queries.values(), 50, weighting=weighting)
+    for query in list(judgments)[::2]:  # these can be settled by a shallow search
+        judgments[query] = {id: 2 for id, grade in judgments[query].items() if grade == 2}
+    batch = index.search_batch(queries.values(), 90, weighting=weighting)
     write_run(tmp_path / "run", queries, batch)
     run = list(ir_measures.read_trec_run(str(tmp_path / "run")))
-    result = evaluate(*dataset, weighting, measures=measures, k=50)
+    result = evaluate(*dataset, weighting, measures=measures, k=90)
     for name in measures:
         metrics = ir_measures.iter_calc([ir_measures.parse_measure(name)], judgments, run)
         expected = {metric.query_id: metric.value for metric in metrics}

@@ -3,18 +3,18 @@
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from termspace._arrays import Ints
+from termspace._arrays import Ints, Numbers, Scores
 from termspace._batches import iterate
 from termspace._checks import check_integer
 from termspace.index import Index
 from termspace.index.request import Query, Request
 from termspace.postings.ids import Ids
 from termspace.postings.snapshot import Snapshot
-from termspace.scoring.scorer import Ranked
 from termspace.weighting import Weighting
 
 Topics: TypeAlias = Mapping[Any, Query]
@@ -88,13 +88,15 @@ class Experiment:
         judged, good = (np.split(each, ends) for each in (numbers, np.where(relevant, numbers, -1)))
         return [each[each >= 0] for each in judged], [each[each >= 0] for each in good]
 
-    def search(self, weighting: Weighting, k: int) -> Iterator[tuple[int, Ranked]]:
-        """Chunks of the queries' results, each with the position of its first query."""
-        request = Request(self.state, check_integer("k", k, 1), weighting=weighting)
-        first = 0
-        for queries, ranked in request.run_chunks(self._terms, None):
-            yield first, ranked
-            first += len(queries)
+    def search(
+        self, weighting: Weighting, k: int, positions: Iterable[int]
+    ) -> Iterator[tuple[int, Numbers, Scores]]:
+        """For the queries at some positions: the position, the hits' numbers and their scores."""
+        wanted = list(positions)
+        request, rest = Request(self.state, k, weighting=weighting), iter(wanted)
+        for _, ranked in request.run_chunks([self._terms[at] for at in wanted], None):
+            for start, end in pairwise(ranked.starts.tolist()):
+                yield next(rest), ranked.documents[start:end], ranked.scores[start:end]
 
 
 def _by_string(name: str, values: Any) -> dict[str, Any]:

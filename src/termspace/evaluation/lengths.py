@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from itertools import cycle, pairwise
+from itertools import cycle
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -113,10 +113,5 @@ def length_bias(
 
 
 def _retrieved(experiment: Experiment, model: Weighting, depths: list[int]) -> Numbers:
-    return np.concatenate(
-        [
-            ranked.documents[start:end][: depths[query]]
-            for first, ranked in experiment.search(model, max(depths))
-            for query, (start, end) in enumerate(pairwise(ranked.starts), first)
-        ]
-    )
+    found = experiment.search(model, max(depths), np.flatnonzero(depths).tolist())
+    return np.concatenate([documents[: depths[query]] for query, documents, _ in found])

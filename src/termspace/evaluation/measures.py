@@ -1,18 +1,19 @@
 """Rankings to figures for each query, by ir_measures."""
 
-from collections.abc import Iterable
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-from termspace._arrays import Floats, Ints, Numbers, Scores
+from termspace._arrays import Floats, Numbers, Scores
+from termspace._checks import check_integer
 from termspace._extras import needs_extra
 from termspace.evaluation.experiment import Experiment
 from termspace.weighting import Weighting
 
 # What follows a ranking's last judged document cannot change these.
 _BLIND_TO_THE_TAIL = {"AP", "nDCG", "P", "R", "RR", "Rprec", "Bpref", "Success"}
+_SHALLOW = 40
 
 
 def _parse(name: Any) -> Any:
@@ -33,10 +34,9 @@ def _parse(name: Any) -> Any:
     return measure
 
 
-def _for_c(id: object) -> str:
+def _for_c(ids: Iterable[object]) -> list[str]:
     """trec_eval is C: it takes neither a NUL nor a lone surrogate."""
-    text = str(id)
-    return text if text.isprintable() else f"\x01{text!a}"
+    return [text if text.isprintable() else f"\x01{text!a}" for text in map(str, ids)]
 
 
 class Measurer:
@@ -50,13 +50,18 @@ class Measurer:
 
         parsed = set(self._measures.values())
         deepest = max(measure.params.get("cutoff", 1) for measure in parsed)
-        if k < min(deepest, experiment.state.snapshot.documents):
+        if check_integer("k", k, 1) < min(deepest, experiment.state.snapshot.documents):
             raise ValueError(f"a measure at {deepest} needs k of at least that, not {k}")
         self._experiment, self._k = experiment, k
-        self._trims = {measure.NAME for measure in parsed} <= _BLIND_TO_THE_TAIL
+        self._trims = k > _SHALLOW and {measure.NAME for measure in parsed} <= _BLIND_TO_THE_TAIL
+        self._deep = {at for at, judged in enumerate(experiment.judged) if len(judged) >= _SHALLOW}
+        self._flags = np.zeros(experiment.state.snapshot.span, np.bool_)
         # Every negative grade means the same to trec_eval, but it can crash on those under -1.
         qrels = {
-            str(query): {_for_c(id): max(grade, -1) for id, grade in grades.items()}
+            str(query): {
+                id: max(grade, -1)
+                for id, grade in zip(_for_c(grades), grades.values(), strict=True)
+            }
             for query, grades in enumerate(experiment.grades.values())
         }
         self._evaluator = ir_measures.evaluator(parsed, qrels)
@@ -70,24 +75,38 @@ class Measurer:
         return {name: values[measure] for name, measure in self._measures.items()}
 
     def _run(self, weighting: Weighting) -> dict[str, dict[str, float]]:
-        experiment, run = self._experiment, {}
-        snapshot = experiment.state.snapshot
-        flags = np.zeros(snapshot.span, np.bool_)
-
-        def useful(documents: Numbers, scores: Scores, judged: Ints) -> int:
-            """The hits down to the last judged one, and those tied with it."""
-            flags[judged] = True
-            found = scores[flags.take(documents)]
-            flags[judged] = False
-            return int(np.count_nonzero(scores >= found[-1])) if len(found) else 0
-
-        for first, (starts, documents, scores) in experiment.search(weighting, self._k):
-            bounds = starts.tolist()
-            for query, (start, end) in enumerate(pairwise(bounds), first):
-                if self._trims:
-                    judged = experiment.judged[query]
-                    end = start + useful(documents[start:end], scores[start:end], judged)
-                if end > start:
-                    ids = map(_for_c, snapshot.ids.take(documents[start:end]).tolist())
-                    run[str(query)] = dict(zip(ids, scores[start:end].tolist(), strict=True))
+        ids, run = self._experiment.state.snapshot.ids, {}
+        for query, documents, scores in self._rankings(weighting):
+            if len(documents):
+                names = _for_c(ids.take(documents).tolist())
+                run[str(query)] = dict(zip(names, scores.tolist(), strict=True))
         return run
+
+    def _rankings(self, weighting: Weighting) -> Iterator[tuple[int, Numbers, Scores]]:
+        """As much of each ranking as can matter: a shallow search often finds all that is judged.
+
+        A query that needed a deep search once goes straight there under later weightings.
+        """
+        experiment, queries = self._experiment, range(len(self._experiment.judged))
+        if not self._trims:
+            yield from experiment.search(weighting, self._k, queries)
+            return
+        shallow = [query for query in queries if query not in self._deep]
+        for query, documents, scores in experiment.search(weighting, _SHALLOW, shallow):
+            end, complete = self._last_judged(query, documents, scores)
+            if len(documents) < _SHALLOW or (complete and end < _SHALLOW):
+                yield query, documents[:end], scores[:end]
+            else:
+                self._deep.add(query)
+        for query, documents, scores in experiment.search(weighting, self._k, self._deep):
+            end, _ = self._last_judged(query, documents, scores)
+            yield query, documents[:end], scores[:end]
+
+    def _last_judged(self, query: int, documents: Numbers, scores: Scores) -> tuple[int, bool]:
+        """Where the last judged hit and those tied with it end; and whether all judged are hits."""
+        judged = self._experiment.judged[query]
+        self._flags[judged] = True
+        found = scores[self._flags.take(documents)]
+        self._flags[judged] = False
+        end = int(np.count_nonzero(scores >= found[-1])) if len(found) else 0
+        return end, len(found) == len(judged)
