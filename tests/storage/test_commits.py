@@ -1,4 +1,3 @@
-import builtins
 import errno
 import itertools
 import json
@@ -13,6 +12,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from faults import inject
 from xxhash import xxh3_64
 
 from termspace.errors import ConflictError, CorruptIndexError, TermspaceError
@@ -22,7 +22,6 @@ from termspace.storage import (
     commit,
     commits,
     current_id,
-    durable,
     load,
     manifest,
     read_bundle,
@@ -157,37 +156,6 @@ def test_foreign_files_are_refused_or_left_alone(tmp_path):
     notes.write_text("mine")
     save(tmp_path, [filled(2)])
     assert notes.read_text() == (tmp_path / ".DS_Store").read_text() == "mine"
-
-
-def inject(patch, step, error):
-    """Make the step-th write, sync, rename or removal fail. Returns the log of calls."""
-    log = []
-
-    def faulty(function):
-        def call(*arguments):
-            log.append(function.__name__)
-            if len(log) == 1 + step // 2 and step % 2 == 0:
-                raise error
-            result = function(*arguments)
-            if len(log) == 1 + step // 2:
-                raise error
-            return result
-
-        return call
-
-    def faulty_open(*arguments):
-        file = builtins.open(*arguments)  # noqa: SIM115
-        file.write = faulty(file.write)
-        return file
-
-    class FaultyOs:
-        def __getattr__(self, name):
-            found = getattr(os, name)
-            return faulty(found) if name in ("fsync", "replace", "unlink") else found
-
-    patch.setattr(durable, "os", FaultyOs())
-    patch.setattr(durable, "open", faulty_open, raising=False)
-    return log
 
 
 @pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "disk full"), KeyboardInterrupt()])

@@ -22,8 +22,6 @@ from termspace.index.settings import Settings
 from termspace.index.state import State
 from termspace.index.vectorising import Vectorising
 from termspace.postings.ids import Id, Ids, kind_of
-from termspace.postings.merge import consolidate
-from termspace.postings.snapshot import Snapshot
 from termspace.scoring.cache import DEFAULT_CACHE_BYTES
 from termspace.storage import Commit
 from termspace.weighting import Weighting, resolve
@@ -122,12 +120,7 @@ class Index(Inspecting, Comparing, Expanding, Vectorising, Scaling):
 
     def compact(self) -> None:
         """Merge segments now, dropping all that deleted documents left behind."""
-
-        def merged(state: State) -> State:
-            parts = consolidate(state.snapshot.parts, state.settings.build_threads())
-            return replace(state, snapshot=Snapshot(parts))
-
-        self._change(merged)
+        self._change(State.compacted)
 
     @property
     def analyzer(self) -> Analyzer:
@@ -142,7 +135,8 @@ class Index(Inspecting, Comparing, Expanding, Vectorising, Scaling):
     def weighting(self, weighting: Weighting | str) -> None:
         def chosen(state: State) -> State:
             model = state.settings.model(resolve(weighting))
-            return replace(state, settings=replace(state.settings, weighting=model))
+            settings = replace(state.settings, weighting=model, weighting_is_local=False)
+            return replace(state, settings=settings)
 
         self._change(chosen)
 
@@ -218,14 +212,11 @@ class Index(Inspecting, Comparing, Expanding, Vectorising, Scaling):
         settings = replace(
             state.settings,
             weighting=state.settings.model(model),
+            weighting_is_local=model is not None,
             threads=None if threads is None else check_integer("threads", threads, 1),
             cache_bytes=check_integer("cache_bytes", cache_bytes, 0),
         )
-        index = cls._of(replace(state, settings=settings), replace(commit, bundles={}))
-        index._own_weighting = model
-        return index
-
-    _own_weighting: Weighting | None = None  # given to `open`, so it outlasts a refresh
+        return cls._of(replace(state, settings=settings), replace(commit, bundles={}))
 
     def refresh(self, *, discard: bool = False) -> bool:
         """Move to the folder's latest commit, and return whether that changed anything.
@@ -233,21 +224,12 @@ class Index(Inspecting, Comparing, Expanding, Vectorising, Scaling):
         With unsaved changes this raises ConflictError, unless told to `discard` them.
         """
         with self._writing:
-            folder, old = self._home("refresh"), self._state
+            folder = self._home("refresh")
             if self._unsaved and not discard:
                 raise ConflictError("this index has unsaved changes; save it, or pass discard=True")
             if not self._unsaved and storage.current_id(folder) == self._commits[folder].id:
                 return False
-            ours = old.settings
-            state, commit = saving.load(
-                folder, ours.analyzer.tokenizer, ours.weighting, old.snapshot
-            )
-            settings = replace(
-                state.settings,
-                weighting=self._own_weighting or state.settings.weighting,
-                threads=ours.threads,
-                cache_bytes=ours.cache_bytes,
-            )
-            self._state, self._unsaved = replace(state, settings=settings), False
+            self._state, commit = saving.reload(folder, self._state)
+            self._unsaved = False
             self._commits[folder] = replace(commit, bundles={})
             return True

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from termspace import storage
@@ -10,6 +11,7 @@ from termspace.analysis import Analyzer
 from termspace.errors import CorruptIndexError
 from termspace.index.settings import Settings
 from termspace.index.state import State
+from termspace.postings.column_values import KINDS
 from termspace.postings.segment import Segment
 from termspace.postings.snapshot import Part, Snapshot
 from termspace.storage import Commit, layout
@@ -18,6 +20,8 @@ from termspace.weighting import Weighting, names
 
 def save(state: State, folder: str | os.PathLike[str], base: Commit | None) -> Commit:
     settings, parts = state.settings, state.snapshot.parts
+    # Each is read once: threads that race to make a bundle give it different names.
+    pairs = [(part.segment.bundle, part.bundle if len(part.deleted) else None) for part in parts]
     content = {
         "analyzer": settings.analyzer.describe(),
         "weighting": names.describe(settings.weighting),
@@ -26,13 +30,9 @@ def save(state: State, folder: str | os.PathLike[str], base: Commit | None) -> C
         "given_weights": settings.given_weights,
         "next_id": state.next_id,
         "metadata": state.metadata_kinds,
-        "segments": [
-            [part.segment.bundle.name, part.bundle.name if len(part.deleted) else None]
-            for part in parts
-        ],
+        "segments": [[bundle and bundle.name for bundle in pair] for pair in pairs],
     }
-    bundles = [part.segment.bundle for part in parts]
-    bundles += [part.bundle for part in parts if len(part.deleted)]
+    bundles = [bundle for pair in pairs for bundle in pair if bundle]
     return storage.commit(folder, content, bundles, base=base)
 
 
@@ -40,7 +40,14 @@ def save(state: State, folder: str | os.PathLike[str], base: Commit | None) -> C
 def _blaming(path: object) -> Iterator[None]:
     try:
         yield
-    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ) as error:
         raise CorruptIndexError(f"{path} is damaged: {error!r}") from error
 
 
@@ -51,6 +58,8 @@ def load(
     known: Snapshot | None = None,
 ) -> tuple[State, Commit]:
     """The folder's present state. The segments of `known` are not read again."""
+    if tokenizer is not None:
+        Analyzer(tokenizer=tokenizer).describe()  # its own faults are not damage to the files
     segments = {part.segment.bundle.name: part.segment for part in known.parts} if known else {}
     commit = storage.load(folder, reuse=[segment.bundle for segment in segments.values()])
     content = commit.content
@@ -64,7 +73,7 @@ def load(
             content["given_weights"],
         )
         snapshot = Snapshot(_load_part(commit, segments, *each) for each in content["segments"])
-        state = State(settings, snapshot, content["next_id"], dict(content["metadata"]))
+        state = State(settings, snapshot, content["next_id"], {**content["metadata"]})
         _check_agreement(state)
     if weighting is None:
         raise ValueError(
@@ -72,6 +81,22 @@ def load(
             "pass weighting= to Index.open"
         )
     return state, commit
+
+
+def reload(folder: str | os.PathLike[str], old: State) -> tuple[State, Commit]:
+    """The folder's present state, with the choices that are this process's own."""
+    ours = old.settings
+    is_users = names.restore(names.describe(ours.weighting)) is None
+    at_hand = ours.weighting if is_users or ours.weighting_is_local else None
+    state, commit = load(folder, ours.analyzer.tokenizer, at_hand, old.snapshot)
+    settings = replace(
+        state.settings,
+        weighting=state.settings.model(ours.weighting if ours.weighting_is_local else None),
+        weighting_is_local=ours.weighting_is_local,
+        threads=ours.threads,
+        cache_bytes=ours.cache_bytes,
+    )
+    return replace(state, settings=settings), commit
 
 
 def _load_part(commit: Commit, known: dict[str, Segment], name: str, deletions: Any) -> Part:
@@ -86,9 +111,18 @@ def _load_part(commit: Commit, known: dict[str, Segment], name: str, deletions: 
 
 
 def _check_agreement(state: State) -> None:
-    if state.next_id is not None and not 0 <= state.next_id < 2**63:
-        raise ValueError("the next id is out of range")
-    for segment in (part.segment for part in state.snapshot.parts):
+    segments = [part.segment for part in state.snapshot.parts]
+    if len({segment.bundle.name for segment in segments}) < len(segments):
+        raise ValueError("a segment is listed twice")
+    if state.next_id is not None and not (
+        type(state.next_id) is int
+        and 0 <= state.next_id < 2**62
+        and all(segment.ids.are_below(state.next_id) for segment in segments)
+    ):
+        raise ValueError("the next id does not follow the others")
+    if not all(kind in KINDS for kind in state.metadata_kinds.values()):
+        raise ValueError("a metadata field is of no known kind")
+    for segment in segments:
         if (
             segment.ids.kind is not state.snapshot.id_kind
             or (segment.texts is not None) != state.settings.store

@@ -24,6 +24,7 @@ class Settings:
     given_weights: bool = False  # made by `from_vectors`
     threads: int | None = None  # like cache_bytes, a matter for this process: not saved
     cache_bytes: int = DEFAULT_CACHE_BYTES
+    weighting_is_local: bool = False  # given to `open`, so it outlasts a refresh
 
     @staticmethod
     def checked(

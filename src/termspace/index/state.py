@@ -62,6 +62,8 @@ class State:
         return consolidate(small, threads)
 
     def add(self, documents: Any, ids: Any, metadata: Any, *, upsert: bool = False) -> "State":
+        if ids is None and upsert:
+            raise TypeError("upsert needs the ids of the documents")
         if ids is None and self.next_id is None:
             raise ValueError("this index has ids of your own, so new documents need ids= too")
         if ids is not None and self.next_id and not upsert:
@@ -103,6 +105,10 @@ class State:
             replaced.append(numbers[present])
         numbers = np.concatenate(replaced)
         return self.snapshot.without(numbers) if len(numbers) else self.snapshot
+
+    def compacted(self) -> "State":
+        parts = tuple(consolidate(self.snapshot.parts, self.settings.build_threads()))
+        return self if parts == self.snapshot.parts else replace(self, snapshot=Snapshot(parts))
 
     def delete(self, ids: Any) -> "State":
         numbers = self.snapshot.numbers(list(iterate("ids", ids)))

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 
 from termspace._arrays import Array, Arrays, Bools, Bytes, Ints, Numbers
+from termspace._lazy import lazy
 from termspace.postings.array_checks import take
 from termspace.postings.column_dictionary import Dictionary, Scalars, Strings, dictionary_type
 from termspace.postings.column_values import LIST, STRING
@@ -116,7 +116,7 @@ class Column:
         """Which documents have the field, as a new array."""
         return np.unpackbits(self._present, count=self.size).view(bool)
 
-    @cached_property
+    @lazy
     def _present(self) -> Bytes:
         return np.packbits(self._mask_of(self.entries()[0]))
 
@@ -154,7 +154,7 @@ class Column:
         mask[documents] = True
         return mask
 
-    @cached_property
+    @lazy
     def _inverted(self) -> tuple[Numbers, Ints]:
         """The documents in order of code, and where each code's documents end."""
         documents, codes = self.entries()

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from termspace._arrays import Array, Arrays, Bytes, Ints
+from termspace.postings import _strings
 from termspace.postings import column_values as values
 from termspace.postings.array_checks import take, take_offsets
 
@@ -38,7 +39,9 @@ class Strings:
     @classmethod
     def from_arrays(cls, kind: str, arrays: Arrays, prefix: str) -> Self:
         text = take(arrays, prefix + "text", "u1")
-        return cls(text, take_offsets(arrays, prefix + "offsets", len(text)))
+        offsets = take_offsets(arrays, prefix + "offsets", len(text))
+        _strings.Strings(text, offsets).check(ascending=True)
+        return cls(text, offsets)
 
     def arrays(self) -> dict[str, Array]:
         return {"text": self.text, "offsets": self.offsets}
@@ -99,6 +102,8 @@ class Scalars:
         keys, tags = take(arrays, prefix + "keys", "i8"), take(arrays, prefix + "tags", "i4")
         if len(keys) != len(tags):
             raise ValueError(f"arrays '{prefix}keys' and '{prefix}tags' differ in length")
+        if kind == values.DATE and not values.are_moments(keys, tags):
+            raise ValueError(f"arrays '{prefix}keys' and '{prefix}tags' do not hold dates")
         return cls(kind, keys, tags)
 
     def arrays(self) -> dict[str, Array]:

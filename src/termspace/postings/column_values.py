@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from termspace._arrays import Array, Ints
+
 STRING, NUMBER, BOOLEAN, DATE, LIST = KINDS = ("string", "number", "boolean", "date", "list")
 
 # A tag beside each key restores the value's form. An aware time's tag is its UTC offset in seconds.
@@ -85,6 +87,13 @@ def decode_moment(key: int, tag: int) -> date:
         return _EPOCH + elapsed
     offset = timedelta(seconds=tag)
     return (_EPOCH + (elapsed + offset)).replace(tzinfo=timezone(offset))
+
+
+def are_moments(keys: Ints, tags: Array) -> bool:
+    """Whether `decode_moment` can take every key and tag."""
+    local = keys + np.where(tags < DAY, tags, 0).astype(np.int64) * 1_000_000
+    least, most = encode_moment(datetime.min)[0], encode_moment(datetime.max)[0]
+    return bool(((tags > -DAY) & (tags <= NAIVE) & (local >= least) & (local <= most)).all())
 
 
 def flip_negatives(bits: Any) -> Any:

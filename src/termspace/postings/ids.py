@@ -70,6 +70,9 @@ class Ids:
         rising = (self.values[1:] > self.values[:-1]).all()
         return self.values if rising else self.values[self._sorted[0]]
 
+    def are_below(self, limit: int) -> bool:
+        return not isinstance(self.values, Strings) and int(self.values.max()) < limit
+
     def first_repeat(self) -> int | None:
         """The position of the first id that an earlier one equals."""
         order, repeats = self._sorted

@@ -82,15 +82,11 @@ class Segment:
 
         statistics = {name: bundle.arrays[f"documents.{name}"] for name in STATISTICS}
         size = len(statistics["length"])
-        for name, values in statistics.items():
-            if not 0 < len(values) == size or values.dtype not in (*_NARROW, np.float64):
-                raise ValueError(f"the documents' {name} is malformed")
-            if values.dtype == np.float64 and not 0 <= values.min() <= values.max() < 2**53:
-                raise ValueError(f"the documents' {name} is out of range")
         terms = Strings(bundle.arrays["terms.data"], bundle.arrays["terms.offsets"])
         terms.check(ascending=True)
         lists = Lists(group("lists."))
         lists.check(len(terms), size)
+        _check_statistics(statistics, size, int(lists.arrays["df"].sum(dtype=np.int64)))
         texts = group("texts.")
         segment = Segment(
             terms,
@@ -102,3 +98,17 @@ class Segment:
         )
         vars(segment)["bundle"] = bundle
         return segment
+
+
+def _check_statistics(statistics: Arrays, size: int, postings: int) -> None:
+    """What can be checked without counting every document's postings again."""
+    for name, values in statistics.items():
+        if not 0 < len(values) == size or values.dtype not in (*_NARROW, np.float64):
+            raise ValueError(f"the documents' {name} is malformed")
+        if values.dtype == np.float64 and not 0 <= values.min() <= values.max() < 2**53:
+            raise ValueError(f"the documents' {name} is out of range")
+    length, distinct, max_tf = (statistics[name] for name in ("length", "distinct", "max_tf"))
+    possible = (distinct <= length) & (max_tf <= length)
+    possible &= (length == 0) | ((distinct >= 1) & (max_tf >= 1))
+    if not possible.all() or distinct.sum(dtype=np.float64) != postings:
+        raise ValueError("the documents' statistics do not match the postings")

@@ -4,9 +4,10 @@ Documents are numbered through the segments in order. A deleted one keeps its nu
 until its segment is merged.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,6 +43,10 @@ class Part:
     deleted: Numbers = field(default_factory=lambda: np.empty(0, np.uint32))  # ascending
 
     def __len__(self) -> int:
+        return self.documents
+
+    @lazy
+    def documents(self) -> int:
         return len(self.segment) - len(self.deleted)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -54,6 +59,10 @@ class Part:
         flags = np.zeros(len(self.segment), np.bool_)
         flags[self.deleted] = True
         return flags
+
+    def has_deleted(self, numbers: Numbers) -> Bools:
+        """`is_deleted[numbers]`, without the pass over the segment that makes it."""
+        return self.deleted.searchsorted(numbers) < self.deleted.searchsorted(numbers, "right")
 
     @lazy
     def tokens(self) -> int:
@@ -100,12 +109,12 @@ class Vocabulary(NamedTuple):
 
 class Snapshot:
     def __init__(self, parts: Iterable[Part] = ()) -> None:
-        self.parts = tuple(part for part in parts if len(part))
-        self.bases = [0, *accumulate(len(part.segment) for part in self.parts)]
+        self.parts = tuple(part for part in parts if part.documents)
+        self.bases = [0, *accumulate(part.documents + len(part.deleted) for part in self.parts)]
         self.span = self.bases[-1]  # document numbers are below this
         if self.span > MAX_DOCUMENTS:
             raise ValueError(f"an index holds at most {MAX_DOCUMENTS:,} documents")
-        self.documents = sum(map(len, self.parts))
+        self.documents = sum(part.documents for part in self.parts)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Snapshot, (self.parts,)
@@ -175,10 +184,10 @@ class Snapshot:
         numbers = np.full(len(ids), -1, np.int64)
         for part, base in self._placed if ids.kind is self.id_kind else ():
             local = part.segment.ids.find(ids)
-            found = local >= 0
-            if part.is_deleted is not None:
-                found &= ~part.is_deleted[local]
-            numbers[found] = local[found] + base
+            found = (local >= 0).nonzero()[0]
+            if len(found):
+                found = found[~part.has_deleted(local[found].astype(np.uint32))]
+                numbers[found] = local[found] + base
         return numbers
 
     def numbers(self, ids: list[Any]) -> Numbers:
@@ -190,13 +199,13 @@ class Snapshot:
 
     def place(self, number: int) -> tuple[Segment, int]:
         """A document's segment, and its number there."""
-        part, base = self._placed[int(np.searchsorted(self.bases, number, "right")) - 1]
+        part, base = self._placed[bisect_right(self.bases, number) - 1]
         return part.segment, number - base
 
     def without(self, numbers: Ints | Numbers) -> "Snapshot":
         ascending = np.unique(numbers).astype(np.uint32)
-        groups = np.split(ascending, ascending.searchsorted(self.bases[1:]))
+        spans = pairwise(ascending.searchsorted(self.bases).tolist())
         return Snapshot(
-            part.without(group - base) if len(group) else part
-            for (part, base), group in zip(self._placed, groups, strict=False)
+            part.without(ascending[first:last] - base) if first < last else part
+            for (part, base), (first, last) in zip(self._placed, spans, strict=True)
         )

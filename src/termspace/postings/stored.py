@@ -25,7 +25,7 @@ _TRUSTED_BYTES = 1 << 20  # the most that is allocated on a block's own word
 _SEPARATOR = b"\xff"
 _JSON_MARK = b"\xfe"
 
-_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=dict).encode
 _thread = threading.local()  # a decompressor serves one thread at a time
 
 

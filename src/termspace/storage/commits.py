@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -80,10 +80,12 @@ def commit(
     in_doubt = base._in_doubt if base else set()
     layout.claim(folder)
     with FileLock(folder / layout.LOCK):
-        present = _present_checksums(folder, base)
-        if not present:
+        present = _present_manifest(folder, base)
+        if present is None:
             sync_folder(folder.parent)
-        checksums = _store(folder, new.bundles.values(), present)
+        checksums = _store(folder, new.bundles.values(), present.checksums if present else {})
+        if base and present == Manifest(base.id, content, checksums):
+            return replace(new, id=base.id)  # a new id would put other writers in conflict
         in_doubt.add(new.id)
         write_manifest(folder, Manifest(new.id, content, checksums))
         sync_folder(folder)
@@ -93,17 +95,17 @@ def commit(
     return new
 
 
-def _present_checksums(folder: Path, base: Commit | None) -> dict[str, str]:
-    """The bundles in the folder that a writer may build on."""
+def _present_manifest(folder: Path, base: Commit | None) -> Manifest | None:
+    """The commit in the folder that a writer may build on."""
     if base is None or not (folder / layout.MANIFEST).exists():
-        return {}
+        return None
     manifest = read_manifest(folder)
     if manifest.id != base.id and manifest.id not in base._in_doubt:
         raise ConflictError(
             f"another writer has saved to {folder} since this index last read or wrote it; "
             "nothing was written. Open it again and repeat the changes, or save to another folder"
         )
-    return manifest.checksums
+    return manifest
 
 
 def _store(folder: Path, bundles: Iterable[Bundle], present: dict[str, str]) -> dict[str, str]:

@@ -1,0 +1,226 @@
+"""Saved indexes with altered content and mended checksums, so that only structure can tell.
+
+Each must be refused with a clear error, or work. For a longer run, best on a build with
+sanitizers: `python tests/index/test_fuzz.py SECONDS`.
+"""
+
+import copy
+import itertools
+import json
+import pickle
+import random
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import pytest
+
+import termspace as ts
+from termspace import storage
+from termspace.postings.bundle import DTYPES, Bundle
+
+ODD_VALUES = [
+    None,
+    True,
+    -1,
+    0,
+    1.5,
+    2**63,
+    10**30,
+    "",
+    "string",
+    [],
+    [[]],
+    {},
+    {"own": 1},
+    [None, None],
+]
+EDGES = [0, 1, 2, 127, 128, 254, 255, 65_535, 86_400, 2**31, 2**32 - 1, 2**53, 2**63 - 1, -1]
+FILTERS = [
+    {"lang": {"gte": "en"}},
+    {"n": {"lt": 3}},
+    {"rare": True},
+    {"tags": {"in": ["x", "é"]}},
+    {"day": {"gt": "2020-01-02"}},
+]
+
+
+def row(number):
+    day = date(2020, 1, 1 + number % 9) if number % 2 else datetime(2020, 1, 2, tzinfo=UTC)
+    values = {"lang": ["en", "fré"][number % 2], "n": number / 2 if number % 3 else number}
+    return values | {"day": day, "tags": ["x", "é"][: number % 3], "rare": number == 5 or None}
+
+
+def samples(folder):
+    """Commits that hold every kind of array, with deletions, in two segments."""
+    texts = [
+        f"all é{number % 7} w{number} " + "many " * (300 * (number == 3)) for number in range(40)
+    ]
+    rows = list(map(row, range(40)))
+    plain = ts.Index(texts, metadata=rows, store=True)
+    plain.add(["all new"], metadata=rows[:1])
+    fields = ts.Index(
+        [{"text": text} for text in texts],
+        ids=[f"é{number}" for number in range(40)],
+        fields={"text": 1_000_000},
+        metadata=rows,
+        store=True,
+    )
+    fields.add([{"text": ["all"]}], ids=["last"])
+    wide = ts.Index(["all many", *[""] * 66_000, "all"], ids=range(132_004, 0, -2))
+    indexes = [plain, fields, wide]
+    if hasattr(ts.Index, "from_vectors"):
+        indexes.append(ts.Index.from_vectors([{"all": 0.5, f"w{n}": n} for n in range(9)]))
+    for number, index in enumerate(indexes):
+        index.delete(index.ids[1:3])
+        index.save(folder / str(number))
+    return [storage.load(folder / str(number)) for number in range(len(indexes))]
+
+
+def altered_array(array, draw):
+    array, choice = array.copy(), draw.randrange(10)
+    at, other = (draw.randrange(len(array) or 1) for _ in range(2))
+    if choice == 0:
+        return array.astype(draw.choice(sorted(DTYPES)))
+    if choice == 1 or not len(array):
+        return np.append(array, np.full(1, draw.randrange(3), array.dtype))
+    if choice == 2:
+        return draw.choice([array[:at], array[at:], array[:0], array[::-1], array * 0])
+    if choice == 3:
+        array[[at, other]] = array[[other, at]]
+    elif choice < 6:
+        array.view(np.uint8)[draw.randrange(array.nbytes)] ^= 1 << draw.randrange(8)
+    elif choice < 8:
+        array[at : at + 1] += np.array(draw.choice([1, -1])).astype(array.dtype)
+    else:
+        edges = [*EDGES, np.nan, np.inf] if array.dtype.kind == "f" else EDGES
+        array[draw.choice([at, -1])] = np.array(draw.choice(edges)).astype(array.dtype)
+    return array
+
+
+def alter_json(value, draw):
+    key = draw.choice(list(value) if isinstance(value, dict) else range(len(value)))
+    if isinstance(value[key], dict | list) and value[key] and draw.random() < 0.7:
+        alter_json(value[key], draw)
+    elif draw.random() < 0.2:
+        del value[key]
+    else:
+        siblings = list(value.values()) if isinstance(value, dict) else value
+        value[key] = copy.deepcopy(draw.choice(ODD_VALUES + siblings))
+
+
+def forge(commit, folder, alter):
+    """Save a copy of the commit, after `alter` has had its content and each bundle's arrays."""
+    content = copy.deepcopy(commit.content)
+    arrays = {name: dict(bundle.arrays) for name, bundle in commit.bundles.items()}
+    with np.errstate(all="ignore"), mock.patch("os.fsync"):
+        alter(content, list(arrays.values()))
+        bundles = [Bundle(each, name) for name, each in arrays.items()]
+        storage.commit(folder, content, bundles, base=None)
+
+
+def alter_at_random(content, bundles, draw):
+    for _ in range(draw.choice([1, 1, 1, 2, 3])):
+        (arrays,) = draw.choices(bundles, [len(each) + 1 for each in bundles])
+        if draw.random() < 0.15 or not arrays:
+            alter_json(content, draw)
+        elif draw.random() < 0.05:
+            del arrays[draw.choice(list(arrays))]
+        else:
+            name = draw.choice(list(arrays))
+            arrays[name] = altered_array(arrays[name], draw)
+
+
+def use(index):
+    settings = index._state.settings
+    query = ["all", "many", "é3", "w5"]
+    for weighting in [None] if settings.given_weights else [None, "bm25", "dirichlet", "atc.Lnu"]:
+        assert np.isfinite(index.search(query, 3, weighting=weighting).scores).all()
+    for where in FILTERS:
+        if where.keys() <= index._state.metadata_kinds.keys():
+            with suppress(TypeError, ValueError):  # the field may be of another kind now
+                index.search(query, where=where)
+    for hit in index.search(query, 50):
+        assert isinstance(hit.metadata, dict)
+        assert not index.store or len(hit.snippet(20).text) <= 20
+
+
+def try_out(folder):
+    """Whether the index opened and did all that was asked of it."""
+    try:
+        index = ts.Index.open(folder)
+        use(index)
+        index.delete(index.ids[:1])
+        index.compact()
+        use(pickle.loads(pickle.dumps(index)))
+    except (ts.CorruptIndexError, ts.AnalyzerMismatchError):
+        return False
+    except ValueError as error:
+        if "pass weighting=" not in str(error):
+            raise
+        return False
+    return True
+
+
+def fuzz(commits, folder, seed):
+    draw = random.Random(seed)
+    (commit,) = draw.choices(commits, [6, 6, 1, 2][: len(commits)])
+    forge(commit, folder, lambda content, bundles: alter_at_random(content, bundles, draw))
+    return try_out(folder)
+
+
+@pytest.fixture(scope="module")
+def commits(tmp_path_factory):
+    return samples(tmp_path_factory.mktemp("samples"))
+
+
+def test_an_unaltered_copy_works(commits, tmp_path):
+    for commit in commits:
+        forge(commit, tmp_path, lambda content, bundles: None)
+        assert try_out(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "at", "value"),
+    [
+        ("metadata.0.text", 1, 0xFF),  # not UTF-8
+        ("metadata.0.offsets", 1, 5),  # inside a character
+        ("metadata.2.keys", -1, 2**62),  # after the year 9999
+        ("metadata.2.tags", 0, 2**30),  # no time zone's offset
+        ("documents.max_tf", 0, 0),  # formulas divide by these
+        ("documents.length", 0, 0),
+        ("documents.distinct", 0, 0),
+        ("ids.first", 0, 7),  # the next id would be one of them
+    ],
+)
+def test_values_that_would_fail_only_when_used_are_refused(commits, tmp_path, name, at, value):
+    def alter(content, bundles):
+        bundles[0][name] = bundles[0][name].copy()
+        bundles[0][name][at] = value
+
+    forge(commits[0], tmp_path, alter)
+    with pytest.raises(ts.CorruptIndexError, match="is damaged"):
+        ts.Index.open(tmp_path)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_altered_indexes_are_refused_or_work(commits, tmp_path):
+    assert {fuzz(commits, tmp_path, seed) for seed in range(300)} == {True, False}
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        originals, end = samples(Path(name)), time.monotonic() + float(sys.argv[1])
+        outcomes = {"worked": 0, "refused": 0, "failed": 0}
+        for seed in itertools.takewhile(lambda _: time.monotonic() < end, itertools.count()):
+            try:
+                outcomes["worked" if fuzz(originals, Path(name) / "copy", seed) else "refused"] += 1
+            except Exception as error:
+                outcomes["failed"] += 1
+                print(f"seed {seed}: {error!r}"[:200], flush=True)
+        print(json.dumps(outcomes))
