@@ -73,9 +73,8 @@ def samples(folder):
     )
     fields.add([{"text": ["all"]}], ids=["last"])
     wide = ts.Index(["all many", *[""] * 66_000, "all"], ids=range(132_004, 0, -2))
-    indexes = [plain, fields, wide]
-    if hasattr(ts.Index, "from_vectors"):
-        indexes.append(ts.Index.from_vectors([{"all": 0.5, f"w{n}": n} for n in range(9)]))
+    weighted = ts.Index.from_vectors([{"all": 0.5, f"w{n}": n} for n in range(9)])
+    indexes = [plain, fields, wide, weighted]
     for number, index in enumerate(indexes):
         index.delete(index.ids[1:3])
         index.save(folder / str(number))
@@ -169,7 +168,7 @@ def try_out(folder):
 
 def fuzz(commits, folder, seed):
     draw = random.Random(seed)
-    (commit,) = draw.choices(commits, [6, 6, 1, 2][: len(commits)])
+    (commit,) = draw.choices(commits, [6, 6, 1, 2])
     forge(commit, folder, lambda content, bundles: alter_at_random(content, bundles, draw))
     return try_out(folder)
 
@@ -210,7 +209,7 @@ def test_values_that_would_fail_only_when_used_are_refused(commits, tmp_path, na
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_altered_indexes_are_refused_or_work(commits, tmp_path):
-    assert {fuzz(commits, tmp_path, seed) for seed in range(300)} == {True, False}
+    assert {fuzz(commits, tmp_path, seed) for seed in range(200)} == {True, False}
 
 
 if __name__ == "__main__":

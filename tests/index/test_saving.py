@@ -8,6 +8,7 @@ import random
 import shutil
 import signal
 import time
+import timeit
 
 import pytest
 from faults import inject
@@ -73,11 +74,8 @@ def write_until_killed(folder, pipe):
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_writer_killed_at_200_random_moments(folder):
     index, draw = ts.Index.open(folder), random.Random(0).uniform
-    started = time.perf_counter()
-    for _ in range(5):
-        advance(index)
-        index.save()
-    cycle, step = (time.perf_counter() - started) / 5, 5
+    step = 5
+    cycle = min(timeit.repeat(lambda: (advance(index), index.save()), number=1, repeat=step))
     for _ in range(200):
         reading, writing = os.pipe()
         if not (child := os.fork()):
@@ -85,7 +83,7 @@ def test_a_writer_killed_at_200_random_moments(folder):
         os.close(writing)
         with open(reading, "rb", buffering=0) as pipe:
             begun = len(pipe.read(1))
-            time.sleep(draw(0, 2 * cycle))
+            time.sleep(draw(0, 4 * cycle))
             os.kill(child, signal.SIGKILL)
             assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
             begun += len(pipe.read())
