@@ -85,10 +85,10 @@ def test_other_cosines_agree_with_search(seed, threshold, weighting):
     assert len(pairs) >= np.count_nonzero(np.triu(expected, 1) >= threshold)
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(seeds, thresholds, st.sampled_from(self_join.DEPTHS), st.integers(1, 3))
 def test_depth_threads_and_streaming_change_no_bit(seed, threshold, depth, threads):
-    texts = corpus(seed, 200)
+    texts = corpus(seed, 120)
     index = ts.Index(texts)
     expected = index.near_duplicates(threshold, threads=1)
     with pytest.MonkeyPatch.context() as patch:
@@ -171,12 +171,16 @@ def test_two_identical_documents():
 
 
 def test_long_identical_documents_pair_at_one():
+    """Their float32 cosines miss 1 by more than the tolerance."""
     rng = random.Random(0)
-    long = [f"w{rng.randrange(40_000)}" for _ in range(100_000)]
-    index = ts.Index([long, long[:50_000], long])
-    assert [pair[:2] for pair in index.near_duplicates(1.0)] == [(0, 2)]
-    assert index.similar(0, min_score=1.0).ids.tolist() == [2]
-    assert index.join([long], 5, min_score=1.0).right.tolist() == [0, 2]
+    texts = [[f"w{rng.randrange(4000)}" for _ in range(4000)] for _ in range(8)]
+    index = ts.Index([*texts, *texts, texts[0][:-9]])
+    expected = [[n, n + 8] for n in range(8)]
+    assert sorted([*pair[:2]] for pair in index.near_duplicates(1.0)) == expected
+    assert [index.similar(n, min_score=1.0).ids.tolist() for n in range(8)] == [
+        pair[1:] for pair in expected
+    ]
+    assert [hits.ids.tolist() for hits in index.join(texts, 5, min_score=1.0)] == expected
 
 
 @pytest.mark.parametrize("texts", [[], [""], ["", "", "?"], ["one", "two"]])

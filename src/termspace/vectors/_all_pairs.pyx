@@ -2,13 +2,12 @@
 
 As in All-Pairs (Bayardo, Ma and Srikant, 2007) and L2AP (Anastasiu and Karypis, 2014), products
 are summed over indexed prefixes only, and Cauchy-Schwarz bounds what the rest may add. Bounds
-only discard: a pair's score is summed afresh, in one order, wherever the rows were cut.
+only discard: a score is a float64 sum from the rarest term on, wherever the rows were cut.
 """
 
 import numpy as np
 
 cimport cython
-from libc.float cimport FLT_EPSILON
 from libc.math cimport sqrt
 
 from termspace._intrinsics cimport prefetch
@@ -16,25 +15,14 @@ from termspace._types cimport f32, f64, i64, u32
 from termspace.vectors._forest cimport Forest
 from termspace.vectors._prefixes cimport Entry, Prefixes, Probe, Row
 
-SLOT = np.dtype([("sum", "f4"), ("rest", "f4")])
-CANDIDATE = np.dtype([("place", "u4"), ("sum", "f4")])
-
 cdef enum:
     AHEAD = 8
     STRIDE = 4  # entries between two looks at a candidate's bound
     CANDIDATE_STEPS = 16  # fetching a candidate's row, in the time of visiting one posting
     LARGE_GROUP = 32
-    LISTS_TRIED = 8
+    TRYING_SHARE = 8  # at most 1/8 of a row's work goes on trying to avoid it
 
-
-cdef struct Slot:
-    f32 sum
-    f32 rest  # a copy, to share the sum's cache line
-
-
-cdef struct Candidate:
-    u32 place
-    f32 sum
+cdef f64 ROUNDING = 5e-7  # more than norms in float32 can take from a bound
 
 
 @cython.final
@@ -42,26 +30,25 @@ cdef class Prober:
     """One thread's scratch. Sums and `dense` are all 0 between rows."""
 
     cdef Prefixes index
-    cdef f64 least
-    cdef Slot[::1] slots
-    cdef Candidate[::1] candidates
+    cdef f64 least, floor  # for cosines, and for their bounds
+    cdef f64[::1] sums
+    cdef u32[::1] candidates
+    cdef f64[::1] partials  # the candidates' sums
     cdef f32[::1] dense
     cdef u32[::1] jumps
     cdef readonly Forest forest
-    cdef readonly i64 steps  # spent on candidates that failed
+    cdef readonly i64 steps  # spent on verifying
     # The row at hand:
     cdef u32 place
     cdef Row row
     cdef const Entry* entries
     cdef const Probe* probes
     cdef f32[::1] norms  # of the row from each term of its prefix on
-    cdef f32 floor  # `least`, less all that rounding can take from a bound
 
     def __init__(self, Prefixes index not None, f64 least, bint grouping=False):
-        self.index, self.least = index, least
-        slots = np.zeros(index.count, SLOT)
-        slots["rest"] = index.rests
-        self.slots, self.candidates = slots, np.empty(index.count, CANDIDATE)
+        self.index, self.least, self.floor = index, least, least - ROUNDING
+        self.sums, self.partials = np.zeros(index.count), np.empty(index.count)
+        self.candidates = np.empty(index.count, np.uint32)
         self.dense = np.zeros(index.terms, np.float32)
         self.norms = np.empty(index.longest + 1, np.float32)
         if grouping:
@@ -86,7 +73,7 @@ cdef class Prober:
                 for at in range(count):
                     cosine = self.verify(at, count)
                     if self.qualifies(cosine):
-                        earlier[found], later[found] = self.candidates[at].place, self.place
+                        earlier[found], later[found] = self.candidates[at], self.place
                         scores[found] = min(cosine, 1.0)
                         found += 1
                 self.spread(0)
@@ -108,9 +95,9 @@ cdef class Prober:
                     continue
                 self.spread(1)
                 for at in range(count):
-                    if self.forest.root(self.candidates[at].place) != self.forest.root(self.place):
+                    if self.forest.root(self.candidates[at]) != self.forest.root(self.place):
                         if self.qualifies(self.verify(at, count)):
-                            self.forest.unite(self.candidates[at].place, self.place)
+                            self.forest.unite(self.candidates[at], self.place)
                 self.spread(0)
 
     cdef inline bint qualifies(self, f64 cosine) noexcept nogil:
@@ -120,7 +107,6 @@ cdef class Prober:
         self.place, self.row = place, self.index.rows[place]
         self.entries = &self.index.entries[self.row.start]
         self.probes = &self.index.probes[self.row.first_probe]
-        self.floor = self.least - FLT_EPSILON * (self.row.prefix + 16)
         prefetch(self.entries)
         cdef i64 at
         cdef f64 squares = <f64> self.index.rests[place] * self.index.rests[place]
@@ -149,78 +135,95 @@ cdef class Prober:
 
     cdef inline void add(self, i64 probe, i64 first, i64 size) noexcept nogil:
         cdef const Entry* postings = &self.index.postings[first]
-        cdef Slot* slots = &self.slots[0]
-        cdef f32 weight = self.probes[probe].weight
+        cdef f64* sums = &self.sums[0]
+        cdef f64 weight = self.probes[probe].weight
         cdef i64 at
         for at in range(size):
-            slots[postings[at].key].sum += weight * postings[at].weight
+            sums[postings[at].key] += weight * postings[at].weight
+
+    cdef inline i64 offer(self, u32 place, f64 norm, f64 floor, i64 count) noexcept nogil:
+        """Clear a sum, and keep its row if the rest may lift it to the floor."""
+        cdef f64 total = self.sums[place]
+        self.sums[place] = 0
+        if total + self.index.rests[place] * norm >= floor and total > 0:
+            self.candidates[count], self.partials[count] = place, total
+            return count + 1
+        return count
 
     cdef inline i64 collect(self, i64 probe, i64 first, i64 size, i64 count) noexcept nogil:
         """Probes come last first, so a row is met at its last shared term: the tightest bound."""
         cdef const Entry* postings = &self.index.postings[first]
-        cdef Slot* slots = &self.slots[0]
-        cdef Candidate* candidates = &self.candidates[0]
-        cdef f32 norm = self.norms[probe + 1], floor = self.floor
+        cdef f64 norm = self.norms[probe + 1], floor = self.floor
         cdef i64 at
         for at in range(size):
-            count = offer(slots, postings[at].key, norm, floor, candidates, count)
+            count = self.offer(postings[at].key, norm, floor, count)
         return count
 
     cdef i64 sweep(self) noexcept nogil:
         """`collect` from every earlier row, when there are fewer of those than postings."""
-        cdef Slot* slots = &self.slots[0]
-        cdef Candidate* candidates = &self.candidates[0]
-        cdef const u32* boundaries = &self.index.boundaries[0]
-        cdef i64 probe, place, end, high, middle, first = 0, count = 0
-        cdef f32 norm, floor = self.floor
+        cdef i64 probe, place, end, first = 0, count = 0
+        cdef f64 norm, floor = self.floor
         for probe in range(self.row.prefix + 1):
-            end, high, norm = first, self.place, self.norms[probe]
-            while end < high:
-                middle = (end + high) >> 1
-                if probe == self.row.prefix or boundaries[middle] <= self.entries[probe].key:
-                    end = middle + 1
-                else:
-                    high = middle
+            norm, end = self.norms[probe], self.place
+            if probe < self.row.prefix:
+                end = self.first_indexing(self.entries[probe].key, first)
             for place in range(first, end):
-                count = offer(slots, place, norm, floor, candidates, count)
+                count = self.offer(place, norm, floor, count)
             first = end
         return count
+
+    cdef inline i64 first_indexing(self, u32 term, i64 low) noexcept nogil:
+        """The first place, from `low` on, whose boundary is past the term."""
+        cdef i64 middle, high = self.place
+        while low < high and self.index.boundaries[low] <= term:
+            middle = (low + high) >> 1
+            if self.index.boundaries[middle] <= term:
+                low = middle + 1
+            else:
+                high = middle
+        return low
 
     cdef inline f64 verify(self, i64 at, i64 count) noexcept nogil:
         """A candidate's cosine, or 0 as soon as it cannot qualify."""
         cdef const Row* ahead
         if at + 2 * AHEAD < count:
-            prefetch(&self.index.rows[self.candidates[at + 2 * AHEAD].place])
+            prefetch(&self.index.rows[self.candidates[at + 2 * AHEAD]])
         if at + AHEAD < count:
-            ahead = &self.index.rows[self.candidates[at + AHEAD].place]
+            ahead = &self.index.rows[self.candidates[at + AHEAD]]
             prefetch(&self.index.entries[ahead.start] + ahead.prefix)
-        cdef Candidate candidate = self.candidates[at]
-        cdef i64 before = self.steps
-        cdef f64 cosine = self.cosine(candidate.place) if self.may_qualify(candidate) else 0
-        if self.qualifies(cosine):
-            self.steps = before
-        return cosine
+        return self.complete(self.candidates[at], self.partials[at])
 
-    cdef inline bint may_qualify(self, Candidate candidate) noexcept nogil:
-        """Go through the candidate's rest while the two rows' unspent norms can fill the gap."""
-        cdef Row other = self.index.rows[candidate.place]
+    cdef inline f64 complete(self, u32 place, f64 total) noexcept nogil:
+        """Go through a row's rest while the two rows' unspent norms can fill the gap."""
+        cdef Row other = self.index.rows[place]
         cdef const Entry* entries = &self.index.entries[other.start]
         cdef const f32* dense = &self.dense[0]
-        cdef f64 own = self.norm_from(self.index.boundaries[candidate.place])
-        cdef f64 theirs = self.slots[candidate.place].rest, gap = self.floor - candidate.sum
-        cdef f64 weight, match
+        cdef f64 gap, weight, match, own = 1, theirs = self.index.rests[place]
         cdef i64 step, at = other.prefix
+        if total < self.floor:
+            own = self.norm_from(self.index.boundaries[place])
         # Squares are spent by subtraction, so they start a little high.
-        own, theirs = own * own * (1 + 4 * FLT_EPSILON), theirs * theirs * (1 + 4 * FLT_EPSILON)
-        while gap > 0 and gap * gap <= own * theirs and at + STRIDE <= other.size:
+        own, theirs = own * own * (1 + ROUNDING), theirs * theirs * (1 + ROUNDING)
+        self.steps += CANDIDATE_STEPS
+        while total < self.floor and at + STRIDE <= other.size:
+            gap = self.floor - total
+            if gap * gap > own * theirs:
+                return 0
             for step in range(STRIDE):
                 weight, match = entries[at + step].weight, dense[entries[at + step].key]
-                gap -= weight * match
+                total += weight * match
                 theirs -= weight * weight
                 own -= match * match
             at += STRIDE
-        self.steps += CANDIDATE_STEPS + at - other.prefix
-        return gap <= 0 or gap * gap <= own * theirs
+            self.steps += STRIDE
+        return self.added(total, entries + at, other.size - at)
+
+    cdef inline f64 added(self, f64 total, const Entry* entries, i64 size) noexcept nogil:
+        cdef i64 at
+        for at in range(size):
+            total += <f64> entries[at].weight * self.dense[entries[at].key]
+        self.steps += size
+        return total
 
     cdef inline f32 norm_from(self, u32 term) noexcept nogil:
         cdef i64 half, low = 0, size = self.row.prefix
@@ -230,38 +233,38 @@ cdef class Prober:
             size -= half
         return self.norms[low + (self.entries[low].key < term)]
 
-    cdef inline f64 cosine(self, u32 place) noexcept nogil:
-        cdef Row other = self.index.rows[place]
-        cdef const Entry* entries = &self.index.entries[other.start]
-        cdef f64 total = 0
-        cdef i64 at
-        for at in range(other.size):
-            total += <f64> entries[at].weight * self.dense[entries[at].key]
-        self.steps += other.size
-        return total
-
     cdef bint join_large_group(self, u32 previous) noexcept nogil:
-        """Try the rows likeliest to be in the same large group: the previous, and lists' last."""
-        cdef i64 at
+        """Look for one like row in a large group: the previous row, or near the lists' ends."""
+        cdef i64 at, back = 0, budget = 0
         cdef Probe probe
-        if self.joins(previous):
-            return True
-        for at in range(min(<i64> self.row.prefix, <i64> LISTS_TRIED)):
-            probe = self.probes[self.row.prefix - 1 - at]
-            if probe.size >= LARGE_GROUP:
-                if self.joins(self.index.postings[probe.first + probe.size - 1].key):
-                    return True
-        return False
+        for at in range(self.row.prefix):
+            budget += self.probes[at].size
+        budget //= TRYING_SHARE
+        if budget < self.row.size:
+            return False
+        self.spread(1)
+        cdef bint joined = self.joins(previous)
+        while budget > 0 and not joined:
+            back += 1
+            for at in range(self.row.prefix):
+                probe = self.probes[at]
+                if back <= probe.size and not joined:
+                    joined = self.joins(self.index.postings[probe.first + probe.size - back].key)
+                    budget -= self.row.size
+                budget -= 1
+                if budget <= 0:
+                    break
+        self.spread(0)
+        return joined
 
     cdef bint joins(self, u32 other) noexcept nogil:
         if self.forest.sizes[self.forest.root(other)] < LARGE_GROUP:
             return False
-        self.spread(1)
-        cdef bint alike = self.qualifies(self.cosine(other))
-        self.spread(0)
-        if alike:
-            self.forest.unite(other, self.place)
-        return alike
+        cdef Row row = self.index.rows[other]
+        if not self.qualifies(self.added(0, &self.index.entries[row.start], row.size)):
+            return False
+        self.forest.unite(other, self.place)
+        return True
 
     cdef i64 gather_outsiders(self) noexcept nogil:
         """`gather`, stepping over the row's own group."""
@@ -287,15 +290,3 @@ cdef class Prober:
         if at > first:
             self.jumps[first] = at - first - 1
         return at
-
-
-cdef inline i64 offer(
-    Slot* slots, u32 place, f32 norm, f32 floor, Candidate* candidates, i64 count
-) noexcept nogil:
-    """Clear a sum, and keep its row if the rest may lift it to the floor."""
-    cdef Slot slot = slots[place]
-    slots[place].sum = 0
-    if slot.sum + slot.rest * norm >= floor and slot.sum > 0:
-        candidates[count] = Candidate(place, slot.sum)
-        return count + 1
-    return count

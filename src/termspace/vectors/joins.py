@@ -4,22 +4,24 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
+from math import fsum
 from operator import length_hint
 from typing import Any
 
 import numpy as np
 
-from termspace._arrays import Bools
+from termspace._arrays import Bools, Numbers
 from termspace._batches import chunked, iterate, map_in_order
 from termspace.scoring._queries import Queries
 from termspace.scoring.scorer import Ranked, Scorer
-from termspace.vectors.matrix import weighted_rows
+from termspace.vectors.matrix import document_vectors
 from termspace.weighting import SklearnTfidf
 from termspace.weighting.views import VectorTerms
 
 Analyze = Callable[[str], list[str]]
 
 CHUNK_TEXTS = range(16, 257)
+ROUNDING_A_TERM = 2.0**-24
 
 
 @dataclass(frozen=True)
@@ -32,14 +34,33 @@ class Nearest:
 
     def _search(self, vectors: list[dict[str, float]], k: int) -> Ranked:
         queries = self.scorer.weigh(Queries(vectors, self.analyze))
-        return _clipped(self.scorer.search(queries, k, self.allowed, self.least))
+        doubt = ROUNDING_A_TERM * max(map(len, vectors))
+        found = self.scorer.search(queries, k, self.allowed, self.least - doubt)
+        if not ((found.scores > 1) | (found.scores < self.least)).any():
+            return found
+        return self._settled(found, vectors)
+
+    def _settled(self, found: Ranked, vectors: list[dict[str, float]]) -> Ranked:
+        """Clip to 1, and rescore near misses: a long float32 sum errs by more than we allow."""
+        owners = np.repeat(np.arange(len(vectors)), np.diff(found.starts))
+        documents, scores = found.documents, found.scores.astype(np.float64)
+        if len(doubtful := np.flatnonzero(scores < self.least)):
+            rows = self._vectors(documents[doubtful])
+            for at, row in zip(doubtful, rows, strict=True):
+                vector = vectors[owners[at]]
+                scores[at] = fsum(weight * vector.get(term, 0) for term, weight in row.items())
+        clipped = np.minimum(scores, 1).astype(np.float32)
+        order = np.lexsort((documents, -clipped, owners))
+        order = order[scores[order] >= self.least]
+        starts = owners[order].searchsorted(np.arange(len(vectors) + 1))
+        return Ranked(starts, documents[order], clipped[order])
+
+    def _vectors(self, numbers: Numbers) -> list[dict[str, float]]:
+        return document_vectors(self.scorer.collection, self.scorer.weighting, numbers)
 
     def to_document(self, number: int) -> tuple[dict[str, float], Ranked]:
         """The document's vector, and the other documents nearest to it."""
-        collection = self.scorer.collection
-        row = weighted_rows(collection, self.scorer.weighting, np.array([number], np.uint32))
-        terms = collection.snapshot.vocabulary.terms.take(row.terms.astype(np.int64)).tolist()
-        vector = dict(zip(terms, row.weights.tolist(), strict=True))
+        [vector] = self._vectors(np.array([number], np.uint32))
         _, documents, scores = self._search([vector], self.k + 1)
         others = np.flatnonzero(documents != number)[: min(self.k, len(documents))]
         return vector, Ranked(np.array([0, len(others)]), documents[others], scores[others])
@@ -94,15 +115,3 @@ def _given_weights(vector: Any, position: int) -> Mapping[str, float]:
         )
     Queries([vector], str.split, position)  # refuses what a search would
     return {str(term): weight for term, weight in vector.items()}
-
-
-def _clipped(found: Ranked) -> Ranked:
-    """No cosine above 1; those that become equal go in the order of adding."""
-    starts, documents, scores = found
-    if scores.max(initial=0) <= 1:
-        return found
-    scores = np.minimum(scores, np.float32(1))
-    ones = np.flatnonzero(scores == 1)
-    order = np.lexsort((documents[ones], starts.searchsorted(ones, "right")))
-    documents[ones] = documents[ones[order]]
-    return Ranked(starts, documents, scores)

@@ -26,7 +26,7 @@ SAMPLE_ROWS = 128
 SAMPLE_PAIRS = 100_000
 GOLDEN = (5**0.5 - 1) / 2
 # Shares of the threshold that a row's unindexed norm may keep. The first leaves room for rounding.
-DEPTHS = (1 - 1e-6, 0.85, 0.7, 0.55, 0.4, 0.25)
+DEPTHS = (1 - 1e-6, 0.85, 0.7, 0.55, 0.4, 0.2, 0)
 INDEXING_STEPS = 30  # for each term of a prefix, in the time of visiting one posting
 
 
@@ -106,7 +106,7 @@ class SelfJoin:
                 break
 
     def _sample(self, index: Prefixes) -> tuple[int, int]:
-        """Estimates of the steps spent on false candidates, and of the pairs."""
+        """Estimates of the steps spent on candidates, and of the pairs."""
         prober, count = Prober(index, self.least), min(index.count, SAMPLE_ROWS)
         # Steps of the golden ratio are evenly spread, wherever they stop.
         places = (np.arange(1, count + 1) * GOLDEN % 1 * index.count).astype(np.int64)

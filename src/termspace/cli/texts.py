@@ -1,0 +1,24 @@
+"""`--show-text`, for the commands that compare documents."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from termspace._arrays import Array
+from termspace.cli.options import Decorator
+from termspace.index import Index
+from termspace.index.hits import stored_document
+
+texts_flag: Decorator = click.option(
+    "--show-text", "texts", is_flag=True, help="Give the documents' texts beside their ids."
+)
+
+
+def texts_of(index: Index, ids: Array | Sequence[Any]) -> list[Any]:
+    if not index.store:
+        raise ValueError("cannot show the text: the index does not keep its texts")
+    numbers = index._state.snapshot.numbers(list(ids)).tolist()
+    # Each once and in order, since texts are compressed in blocks.
+    texts = {number: stored_document(index._state, number) for number in sorted(set(numbers))}
+    return [texts[number] for number in numbers]
