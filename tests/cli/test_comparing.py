@@ -32,7 +32,9 @@ def test_saved_index_with_whole_ids(run):
     assert "does not keep its texts" in run("duplicates", "x.idx", "--show-text").error
     assert "only RIGHT" in run("join", "x.idx", "x.idx").error
     ts.Index(["red apple", "red apple pie"], store=True).save("kept.idx")
-    assert run("similar", "kept.idx", 0, "--show-text", "-f", "json").json[0]["text"].endswith("pie")
+    assert (
+        run("similar", "kept.idx", 0, "--show-text", "-f", "json").json[0]["text"].endswith("pie")
+    )
 
 
 def test_duplicates(run, firms):
@@ -58,7 +60,9 @@ def test_too_many_pairs(run, firms, monkeypatch):
 
 
 def test_join(run, firms):
-    Path("orders.csv").write_bytes("id,buyer\n1,zénith ltd\n2,qqq\n3,=acme crop\n".encode("latin-1"))
+    Path("orders.csv").write_bytes(
+        "id,buyer\n1,zénith ltd\n2,qqq\n3,=acme crop\n".encode("latin-1")
+    )
     left = "orders.csv", "--left-text", "buyer", "--left-encoding", "latin-1"
     ending = run("join", *left, *firms, "--char-ngrams", 3, "--show-text", "-f", "csv")
     rows = [line.split(",") for line in ending.out.splitlines()]

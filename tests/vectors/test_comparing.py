@@ -276,7 +276,8 @@ def test_bad_arguments():
         index.join(D, min_score=80)
 
 
-def test_abt_buy(shared_data):
+@pytest.mark.parametrize(("weighting", "accuracy"), [("ltc.ltc", 0.892), (None, 0.870)])
+def test_abt_buy(shared_data, weighting, accuracy):
     def rows(name):
         with (shared_data / "abt-buy" / name).open(encoding="latin-1", newline="") as file:
             return list(csv.DictReader(file))
@@ -288,8 +289,8 @@ def test_abt_buy(shared_data):
         ids=[row["id"] for row in buy],
         analyzer=ts.Analyzer(char_ngrams=3),
     )
-    matches = index.join([row["name"] for row in abt])
+    matches = index.join([row["name"] for row in abt], weighting=weighting)
     found = {
         (abt[left]["id"], right) for left, right in zip(matches.left, matches.right, strict=True)
     }
-    assert len(found & truth) / len(abt) >= 0.88
+    assert len(found & truth) / len(abt) == pytest.approx(accuracy, abs=0.002)

@@ -45,7 +45,8 @@ def command(
 ) -> None:
     """Match each record of LEFT to its nearest in RIGHT, by cosine.
 
-    LEFT is a source, and RIGHT a source or a saved index. For names, use --char-ngrams 3.
+    LEFT is a source, and RIGHT a source or a saved index. For names and products, use
+    --char-ngrams 3 -w ltc.ltc.
 
     \b
     Examples:
