@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from termspace._arrays import Bools, Numbers
+from termspace._arrays import Bits, Numbers
 from termspace._batches import chunked, iterate, map_in_order
 from termspace.scoring._queries import Queries
 from termspace.scoring.scorer import Ranked, Scorer
@@ -29,7 +29,7 @@ class Nearest:
     scorer: Scorer
     analyze: Analyze
     k: int
-    allowed: Bools | None
+    allowed: Bits | None
     least: float
 
     def _search(self, vectors: list[dict[str, float]], k: int) -> Ranked:
