@@ -21,6 +21,7 @@ from time import perf_counter
 
 from benchmarks.build_process import resident_megabytes
 from benchmarks.engines import adapter
+from termspace import Index
 
 ROUNDS = 10
 COSTS = "costs.json"
@@ -61,17 +62,18 @@ def build(name: str, source: Path, size: int, home: Path) -> None:
     with source.open(encoding="ascii") as lines:
         texts = map(str.strip, islice(lines, size))
         if name == "termspace":
-            from termspace import Index
-
-            Index.build(folder / "index", texts, threads=1, progress=False)
+            index = Index.build(folder / "index", texts, threads=1, progress=False)
         else:
             engine.build(texts)
     costs = {
-        "seconds": perf_counter() - start,
+        "wall": perf_counter() - start,
         "cpu": _cpu_seconds() - cpu,
         "memory": resident_megabytes("VmHWM"),
         "size": engine.size() / 1e6,
     }
+    if name == "termspace":
+        costs["postings"] = int(index._state.collection.total("distinct"))
+        costs["terms"] = len(index._state.snapshot.vocabulary.terms)
     (staging / COSTS).write_text(json.dumps(costs))
     staging.rename(home)
 
