@@ -33,7 +33,7 @@ def by_halving(data, name):
 
 
 def mean_average_precision(indexes, folder, weighting):
-    queries, run = read_queries(folder / "queries.jsonl"), {}
+    queries, run = dict(read_queries(folder / "queries.jsonl")), {}
     batches = [each.search_batch(queries.values(), DEPTH, weighting=weighting) for each in indexes]
     for id, *hits in zip(queries, *batches, strict=True):
         pairs = (zip(each.ids.tolist(), each.scores.tolist(), strict=True) for each in hits)
@@ -45,10 +45,10 @@ def mean_average_precision(indexes, folder, weighting):
 @pytest.mark.parametrize(
     ("name", "split", "weighting", "summed", "local"),
     [
-        ("cranfield", by_halving, "bm25", 0, 0),
-        ("cranfield", by_halving, "default", 0, 0),
-        ("cisi", by_subject, "bm25", 0, 0),
-        ("cisi", by_subject, "default", 0, 0),
+        ("cranfield", by_halving, "bm25", 0.304, 0.273),
+        ("cranfield", by_halving, "default", 0.313, 0.273),
+        ("cisi", by_subject, "bm25", 0.205, 0.168),
+        ("cisi", by_subject, "default", 0.201, 0.193),
     ],
 )
 def test_the_documented_figures(shared_data, name, split, weighting, summed, local):

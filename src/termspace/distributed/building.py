@@ -1,13 +1,16 @@
 """Building shards on the workers, and committing them with the summed statistics."""
 
+# Much of Dask has no annotations.
+# mypy: allow-untyped-calls
+
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from dask import delayed
+from dask.delayed import delayed
 from distributed import Client, as_completed
 
 from termspace._batches import chunked
@@ -21,8 +24,8 @@ from termspace.index.combining import NUMBERED, id_kind, refuse_shared_ids
 from termspace.index.settings import Settings
 from termspace.index.state import State
 from termspace.postings.bundle import random_name
-from termspace.postings.segment import STATISTICS
 from termspace.storage.durable import discard, sync_folder
+from termspace.weighting.terms import Statistic
 
 FAN_IN = 8
 
@@ -60,7 +63,7 @@ class Addition:
             commit.id,
             state.snapshot.documents,
             sum(array.nbytes for each in commit.bundles.values() for array in each.arrays.values()),
-            {name: int(state.collection.total(name)) for name in STATISTICS},
+            {name: int(state.collection.total(name)) for name in get_args(Statistic)},
             id_kind(state),
             state.metadata_kinds,
         )

@@ -39,7 +39,7 @@ class Found(NamedTuple):
         if len(groups) == 1:
             return groups[0]
         ids, scores = Found.concatenate(groups)[1:]
-        sizes = np.diff([group.starts for group in groups])
+        sizes: Ints = np.diff(np.stack([group.starts for group in groups]))
         queries = np.repeat(np.tile(np.arange(sizes.shape[1]), len(groups)), sizes.ravel())
         bits = (scores + np.float32(0)).view(np.int32)  # adding makes -0.0 into 0.0
         rising = bits ^ ((bits >> 31) & 0x7FFFFFFF)

@@ -4,6 +4,9 @@ When a worker can hold every shard, each chunk of queries goes to one worker, so
 twice and nothing is merged. Otherwise each worker holds a group of shards, and gets every chunk.
 """
 
+# Much of Dask has no annotations.
+# mypy: allow-untyped-calls
+
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -12,8 +15,8 @@ from itertools import accumulate, groupby, islice
 from operator import length_hint
 from typing import Any, Literal, TypeAlias
 
-import cloudpickle
-from distributed import Client, Future
+import cloudpickle  # type: ignore[import-untyped]
+from distributed import Client
 
 from termspace._batches import chunked, iterate
 from termspace.distributed.catalog import Catalog
@@ -126,7 +129,7 @@ class Scattering:
 
         return finish
 
-    def _submit(self, method: Callable[..., Any], arguments: tuple[Any, ...]) -> list[Future]:
+    def _submit(self, method: Callable[..., Any], arguments: tuple[Any, ...]) -> list[Any]:
         job = replace(self.job, means=tuple(self.means.values()))
         task = cloudpickle.dumps((job, method, arguments))
         return [

@@ -1,5 +1,8 @@
 """`ShardedIndex`: the public face of shards in a folder that Dask's workers share."""
 
+# Much of Dask has no annotations.
+# mypy: allow-untyped-calls
+
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
@@ -8,6 +11,7 @@ from operator import length_hint
 from pathlib import Path
 from typing import Any, NamedTuple, Self, Unpack
 
+from dask import config
 from dask.bag import Bag
 from distributed import Client, LocalCluster
 
@@ -36,14 +40,17 @@ Source = Bag | Iterable[str | os.PathLike[str]]
 
 def local_cluster(workers: int | None = None) -> LocalCluster:
     """A process for each CPU. Nothing listens beyond loopback, and there is no dashboard."""
-    return LocalCluster(
-        n_workers=thread_count(workers),
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        worker_dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    )
+    # Both of these wake every few milliseconds, to feed a dashboard, and take time from searches.
+    quiet = {"distributed.worker.profile.enabled": False, "distributed.admin.tick.interval": "1s"}
+    with config.set(quiet):
+        return LocalCluster(
+            n_workers=thread_count(workers),
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            worker_dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        )
 
 
 class _View(NamedTuple):

@@ -1,5 +1,8 @@
 """What shards are built from: a file each, or a partition of a bag each."""
 
+# Much of Dask has no annotations.
+# mypy: allow-untyped-calls
+
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,7 +44,7 @@ class TermCounts(NamedTuple):
         return TermCounts(together.take(order[firsts].astype(np.int64)), df, cf)
 
     def write(self, path: Path) -> str:
-        terms = {"data": self.terms.data, "offsets": self.terms.offsets}
+        terms: dict[str, Any] = {"data": self.terms.data, "offsets": self.terms.offsets}
         return storage.write_bundle(path, Bundle({**terms, "df": self.df, "cf": self.cf}))
 
     @staticmethod
