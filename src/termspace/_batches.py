@@ -6,25 +6,68 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+import numpy as np
+
 from termspace._checks import check_integer, check_many
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-_COLUMN_SLICE = 16_384
+_SLICE_ROWS = 16_384
+_COLUMN_METHODS = ("to_pylist", "to_list", "tolist")
+_TAKE_TABLES = ("documents", "metadata")  # the arguments whose values may be mappings
 
 
 def iterate(name: str, values: Any) -> Iterator[Any]:
-    """The values of an iterable, or of a NumPy, pandas, Polars or Arrow column, as Python's own."""
-    check_many(name, values)
-    for method in ("to_pylist", "to_list", "tolist"):
-        if hasattr(values, method):
-            rows = getattr(values, "iloc", values)
-            return chain.from_iterable(
-                getattr(rows[start : start + _COLUMN_SLICE], method)()
-                for start in range(0, len(values), _COLUMN_SLICE)
-            )
-    return iter(values)
+    """The values of an iterable, or of a NumPy, pandas, Polars or Arrow column, as Python's own.
+
+    A table's values are its rows, as dicts.
+    """
+    convert = _converter(name, values)
+    if convert is None:
+        check_many(name, values)
+        return iter(values)
+    rows = values.iloc if hasattr(type(values), "iloc") else values
+    return chain.from_iterable(
+        convert(rows[start : start + _SLICE_ROWS]) for start in range(0, len(values), _SLICE_ROWS)
+    )
+
+
+def _converter(name: str, values: Any) -> Callable[[Any], list[Any]] | None:
+    """What makes a list of a slice of this column or table."""
+    kind = type(values)  # a pandas object would offer its labels as attributes
+    if hasattr(kind, "columns"):
+        if name not in _TAKE_TABLES:
+            return None
+        if hasattr(kind, "iloc"):
+            return _pandas_rows
+        return getattr(kind, "to_dicts", None) or getattr(kind, "to_pylist", None)
+    if isinstance(values, np.generic):
+        return None
+    if isinstance(values, np.ndarray) and values.shape[1:] == (1,) and values.dtype.kind in "OUT":
+        # Each text would pass for a list of one token.
+        raise TypeError(f"{name} has the shape {values.shape}; give its one column, as in x[:, 0]")
+    if hasattr(kind, "iloc"):
+        return lambda column: _without_arrays(column.tolist())
+    return next((getattr(kind, each) for each in _COLUMN_METHODS if hasattr(kind, each)), None)
+
+
+def _without_arrays(cells: list[Any]) -> list[Any]:
+    """pandas holds the lists of a Parquet or Arrow column as NumPy arrays."""
+    if np.ndarray not in set(map(type, cells)):
+        return cells
+    return [cell.tolist() if type(cell) is np.ndarray else cell for cell in cells]
+
+
+def _pandas_rows(frame: Any) -> list[dict[Any, Any]]:
+    if not frame.columns.is_unique:
+        raise ValueError(f"the column {frame.columns[frame.columns.duplicated()][0]!r} is repeated")
+    rows: list[dict[Any, Any]] = [{} for _ in range(len(frame))]
+    for name, column in frame.items():
+        cells = column.astype(object).where(column.notna(), None).tolist()
+        for row, cell in zip(rows, _without_arrays(cells), strict=True):
+            row[name] = cell
+    return rows
 
 
 def chunked(values: Iterable[T], size: int) -> Iterator[list[T]]:
