@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
-from types import FunctionType
+from types import CodeType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from termspace.postings.build import read_chunks
 from termspace.postings.segment import narrow
 from termspace.weighting import Weighting
 from termspace.weighting._sums import spread
-from termspace.weighting.collection import _identity
+from termspace.weighting.collection import identity
 from termspace.weighting.model import checked, not_finite
 from termspace.weighting.terms import Formula, Statistic
 from termspace.weighting.views import SLICE, VectorTerms
@@ -98,7 +98,8 @@ class Fitted:
         return self._mean(statistic, lambda terms: getattr(terms, statistic))
 
     def mean_norm(self, formula: Formula, order: int = 2) -> float:
-        return self._mean((_lasting_name(formula), order), lambda terms: terms.norm(formula, order))
+        key = _picklable(identity(formula)), order
+        return self._mean(key, lambda terms: terms.norm(formula, order))
 
     def _mean(self, key: Hashable, of_entries: Formula) -> float:
         if key not in self._means:
@@ -125,13 +126,11 @@ class Fitted:
         return weights
 
 
-def _lasting_name(formula: Formula) -> Hashable:
-    """A key for a formula that, unlike a function's code, survives pickling."""
-    identity: Any = _identity(formula)
-    if not isinstance(formula, FunctionType):
-        return identity  # type: ignore[no-any-return]
-    code = formula.__code__
-    return code.co_qualname, code.co_code, code.co_names, repr(code.co_consts), identity[1:]
+def _picklable(key: Hashable) -> Hashable:
+    """A formula's identity, with a description in place of any function's code."""
+    if isinstance(key, CodeType):
+        return key.co_qualname, key.co_code, key.co_names, _picklable(key.co_consts)
+    return tuple(map(_picklable, key)) if type(key) is tuple else key
 
 
 class _QueryTerms(VectorTerms):
