@@ -29,7 +29,7 @@ from benchmarks.timing import seconds
 
 PEER = "sparse_dot_topn"
 SAMPLE = 50_000
-NAMES = 200_000
+NAMES = (200_000, 2000)
 PASSAGES_A_LONG_DOCUMENT = 40
 BLOCKS = 8
 K = 10
@@ -52,9 +52,10 @@ def run(context: Context) -> Iterator[Row]:
     count = 100 if context.quick else 5000
     spliced = resized(sample, len(sample) + count)[len(sample) :]
     yield join("passages", context.engine("termspace").index, texts, spliced, 200)
-    short = names(resized(texts, min(NAMES, len(texts))))
-    index = ts.Index(short, analyzer=GRAMS)
-    yield join("names, 3-grams", index, short, misspelt(short, 4 * count), 3000)
+    for size in NAMES:
+        short = names(resized(texts, min(size, len(texts))))
+        index = ts.Index(short, analyzer=GRAMS)
+        yield join("names, 3-grams", index, short, misspelt(short, min(size, 4 * count)), 3000)
 
 
 def long_documents(texts: list[str]) -> list[str]:
