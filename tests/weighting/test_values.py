@@ -65,3 +65,9 @@ def test_dirichlet_is_not_clamped():
     documents = [["a"] + ["x"] * 99, ["a"] * 8 + ["x"] * 1992, ["b"] * 9 + ["x"] * 6891]
     scores = ts.Index(documents).score("a b", [0, 1], weighting="dirichlet:mu=2000")
     assert scores == pytest.approx([0.307885, 0.223144], abs=1e-6)
+
+
+@pytest.mark.parametrize("mu", [1e6, 1e15])
+def test_dirichlet_keeps_its_digits_under_heavy_smoothing(mu):
+    [weight] = ts.Dirichlet(mu).document_weights(terms([1], [10], tokens=30))
+    assert weight == pytest.approx(np.log1p(3 / mu), rel=1e-9, abs=0)

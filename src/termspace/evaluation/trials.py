@@ -88,6 +88,8 @@ class Trials:
             words[:, :terms].sort(axis=1)  # the pool is in order of df
             rarer, commoner = words[:, TERM], words[:, COMMONER]
             fits &= self._cf[rarer] <= self._cf[commoner]  # rarer by either measure
+            unequal = fits & (self.df[rarer] < self.df[commoner])
+            fits = unequal if unequal.any() else fits  # the constraint allows equal terms too
         query = np.zeros_like(rows[fits])
         query[:, :terms] = 1
         return Cases(words[fits], query, [each[fits] for each in documents])

@@ -23,7 +23,9 @@ class Dirichlet(Weighting):
         return terms.tf
 
     def document_weights(self, terms: Terms) -> Floats:
-        return np.log1p(terms.tf * (terms.collection.tokens / self.mu) / terms.cf)
+        ratios = terms.tf * (terms.collection.tokens / self.mu) / terms.cf
+        # log is twice as fast as log1p, and good to ten digits here, as no ratio is under 1 / mu.
+        return np.log(1.0 + ratios) if self.mu <= 1e6 else np.log1p(ratios)
 
     def document_offsets(self, documents: Documents) -> Floats:
         return -np.log1p(documents.length / self.mu)

@@ -56,7 +56,7 @@ class Letters(NamedTuple):
     def idf(self, terms: Terms) -> Floats:
         return DOCUMENT_FREQUENCY[self.df](terms, self.log)
 
-    def __call__(self, terms: Terms) -> Floats:
+    def weights(self, terms: Terms) -> Floats:
         return self.local(terms) if self.df == "n" else self.local(terms) * self.idf(terms)
 
 
@@ -116,15 +116,19 @@ class Smart(Weighting):
 
     def _weigh(self, terms: Terms, letters: Letters, norm: str, slope: float | None) -> Floats:
         if norm == "n":
-            return letters(terms)
-        return divide(letters(terms), self._divisors(terms, letters, norm, slope))
+            return letters.weights(terms)
+        return divide(letters.weights(terms), self._divisors(terms, letters, norm, slope))
 
     def _divisors(self, terms: Terms, letters: Letters, norm: str, slope: float | None) -> Floats:
+        if norm == "c" and letters.tf == "L" and slope is None:
+            # L is l over one figure for each vector, and the norms of l are much quicker to find.
+            mean_tf = terms.length / terms.distinct
+            return terms.norm(letters._replace(tf="l").weights) / (1.0 + letters.log(mean_tf))
         if norm == "c":
-            old = terms.norm(letters)
+            old = terms.norm(letters.weights)
             if slope is None:
                 return old
-            pivot = self.pivot or terms.collection.mean_norm(letters)
+            pivot = self.pivot or terms.collection.mean_norm(letters.weights)
         else:
             old = getattr(terms, PIVOTED_STATISTIC[norm])
             slope = DEFAULT_SLOPE if self.slope is None else self.slope
