@@ -47,7 +47,7 @@ MODELS = {
     name: name
     for name in (
         "bm25", "bm25-robertson", "bm25-atire", "bm25l", "bm25+", "pivoted", "default",
-        "lnc.ltc", "ltc.ltc", "Lnu.ltu", "atc.atc", "sklearn", "dirichlet",
+        "lnc.ltc", "ltc.ltc", "Lnu.ltu", "atc.atc", "Ltc.ltc:slope=0.75", "sklearn", "dirichlet",
     )
 } | {"a user's model": OwnModel()}  # fmt: skip
 K, DEEP = 10, 1000
