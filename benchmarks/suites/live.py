@@ -1,6 +1,6 @@
 """A changing index and filtered searches, beside tantivy. One thread, k=10.
 
-Changes: the median time to add or delete one document and then run a new query. tantivy must
+Changes: the mean time to add or delete one document and then run a new query. tantivy must
 commit and reload first. A termspace search needs no commit, so it is timed without and with
 `save`, which is what makes the change durable.
 
@@ -17,7 +17,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import cycle
 from pathlib import Path
-from statistics import median
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import tantivy
@@ -34,7 +34,7 @@ from benchmarks.timing import as_loop, prefix_rate, rate, seconds
 
 K = 10
 GROUPS = {"fine": 1000, "coarse": 10}
-TIMED_CHANGES = 60
+TIMED_CHANGES = 50
 CHANGES = 10_000
 SMALL_WRITER_BYTES = 15_000_000  # the least allowed, and so the quickest to set up for a commit
 
@@ -146,7 +146,8 @@ def run(context: Context) -> Iterator[Row]:
         theirs = Theirs(context.new_folder())
         theirs.build(texts)
         yield from _filters(opened, theirs, logs[0])
-        yield from _changes(context, opened, theirs, logs[0].timed)
+        for turn, workload in enumerate(load for load in logs if not load.stopped):
+            yield from _changes(context, opened, theirs, workload, turn)
         theirs.writer.wait_merging_threads()
     yield from _decay(context, opened(), logs)
 
@@ -177,12 +178,12 @@ def _check_same_documents(ours: Ours, theirs: Theirs, filter: Filter, query: str
 
 
 def _changes(
-    context: Context, opened: Callable[[Any], Ours], theirs: Theirs, queries: Sequence[str]
+    context: Context, opened: Callable[[Any], Ours], theirs: Theirs, workload: Workload, turn: int
 ) -> Iterator[Row]:
-    texts = context.reduced
-    ids = random.Random(0).sample(range(len(texts)), min(TIMED_CHANGES, len(texts)))
+    texts, queries = context.reduced, workload.timed
+    ids = random.Random(turn).sample(range(len(texts)), min(TIMED_CHANGES, len(texts)))
     verbs = {
-        "Add": lambda engine, id: engine.add(len(texts) + id, texts[id]),
+        "Add": lambda engine, id: engine.add((turn + 1) * len(texts) + id, texts[id]),
         "Delete": lambda engine, id: engine.delete(id),
     }
 
@@ -193,7 +194,7 @@ def _changes(
                 engine.save()
             return engine.search(query, K)
 
-        return 1000 * median(seconds(step, *each) for each in zip(ids, cycle(queries)))
+        return 1000 * fmean(seconds(step, *each) for each in zip(ids, cycle(queries)))
 
     def own_copy(weighting: Any) -> Ours:
         engine = opened(weighting)
@@ -208,7 +209,7 @@ def _changes(
                 name: milliseconds((own_copy if save else opened)(weighting), verb, save)
                 for name, weighting in WEIGHTINGS.items()
             }
-            label = f"{verb} one document{', save' * save} and search"
+            label = f"{verb} one document{', save' * save} and search: {workload.name}"
             yield Row("A change, then a search", label, ours, peers, "ms", higher_is_better=False)
 
 

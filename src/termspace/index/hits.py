@@ -67,6 +67,7 @@ class Hit(_Pair):
         names = list(settings.fields or ())
         if field is not None and field not in names:
             raise ValueError(f"no field {field!r}; the index has {names or 'none'}")
+        fields: dict[str | None, Any]
         fields = {name: document.get(name) for name in names if field in (None, name)}
         width = check_integer("width", width, 1)
         return best_snippet(fields or {None: document}, hits.weights, settings.analyzer, width)
@@ -120,7 +121,7 @@ class IndexHits(Hits):
         self.state, self.numbers, self.scores, self.query = state, numbers, scores, query
 
     @lazy
-    def ids(self) -> Array:  # type: ignore[override]
+    def ids(self) -> Array:
         return self.state.snapshot.ids.take(self.numbers)
 
     @lazy

@@ -11,6 +11,7 @@ from typing import Any, Self
 from termspace import storage
 from termspace._checks import check_integer
 from termspace.analysis import Analyzer
+from termspace.analysis.tokens import Tokenizer
 from termspace.errors import ConflictError
 from termspace.index import saving
 from termspace.index.comparing import Comparing
@@ -201,7 +202,7 @@ class Index(Inspecting, Comparing, Expanding, Vectorising, Scaling):
         cls,
         path: str | os.PathLike[str],
         *,
-        tokenizer: Callable[[str], list[str]] | None = None,
+        tokenizer: Tokenizer | None = None,
         weighting: Weighting | str | None = None,
         threads: int | None = None,
         cache_bytes: int = DEFAULT_CACHE_BYTES,

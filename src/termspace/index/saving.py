@@ -1,13 +1,14 @@
 """A state to a commit's content and bundles, and back."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from termspace import storage
 from termspace.analysis import Analyzer
+from termspace.analysis.tokens import Tokenizer
 from termspace.errors import CorruptIndexError
 from termspace.index.settings import Settings
 from termspace.index.state import State
@@ -53,7 +54,7 @@ def _blaming(path: object) -> Iterator[None]:
 
 def load(
     folder: str | os.PathLike[str],
-    tokenizer: Callable[[str], list[str]] | None = None,
+    tokenizer: Tokenizer | None = None,
     own_weighting: Weighting | None = None,
     known: Snapshot | None = None,
 ) -> tuple[State, Commit]:

@@ -68,7 +68,7 @@ class TextInverter:
         terms = Strings(*reader.vocabulary())
         together = np.concatenate(tokens) if len(tokens) > 1 else tokens[0]
         vectors = count_terms(together, bounds, repeats, len(terms))
-        size = sum(repeat * each for repeat, each in zip(repeats, sizes, strict=True))
+        size = (repeats[:, None] * np.array(sizes)).sum(axis=0)
         return invert(terms, *vectors, size, weighted=False)
 
 

@@ -71,10 +71,6 @@ def _merge_lists(snapshot: Snapshot, threads: int) -> Lists:
     return Lists.concatenate(map_in_order(encode, selection.ranges(BLOCK_POSTINGS), threads))
 
 
-def _bulk(part: Part) -> int:
-    return len(part.segment.lists) + len(part.segment)
-
-
 def consolidate(
     parts: Iterable[Part], threads: int = 1, limit: int = MAX_MERGED_POSTINGS
 ) -> Iterable[Part]:
@@ -82,11 +78,11 @@ def consolidate(
     group: list[Part] = []
     bulk = 0
     for part in parts:
-        if group and bulk + _bulk(part) > limit:
+        if group and bulk + part.segment.bulk > limit:
             yield merge(group, threads)
             group, bulk = [], 0
         group.append(part)
-        bulk += _bulk(part)
+        bulk += part.segment.bulk
     if group:
         yield merge(group, threads)
 
@@ -94,18 +90,16 @@ def consolidate(
 def tidy(snapshot: Snapshot, threads: int = 1) -> Snapshot:
     """Do the merges that keep segments few and mostly live."""
     parts = [
-        merge([part], threads)
-        if len(part.deleted) > MAX_DELETED_SHARE * len(part.segment)
-        else part
+        merge([part], threads) if part.deleted_share > MAX_DELETED_SHARE else part
         for part in snapshot.parts
     ]
     first, total = len(parts), 0
     for at in reversed(range(len(parts))):
-        total += _bulk(parts[at])
+        total += parts[at].segment.bulk
         if total > MAX_MERGED_POSTINGS:
             break
-        if total >= GROWTH * _bulk(parts[at]):
+        if total >= GROWTH * parts[at].segment.bulk:
             first = at
     if first < len(parts):
         parts[first:] = [merge(parts[first:], threads)]
-    return Snapshot(parts)
+    return snapshot if tuple(parts) == snapshot.parts else Snapshot(parts)

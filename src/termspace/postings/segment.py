@@ -48,12 +48,17 @@ class Segment:
         return {}
 
     @lazy
+    def bulk(self) -> int:
+        """What it costs to merge."""
+        return len(self.lists) + len(self)
+
+    @lazy
     def tokens(self) -> int:
         return int(self.statistics["length"].sum(dtype=np.int64))
 
     @lazy
     def bundle(self) -> Bundle:
-        groups = {
+        groups: dict[str, Arrays] = {
             "terms": {"data": self.terms.data, "offsets": self.terms.offsets},
             "lists": self.lists.arrays,
             "documents": self.statistics,

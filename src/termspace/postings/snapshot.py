@@ -53,6 +53,10 @@ class Part:
         return Part, (self.segment, self.deleted)
 
     @lazy
+    def deleted_share(self) -> float:
+        return len(self.deleted) / len(self.segment)
+
+    @lazy
     def is_deleted(self) -> Bools | None:
         if not len(self.deleted):
             return None
