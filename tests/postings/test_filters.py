@@ -108,3 +108,13 @@ def test_filters_are_equal_by_value():
 def test_mistakes_are_explained(where, error, message):
     with pytest.raises(error, match=message):
         Filter(where, KINDS)
+
+
+@pytest.mark.parametrize("spacing", [1, 3, 20])
+def test_rare_and_common_values_among_many(spacing):
+    values = [min(at // spacing, 299) if at % spacing == 0 else None for at in range(8000)]
+    columns = Columns.build([{"n": value} for value in values], 0, {})
+    for low, high in [(0, 0), (7, 7), (7, 12), (298, 298), (299, 299), (0, 299)]:
+        tests = {"eq": low} if low == high else {"gte": low, "lte": high}
+        expected = [value is not None and low <= value <= high for value in values]
+        assert Filter({"n": tests}, columns.kinds).mask(columns).tolist() == expected

@@ -15,6 +15,7 @@ from termspace.postings.column_values import LIST, STRING
 
 _DENSE_SHARE = 16  # a field in 1 document of this many gets a code for every document
 _BITMAP_SHARE = 64  # a list item in 1 document of this many gets a bitmap when first asked for
+_RARE_SHARE = 256  # under 1 document in this many, setting flags beats a pass over the codes
 _CHUNK = 1 << 17  # codes compared at a time, so that the temporary array stays in cache
 _MOST_COMPARISONS = 16  # beyond this many ranges, a look-up table is faster
 
@@ -126,6 +127,12 @@ class Column:
             return np.zeros(self.size, bool)
         if self.kind == LIST:
             return self._holding(list(chain.from_iterable(ranges)))
+        if self.codes.dtype == np.uint16 and len(ranges) == 1:
+            # One of many values, such as a tenant, is quicker looked up than compared.
+            documents, ends = self._inverted
+            holders = documents[ends[ranges[0].start - 1] : ends[ranges[0].stop - 1]]
+            if len(holders) * _RARE_SHARE < self.size:
+                return self._mask_of(holders)
         if len(ranges) > _MOST_COMPARISONS:
             table = np.zeros(len(self.dictionary) + 1, bool)
             for span in ranges:
@@ -158,7 +165,8 @@ class Column:
     def _inverted(self) -> tuple[Numbers, Ints]:
         """The documents in order of code, and where each code's documents end."""
         documents, codes = self.entries()
-        return documents[np.argsort(codes, kind="stable")], np.cumsum(np.bincount(codes))
+        order = np.argsort(codes, kind="stable")
+        return documents.astype(np.uint32, copy=False)[order], np.cumsum(np.bincount(codes))
 
     def _holding(self, codes: list[int]) -> Bools:
         documents, ends = self._inverted
