@@ -1,5 +1,6 @@
 """Finding a command, running it, and ending well whatever happens."""
 
+import gc
 import io
 import os
 import pkgutil
@@ -17,6 +18,7 @@ from termspace.cli import commands
 from termspace.cli.output import say
 from termspace.errors import TermspaceError
 
+_ALLOCATIONS_PER_COLLECTION = 50_000
 _MISTAKES = (TermspaceError, ValueError, TypeError, OverflowError)
 
 
@@ -50,6 +52,8 @@ def termspace() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    gc.freeze()  # what imports made lives to the end, so no collection need walk over it
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     sys.exit(run(sys.argv[1:] if arguments is None else arguments))
 
 

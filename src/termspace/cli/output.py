@@ -74,5 +74,5 @@ def _write_aligned(names: Sequence[str], blocks: Iterator[list[Any]]) -> None:
         for name, column in zip(names, block or (), strict=False):
             waiting[name] += plain_values(column)
         if block is None or len(waiting[names[0]]) >= _ALIGNED_ROWS:
-            sys.stdout.write("".join(f"{x}\n" for x in terminal.aligned(waiting, header=header)))
+            sys.stdout.write("\n".join([*terminal.aligned(waiting, header=header), ""]))
             waiting, header = {name: [] for name in names}, False
