@@ -114,7 +114,7 @@ def test_info(run):
     run("delete", "x", 2)
     facts = run("info", "x", "-f", "json").json
     assert [facts[name] for name in ("documents", "terms", "tokens", "postings")] == [2, 3, 5, 4]
-    assert run("info", "x").out.split()[:4] == ["documents", "2", "terms", "3"]
+    assert run("info", "x").out.split()[:4] == ["documents", "2", "tokens", "5"]
     run("delete", "x", 0, 1)
     assert run("info", "x", "-f", "json").json["terms"] == run("check", "x").status == 0
 

@@ -77,6 +77,15 @@ def test_numbers_come_back_exactly():
     assert [row["integer"] for row in rows] == integers.tolist()
 
 
+def test_a_table_of_numbers():
+    table = {"n": [5, -120], "score": [-10.5, 0.25], "tiny": [1e-7, 0.0], "id": ["a%s", "b"]}
+    assert written(table, "table").splitlines() == [
+        "   n     score      tiny  id",
+        "   5  -10.5000  1.00e-07  a%s",
+        "-120    0.2500    0.0000  b",
+    ]
+
+
 def test_missing_values_and_no_rows():
     table = {"a": np.float32([np.nan, 1]), "b": [None, np.int64(2)]}
     assert json.loads(written(table, "json")) == [{"a": None, "b": None}, {"a": 1, "b": 2}]

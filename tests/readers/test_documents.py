@@ -232,5 +232,5 @@ def test_markdown_loses_its_marks_but_code_stays_as_written(save):
     [record] = read_documents(save("a.md", page))
     assert record.fields == {
         "title": "The leaf",
-        "text": "Use\nGreen a|b\n\nx | y\n\n# f(**k**)\n\nend",
+        "text": "Use\nGreen a|b\n\nx: y.\n\n# f(**k**)\n\nend",
     }

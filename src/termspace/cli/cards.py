@@ -33,6 +33,8 @@ def cards(hits: Sequence[Hit], details: Iterable[Mapping[str, Any]]) -> Iterator
         for name, value in detail.items():
             if name == "snippet":
                 lines = _snippet_lines(_with_ellipses(value, hit.text), room)
+            elif name == "text" and isinstance(value, str):
+                lines = _snippet_lines(Snippet(value, 0, len(value), ()), room)
             elif name == "explanation":
                 lines = terminal.aligned(value)
             else:

@@ -37,14 +37,15 @@ def _cell(value: Any) -> str:
         return for_terminal(value)
     if isinstance(value, float):
         return f"{value:.2e}" if 0 < abs(value) < _TINY else f"{value:.4f}"
+    if isinstance(value, Mapping):
+        return ", ".join(f"{_cell(name)}: {_cell(each)}" for name, each in value.items())
     if isinstance(value, list | tuple):
-        return ", ".join(map(_cell, value))
+        nested = any(isinstance(each, Mapping) for each in value)
+        return ("; " if nested else ", ").join(map(_cell, value))
     return "" if value is None else for_terminal(str(value))
 
 
 def fact(value: Any, thousands: str = ",") -> str:
-    if isinstance(value, Mapping):
-        return ", ".join(f"{name}: {each}" for name, each in value.items())
     if isinstance(value, bool):
         return "yes" if value else "no"
     return format(value, thousands) if isinstance(value, int) else _cell(value) or "none"

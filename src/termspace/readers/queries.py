@@ -26,6 +26,8 @@ def read_queries(
     id: str | None = None,
     text: str | Iterable[str] | None = None,
     encoding: str = "utf-8",
+    sheet: str | None = None,
+    quoting: bool = True,
 ) -> Iterator[tuple[str, str]]:
     """Each query's id and text, as it is read; `dict(read_queries(path))` keeps them all.
 
@@ -40,7 +42,9 @@ def read_queries(
             raise Place(path).error("holds no queries.jsonl; name the file of queries")
         path = member
     choice = Choice(id, as_names(text), False, _IDS, _TEXTS)
-    tables = _tables(path, format, Reading(encoding, choice.headings()))
+    tables = _tables(
+        path, format, Reading(encoding, choice.headings(), sheet=sheet, quoting=quoting)
+    )
     batches = refuse_repeats(make_batches((("", table) for table in tables), choice))
     return chain.from_iterable(
         zip(batch.ids, map(str.strip, _texts(batch, bool(text))), strict=True) for batch in batches

@@ -1,5 +1,6 @@
 """`termspace search`."""
 
+import re
 import sys
 from collections.abc import Iterator
 from itertools import chain, islice, tee
@@ -12,9 +13,17 @@ from termspace._batches import chunked
 from termspace.analysis import Analyzer
 from termspace.cli import options, sources, where
 from termspace.cli.results import Results, check_shown
+from termspace.errors import ReadError
 from termspace.index import Index
 
 _EXPANDED_AT_ONCE = 1024
+_FOR_QUERIES_TOO = ("encoding", "quoting", "sheet")
+_QUERY_FLAGS = {
+    "--id": "--query-id",
+    "--text": "--query-text",
+    "--input-format": "--queries-format",
+}
+_FLAG = re.compile(rf"(?<= )(?:{'|'.join(_QUERY_FLAGS)})\b")
 
 
 @click.command()
@@ -87,10 +96,17 @@ def command(
     """
     _check_usage(path, words, queries, format, bool(show or explain))
     as_cards = format == "table" and queries is None
+    if sources.is_index(path):
+        _refuse_reader_options(path, reading, queries)
     if queries is None:
         pairs = iter([("1", " ".join(words))])
     else:
-        pairs = _read_queries(queries, queries_format, query_id, query_text, reading)
+        layout = {key: reading.given[key] for key in _FOR_QUERIES_TOO if key in reading.given}
+        pairs = _read_queries(
+            queries, format=queries_format, id=query_id, text=query_text, **layout
+        )
+        # Begin now, so that a wrong file is reported before a source is indexed.
+        pairs = chain([next(pairs)], pairs)
     fields = [each.field for each in conditions] + [n for n in show if n not in ("snippet", "text")]
     store = as_cards or not {"snippet", "text"}.isdisjoint(show)
     index = sources.open_index(path, reading.with_metadata(fields), analyzer, threads, store=store)
@@ -121,18 +137,23 @@ def _check_usage(
         raise click.UsageError("A TREC run has no column for --show or --explain.")
 
 
-def _read_queries(
-    path: str, format: str | None, id: str | None, text: tuple[str, ...], reading: sources.Reading
-) -> Iterator[tuple[str, str]]:
-    """Begins at once, so that a wrong file is reported before a source is indexed."""
+def _refuse_reader_options(path: str, reading: sources.Reading, queries: str | None) -> None:
+    """Ignored in silence, `--text title` would seem to search only titles."""
+    if reading.given.keys() - (_FOR_QUERIES_TOO if queries else ()):
+        raise click.UsageError(f"{path} is an index, so options for reading a source do not apply.")
+
+
+def _read_queries(path: str, **settings: Any) -> Iterator[tuple[str, str]]:
     from termspace.readers import read_queries
 
-    encoding = reading.given.get("encoding", "utf-8")
-    pairs = read_queries(path, format=format, id=id, text=text, encoding=encoding)
-    first = next(pairs, None)
-    if first is None:
-        raise ValueError(f"{path}: no queries")
-    return chain([first], pairs)
+    try:
+        pairs = read_queries(path, **settings)
+        yield next(pairs)
+        yield from pairs
+    except StopIteration:
+        raise ValueError(f"{path}: no queries") from None
+    except ReadError as error:  # readers name the options for documents
+        raise ReadError(_FLAG.sub(lambda flag: _QUERY_FLAGS[flag[0]], str(error))) from error
 
 
 def _search(

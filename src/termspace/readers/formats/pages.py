@@ -22,7 +22,8 @@ _MARKUP = re.compile(
     | `(?P<code>[^`\n]++)`
     | \*\*(?P<bold>[^*`\[\n]++)\*\*
     | !?\[(?P<label>[^\[\]\n]*+)\]\([^()\s]*+(?:[ ]"[^"\n]*+")?\)
-    | ^\#{1,6}[ ] | ^[-|][-|:\ ]{2,}+$ | ^\|[ ] | [ ]\|$
+    | ^\#{1,6}[ ] | ^[-|][-|:\ ]{2,}+$
+    | ^\|(?P<row>.*)\|$
     """,
     re.MULTILINE | re.VERBOSE,
 )
@@ -41,6 +42,10 @@ def _markdown(content: str) -> tuple[str, str]:
 
 
 def _unmarked(markup: re.Match[str]) -> str:
+    if markup["row"] is not None:  # as a sentence, since a snippet runs its lines together
+        first, *rest = (_MARKUP.sub(_unmarked, cell.strip()) for cell in markup["row"].split("|"))
+        sentence = ": ".join(filter(None, [first, "; ".join(filter(None, rest))]))
+        return sentence.removesuffix(".") + "."
     return markup[markup.lastgroup] if markup.lastgroup else ""
 
 
