@@ -4,7 +4,8 @@ Each figure is the wall time from a process's start to its end, with its output 
 and every CPU allowed. Both read the reduced texts as JSON Lines, store them, and rank by BM25.
 The script (`tantivy_commands.py`) parses JSON in Rust, keeps ids in a numeric column, searches on
 threads, and escapes nothing. One query is the median of five; a batch is 1,000 queries of the
-first workload for 100 hits each, run once. Both must print the same number of hits.
+first workload, run once: for 100 hits in each format, and for the 1,000 of a TREC run.
+Both must print the same number of hits.
 """
 
 import compileall
@@ -22,7 +23,7 @@ from benchmarks.context import Context
 from benchmarks.results import Row
 
 SIZES = (1000, 100_000)
-BATCH_QUERIES, BATCH_HITS = 1000, 100
+BATCH_QUERIES = 1000
 FRAME_LINES = {"trec": 0, "csv": 1, "jsonl": 0, "json": 2, "table": 1}  # beside our hits
 PROGRAMS = {
     "termspace": ["-m", "termspace"],
@@ -63,13 +64,13 @@ class _Trial:
         times = {name: median(each[name] for each in singles) for name in self.names}
         yield _row("The search command, one query", self.label, times)
 
-        for format, frame in FRAME_LINES.items():
+        for format, k in [*((format, 100) for format in FRAME_LINES), ("trec", 1000)]:
             times = self.race(
-                [*search, "--queries", self.batch, "-k", BATCH_HITS, "-f", format],
-                ["batch", theirs, self.batch, BATCH_HITS, format],
-                frame,
+                [*search, "--queries", self.batch, "-k", k, "-f", format],
+                ["batch", theirs, self.batch, k, format],
+                FRAME_LINES[format],
             )
-            yield _row("The search command, a batch", f"{self.label}, {format}", times)
+            yield _row("The search command, a batch", f"{self.label}, {format}, k={k}", times)
 
     def race(self, ours: list, theirs: list, frame: int = 0) -> dict[str, float]:
         times, lines = {}, {}

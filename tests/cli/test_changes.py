@@ -51,6 +51,12 @@ def test_a_bad_record_is_named_and_changes_nothing(run, plants, command, source,
     assert list(Index.open("plants.idx")) == list(plants)
 
 
+def test_a_failed_first_build_is_not_taken_for_a_source(run):
+    Path("bad.csv").write_text("id,text\na,leaf\na,root\n")
+    assert "line 3" in run("index", "bad.csv", "-o", "x").error
+    assert "has not finished" in run("search", "x", "leaf").error
+
+
 def test_an_empty_source_does_not_replace_an_index(run, plants):
     Path("empty.csv").write_text("id,text\n")
     assert "no documents" in run("index", "empty.csv", "-o", "plants.idx").error

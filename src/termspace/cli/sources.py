@@ -8,15 +8,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, tee
 from operator import attrgetter
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from termspace._index_folders import is_index as is_index
 from termspace._progress import progress_bar
 from termspace.analysis import Analyzer
 from termspace.cli.output import counted, say
 from termspace.errors import UnknownIdError
 from termspace.index import Index
 from termspace.postings.ids import Id
-from termspace.storage.layout import MANIFEST
+from termspace.storage.layout import MANIFEST, STAGING
 
 if TYPE_CHECKING:
     from termspace.readers import Batch, Documents
@@ -106,18 +108,12 @@ def side_by_side(
     return dict(zip(names, columns, strict=True))
 
 
-def is_index(path: str) -> bool:
-    """Whether a folder holds an index, even one that has lost its manifest."""
-    return os.path.isdir(path) and (
-        os.path.exists(os.path.join(path, MANIFEST))
-        or any(name.endswith(".tsbundle") for name in os.listdir(path))
-    )
-
-
 def open_saved(path: str, threads: int | None = None) -> Index:
     if not is_index(path):
         cause = "not an index; `termspace index` makes one" if os.path.exists(path) else None
         raise ValueError(f"{path}: {cause or 'No such file or directory'}")
+    if not Path(path, MANIFEST).exists() and Path(path, STAGING).exists():
+        raise ValueError(f"{path}: its build has not finished, or it has lost {MANIFEST}")
     return Index.open(path, threads=threads)
 
 

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterator
 
+from termspace._index_folders import is_index
 from termspace._locale import recovered
 from termspace.readers.formats import FORMATS, READERS, format_of, pages
 from termspace.readers.source import STDIN, Place, Reading, Skipped, find_member
 from termspace.readers.table import Table, chunks
-from termspace.storage.layout import LOCK, MANIFEST
 
 _PAGES_IN_TABLE = 64
 
@@ -67,10 +67,6 @@ def _folder_formats(folder: str, present: set[str]) -> set[str]:
     return present
 
 
-def _holds_index(folder: str) -> bool:
-    return any(os.path.exists(os.path.join(folder, name)) for name in (MANIFEST, LOCK))
-
-
 def _walk(folder: str, skipped: list[Skipped], prefix: str = "") -> Iterator[tuple[str, str]]:
     """Each file's path and its relative name, in the same order on every system."""
     try:
@@ -80,7 +76,7 @@ def _walk(folder: str, skipped: list[Skipped], prefix: str = "") -> Iterator[tup
     for entry in entries:
         if entry.name.startswith((".", "~$", "__MACOSX")):
             skipped.append(Skipped(entry.path, "hidden"))
-        elif entry.is_dir() and _holds_index(entry.path):
+        elif entry.is_dir() and is_index(entry.path):
             skipped.append(Skipped(entry.path, "an index"))
         elif entry.is_dir(follow_symlinks=False):
             yield from _walk(entry.path, skipped, f"{prefix}{entry.name}/")

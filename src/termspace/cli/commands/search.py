@@ -169,7 +169,7 @@ def _search(
     queries: Iterator[Any] = map(itemgetter(1), for_texts)
     if feedback:
         # --min-score is for the final scores, which are on another scale than the first pass's.
-        first_pass = request | {"min_score": None}
+        first_pass: dict[str, Any] = request | {"min_score": None}
         queries = chain.from_iterable(
             index.expand_batch(chunk, feedback, **first_pass)
             for chunk in chunked(queries, _EXPANDED_AT_ONCE)
