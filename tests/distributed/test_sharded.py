@@ -64,7 +64,7 @@ def assert_same(index, one, k=7, queries=QUERIES, **options):
 @pytest.mark.parametrize("count", range(1, 9))
 def test_skewed_splits_score_as_one_index(client, tmp_path, count):
     cuts = [SIZE >> n for n in range(count - 1, 0, -1)]
-    ids = IDS if count % 2 else None
+    ids = [None, IDS, [-5, *range(SIZE - 2), 2**62]][count % 3]
     source, one = bag(TEXTS, cuts), ts.Index(TEXTS, ids=ids)
     with ShardedIndex.build(tmp_path, source, ids=ids and bag(ids, cuts), client=client) as index:
         assert (len(index), len(index.shards)) == (SIZE, count)

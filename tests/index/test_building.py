@@ -88,7 +88,7 @@ def test_no_documents(tmp_path):
 
 def test_the_budget_bounds_segments_of_stored_text(tmp_path, monkeypatch):
     monkeypatch.setattr(building, "MAX_MERGED_POSTINGS", 10**9)
-    monkeypatch.setattr(building, "THREAD_BYTES", building.LEAST_MEMORY - 80_000)
+    monkeypatch.setattr(building, "THREAD_BYTES", building.LEAST_MEMORY - 100_000)
     texts = ["".join(_random.choices("!#$%&()*+,-./", k=2000)) for _ in range(SIZE)]
     ts.Index.build(tmp_path, texts, store=True, memory=building.LEAST_MEMORY)
     sizes = [path.stat().st_size for path in tmp_path.glob("*.tsbundle")]

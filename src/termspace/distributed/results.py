@@ -23,7 +23,11 @@ class Found(NamedTuple):
     @staticmethod
     def of(snapshot: Snapshot, ranked: Ranked) -> "Found":
         ids = snapshot.ids.take(ranked.documents)
-        packed = Strings.encode(ids.tolist()) if snapshot.id_kind is str else ids
+        packed: Any = ids
+        if snapshot.id_kind is str:
+            packed = Strings.encode(ids.tolist())
+        elif not ids.view(np.uint64).max(initial=0) >> 32:
+            packed = ids.astype(np.uint32)  # a third less to send
         return Found(ranked.starts, Ids(packed), ranked.scores)
 
     @staticmethod
@@ -39,7 +43,7 @@ class Found(NamedTuple):
         if len(groups) == 1:
             return groups[0]
         ids, scores = Found.concatenate(groups)[1:]
-        sizes: Ints = np.diff(np.stack([group.starts for group in groups]))
+        sizes = np.stack([np.diff(group.starts) for group in groups]).astype(np.int64)
         queries = np.repeat(np.tile(np.arange(sizes.shape[1]), len(groups)), sizes.ravel())
         bits = (scores + np.float32(0)).view(np.int32)  # adding makes -0.0 into 0.0
         rising = bits ^ ((bits >> 31) & 0x7FFFFFFF)
@@ -58,7 +62,7 @@ class Found(NamedTuple):
         if isinstance(values, Strings):
             ids = np.array(values.take(np.arange(first, last)).tolist(), object)
             return Hits(ids, self.scores[first:last])
-        return Hits(values[first:last], self.scores[first:last])
+        return Hits(values[first:last].astype(np.int64), self.scores[first:last])
 
 
 class GatheredBatch(Batch):

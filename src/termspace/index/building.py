@@ -22,7 +22,7 @@ from termspace.storage import Commit, layout
 DEFAULT_MEMORY = 10**9
 LEAST_MEMORY = 128 * 10**6
 THREAD_BYTES = 108 * 10**6  # one thread's chunks in flight, and the arrays that invert them
-MERGE_COPIES = 4  # a merge holds its parts, its result twice, and the sorted vocabulary
+MERGE_COPIES = 5  # a merge's parts, its result twice, the sorted vocabulary, and the heap's holes
 
 
 class Budget(NamedTuple):
@@ -33,7 +33,8 @@ class Budget(NamedTuple):
     def of(memory: int, threads: int) -> "Budget":
         memory = check_integer("memory, in bytes,", memory, LEAST_MEMORY)
         threads = max(1, min(threads, memory // (2 * THREAD_BYTES)))
-        return Budget(threads, (memory - threads * THREAD_BYTES) // MERGE_COPIES)
+        reserved = (threads + (threads > 1)) * THREAD_BYTES  # a pool queues chunks, too
+        return Budget(threads, (memory - reserved) // MERGE_COPIES)
 
 
 def check_size(documents: int) -> None:
