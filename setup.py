@@ -19,6 +19,7 @@ DIRECTIVES = {
     "wraparound": False,
     "cdivision": True,
     "auto_pickle": False,
+    "show_performance_hints": not CHECKED,
 }
 # Cython's bounds checks do not cover raw pointers.
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]

@@ -26,7 +26,7 @@ def iterate(name: str, values: Any) -> Iterator[Any]:
     convert = _converter(name, values)
     if convert is None:
         check_many(name, values)
-        return iter(values)
+        return chain(values)
     rows = values.iloc if hasattr(type(values), "iloc") else values
     return chain.from_iterable(
         convert(rows[start : start + _SLICE_ROWS]) for start in range(0, len(values), _SLICE_ROWS)

@@ -6,6 +6,7 @@ pytest.importorskip("langchain_tests")
 
 from langchain_core.documents import Document
 from langchain_tests.integration_tests import RetrieversIntegrationTests
+from langsmith import tracing_context
 
 from termspace.integrations.langchain import Retriever
 
@@ -14,6 +15,13 @@ DOCUMENTS = [
     Document(text, id="same", metadata={"year": 2020 + n, "source": {"page": n}})
     for n, text in enumerate(TEXTS)
 ]
+
+
+@pytest.fixture(autouse=True)
+def no_tracing():
+    """Whatever the environment asks for, send nothing anywhere."""
+    with tracing_context(enabled=False):
+        yield
 
 
 class TestStandard(RetrieversIntegrationTests):

@@ -140,15 +140,15 @@ class _QueryTerms(VectorTerms):
         self.starts, self.tf = counts.starts, counts.tf.astype(np.float64)
 
     @lazy
-    def df(self) -> Floats:  # type: ignore[override]
+    def df(self) -> Floats:
         return self._fitted.df.take(self._counts.terms)
 
     @lazy
-    def cf(self) -> Floats:  # type: ignore[override]
+    def cf(self) -> Floats:
         return self._fitted.cf.take(self._counts.terms)
 
     @lazy
-    def widths(self) -> Floats:  # type: ignore[override]
+    def widths(self) -> Floats:
         offsets, terms = self._fitted.terms.offsets, self._counts.terms
         widths: Floats = (offsets[terms + 1] - offsets[terms]).astype(np.float64)
         return widths

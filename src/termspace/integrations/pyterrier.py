@@ -19,7 +19,7 @@ with needs_extra("pyterrier"):
     import pandas as pd
 
 
-class Retriever(pt.Transformer):  # type: ignore[misc]
+class Retriever(pt.Transformer):
     """Queries (`qid`, `query`) to results, which add `docno`, `score` and `rank`.
 
     A `query_toks` column, of mappings from term to final weight, is used in place of `query`.

@@ -104,7 +104,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         _renumber(runs, columns)
         fitted = Fitted(terms.take(kept), df[kept], cf[kept], runs)
         fitted.settle(settings.weighting)
-        vars(self).pop("vocabulary_", None)
+        self.__dict__.pop("vocabulary_", None)
         self.analyzer_, self.weighting_ = settings.analyzer, settings.weighting
         self.statistics_ = fitted
         return runs
