@@ -9,6 +9,7 @@ import itertools
 import json
 import pickle
 import random
+import re
 import sys
 import tempfile
 import time
@@ -160,7 +161,8 @@ def try_out(folder):
     except (ts.CorruptIndexError, ts.AnalyzerMismatchError):
         return False
     except ValueError as error:
-        if "pass weighting=" not in str(error):
+        # Statistics that were swapped between documents add up until one of those is deleted.
+        if not re.search("pass weighting=|statistics do not match", str(error)):
             raise
         return False
     return True

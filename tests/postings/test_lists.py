@@ -54,6 +54,18 @@ def test_integer_ids_are_found(values, ascending):
         assert ids.find(Ids.of([absent, *values])).tolist() == list(range(-1, len(values)))
 
 
+@pytest.mark.parametrize("kind", [int, str])
+def test_many_ids_are_found_and_deleted_even_twice_over(kind):
+    draw = random.Random(0)
+    ids = list(map(kind, draw.sample(range(9000), 6000)))
+    wanted = list(map(kind, draw.choices(range(9000), k=6000)))
+    positions = {id: at for at, id in enumerate(ids)}
+    assert Ids.of(ids).find(Ids.of(wanted)).tolist() == [positions.get(id, -1) for id in wanted]
+    index = ts.Index([""] * len(ids), ids=ids)
+    index.delete(ids[:500] * 2)
+    assert (len(index), list(index)) == (5500, ids[500:])
+
+
 gaps = st.sampled_from([1, 2, 65_535, 65_536, 65_537, 131_072, 200_000])
 counts = st.sampled_from([1, 2, 254, 255, 256, 70_000, 2**40])
 

@@ -13,6 +13,8 @@ from termspace.postings._strings import Strings
 
 Id: TypeAlias = int | str
 
+_MANY = 4096  # so many ids are searched for in order: each then finds its path in the cache
+
 
 def kind_of(value: object) -> type | None:
     if isinstance(value, str):
@@ -80,6 +82,13 @@ class Ids:
 
     def find(self, wanted: "Ids") -> Ints:
         """The position of each wanted id, or -1."""
+        if min(len(self), len(wanted)) < _MANY:
+            return self._search(wanted)
+        order, positions = wanted._sorted[0].astype(np.int64), np.empty(len(wanted), np.int64)
+        positions[order] = self._search(wanted.take(order))
+        return positions
+
+    def _search(self, wanted: "Ids") -> Ints:
         if isinstance(self.values, Strings):
             assert isinstance(wanted.values, Strings)
             return self.values.find(wanted.values, self._sorted[0])

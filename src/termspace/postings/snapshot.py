@@ -207,7 +207,8 @@ class Snapshot:
         return part.segment, number - base
 
     def without(self, numbers: Ints | Numbers) -> "Snapshot":
-        ascending = np.unique(numbers).astype(np.uint32)
+        ascending = np.sort(numbers).astype(np.uint32)
+        ascending = np.append(ascending[:1], ascending[1:][ascending[1:] > ascending[:-1]])
         spans = pairwise(ascending.searchsorted(self.bases).tolist())
         return Snapshot(
             part.without(ascending[first:last] - base) if first < last else part
