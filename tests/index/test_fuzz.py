@@ -161,8 +161,8 @@ def try_out(folder):
     except (ts.CorruptIndexError, ts.AnalyzerMismatchError):
         return False
     except ValueError as error:
-        # Statistics that were swapped between documents add up until one of those is deleted.
-        if not re.search("pass weighting=|statistics do not match", str(error)):
+        # Opening does not recount each document's postings, so moved ones are noticed only in use.
+        if not re.search("pass weighting=|statistics do not match|returned NaN", str(error)):
             raise
         return False
     return True
@@ -207,6 +207,13 @@ def test_values_that_would_fail_only_when_used_are_refused(commits, tmp_path, na
     forge(commits[0], tmp_path, alter)
     with pytest.raises(ts.CorruptIndexError, match="is damaged"):
         ts.Index.open(tmp_path)
+
+
+@pytest.mark.parametrize(("sample", "fields"), [(0, [["text", 1]]), (1, None)])
+def test_stored_text_must_have_the_manifests_fields(commits, tmp_path, sample, fields):
+    forge(commits[sample], tmp_path, lambda content, bundles: content.update(fields=fields))
+    with pytest.raises(ts.CorruptIndexError, match="does not have its fields"):
+        ts.Index.open(tmp_path).search("all")[0].snippet()
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -8,6 +8,7 @@ import numpy as np
 from termspace._arrays import Array, Numbers, Scores
 from termspace._checks import check_integer
 from termspace._lazy import lazy
+from termspace.errors import CorruptIndexError
 from termspace.postings.ids import Id
 from termspace.scoring._queries import Queries
 from termspace.scoring.scorer import Ranked
@@ -23,7 +24,10 @@ def stored_document(state: "State", number: int) -> Any:
     segment, local = state.snapshot.place(number)
     if segment.texts is None:
         raise ValueError("this index does not keep its texts; build it with store=True")
-    return segment.texts[local]
+    document = segment.texts[local]
+    if isinstance(document, dict) != bool(state.settings.fields):
+        raise CorruptIndexError("the index is damaged: its stored text does not have its fields")
+    return document
 
 
 def stored_metadata(state: "State", number: int) -> dict[str, Any]:
