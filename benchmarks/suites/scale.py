@@ -107,6 +107,8 @@ def _costs(title: str, small: Built, large: Built, peers: list[Built]) -> Iterat
 
 def _peer_rate(engine: Engine, workload: Workload, k: int) -> float:
     estimate = tune(engine, workload.warm[:TRIAL_QUERIES], k)
+    if (affordable := int(estimate * PEER_SECONDS / 5)) > TRIAL_QUERIES:
+        estimate = tune(engine, workload.warm[:affordable], k)  # so short a trial was mostly noise
     queries = workload.timed[: max(PEER_QUERIES, int(estimate * PEER_SECONDS))]
     return len(queries) / seconds(as_batch, engine, queries, k)
 
