@@ -26,6 +26,7 @@ def parse() -> argparse.Namespace:
     add("--work", type=Path, help="a folder that keeps the peers' indexes for later runs")
     add("--engines", nargs="*", choices=PEERS, default=PEERS, help="the peers (default: all)")
     add("--quick", action="store_true", help="small samples, to see that a suite runs")
+    add("--only", nargs="+", default=[], metavar="TEXT", help="just the rows that hold a TEXT")
     add("--page", type=Path, default=HERE.parent / "docs/benchmarks.md", help="for `report`")
     arguments = parser.parse_args()
     if arguments.suites != ["report"] and not arguments.corpus:
@@ -39,15 +40,20 @@ def parse() -> argparse.Namespace:
 
 
 def run_suite(name: str, context: Context, out: Path) -> None:
-    """Print each row as it comes, but write results only for a suite that ends well."""
+    """Print each row as it comes, but write results only for a suite that ends well and whole."""
     start, rows = perf_counter(), []
     for row in import_module(f"benchmarks.suites.{name}").run(context):
+        if not context.wants(row.job, row.input):
+            continue
         rows.append(row)
         figures = {**row.our_figures, **row.peers}
         shown = ", ".join(f"{label} {report.figure(value)}" for label, value in figures.items())
         print(f"{perf_counter() - start:4.0f} s  {row.job}: {row.input}: {shown}", file=sys.stderr)
     run = {"corpus": context.digest, "documents": len(context.reduced), "quick": context.quick}
-    results.write(out / f"{name}.json", rows, run)
+    if not rows:
+        raise ValueError(f"{name} has no row to show")
+    if not context.only:
+        results.write(out / f"{name}.json", rows, run)
     print(report.tables(rows), end="\n\n", flush=True)
 
 
@@ -65,6 +71,7 @@ def run_suites(names: list[str], arguments: argparse.Namespace) -> list[str]:
             size=arguments.size,
             peers=arguments.engines,
             quick=arguments.quick,
+            only=arguments.only,
         )
         for name in names:
             try:

@@ -4,7 +4,7 @@ import hashlib
 import pickle
 import shutil
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -26,6 +26,11 @@ class Context:
     size: int | None = None
     peers: Sequence[str] = PEERS
     quick: bool = False  # check that the suite runs; the figures may be rough
+    only: Sequence[str] = ()
+
+    def wants(self, job: str, input: str) -> bool:
+        """Whether --only lets this row through. A suite may ask, to spare itself the work."""
+        return not self.only or any(text in f"{job}: {input}" for text in self.only)
 
     @cached_property
     def digest(self) -> str:
@@ -85,6 +90,16 @@ class Context:
         engine.open()
         return engine
 
+    def kept(self, name: str, label: str, texts: Callable[[], Iterable], **options: Any) -> Engine:
+        """A peer's index of other texts, made from the corpus, which the label must identify."""
+        if not self._home(name, label).exists():
+            built = self.build(name, texts(), **options)
+            built.save()
+            self.keep(name, built.folder, label)
+        engine = adapter(name)(self._home(name, label), **options)
+        engine.open()
+        return engine
+
     def saved(self, name: str) -> Path:
         """The folder of an engine's index of the reduced texts."""
         if not self._home(name).exists():
@@ -93,17 +108,17 @@ class Context:
             self.keep(name, engine.folder)
         return self._home(name)
 
-    def keep(self, name: str, folder: Path) -> None:
+    def keep(self, name: str, folder: Path, label: str = "") -> None:
         """Take over a saved one-thread index of the reduced texts, so none is built again."""
-        home = self._home(name)
+        home = self._home(name, label)
         if not home.exists():
             # The move may be a copy; only a whole index may ever bear the final name.
             staging = Path(tempfile.mkdtemp(dir=home.parent))
             Path(shutil.move(folder, staging)).rename(home)
             staging.rmdir()
 
-    def _home(self, name: str) -> Path:
+    def _home(self, name: str, label: str = "") -> Path:
         if name == "termspace":  # its code changes without a change of version
             return self.scratch / name
         release = version(adapter(name).distribution)
-        return self.work / f"{self.digest}-{len(self.reduced)}-{name}-{release}"
+        return self.work / f"{self.digest}-{label or len(self.reduced)}-{name}-{release}"

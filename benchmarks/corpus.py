@@ -16,7 +16,6 @@ STOP_WORDS = frozenset(
         " then there these they this to was will with",
     )
 )
-LONGEST_WARM_UP = 1000
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ def workloads(name: str, queries: Sequence[str], words: int) -> tuple[Workload, 
     order = random.Random(0).sample(list(typed), len(typed))
     wanted = round(words / fmean(query.count(" ") + 1 for query in typed.values()))
     count = max(1, min(wanted, len(order) // 2))
-    timed, warm = order[:count], order[count : count + min(count, LONGEST_WARM_UP)]
+    timed, warm = order[:count], order[count : 2 * count]
     return (
         Workload(name, [typed[query] for query in warm], [typed[query] for query in timed]),
         Workload(f"{name}, stopped", warm, timed, stopped=True),

@@ -1,11 +1,14 @@
 """Results as Markdown tables, written into the marked regions of a page."""
 
+import ast
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from benchmarks import results
+from benchmarks import results, suites
 from benchmarks.results import Row
+
+FIRST = ("search", "build", "matrix", "small")  # the other suites follow by name
 
 
 def figure(value: float | None) -> str:
@@ -59,9 +62,36 @@ def tables(rows: Sequence[Row]) -> str:
     return "\n\n".join(table(job, group) for job, group in results.by_job(rows).items())
 
 
+def method(suite: str) -> str:
+    """The suite's docstring, read without importing the peers that it needs."""
+    source = Path(suites.__file__).with_name(f"{suite}.py").read_text(encoding="utf-8")
+    return ast.get_docstring(ast.parse(source)) or ""
+
+
+def section(suite: str, rows: Sequence[Row]) -> str:
+    return f"## {suite.capitalize()}\n\n{method(suite)}\n\n{tables(rows)}"
+
+
+def losses(measured: Mapping[str, Sequence[Row]]) -> str:
+    """Every row in which a peer is ahead, worst first."""
+    contests = [
+        (min(row.ratios.values()), suite, row)
+        for suite, rows in measured.items()
+        for row in rows
+        if row.peers and row.ratios
+    ]
+    lines = [
+        f"- **{figure(lead)}×** [{suite}](#{suite}): {row.job}: {row.input}"
+        for lead, suite, row in sorted(contests, key=lambda contest: contest[0])
+        if lead < 1
+    ]
+    summary = f"A peer is ahead in {len(lines)} of the {len(contests)} rows that are contests."
+    return "\n".join([summary, "", *lines]).strip()
+
+
 def machines(records: dict[str, dict]) -> str:
     """A line for each different machine, set of versions and corpus, naming its suites."""
-    suites: dict[str, list[str]] = {}
+    groups: dict[str, list[str]] = {}
     for suite, record in records.items():
         run, machine = record["run"], record["environment"]
         versions = ", ".join(f"{name} {number}" for name, number in machine["versions"].items())
@@ -70,8 +100,8 @@ def machines(records: dict[str, dict]) -> str:
             f"{machine['cpu']}, {machine['cores']} cores, {machine['memory_gb']} GB; "
             f"{machine['system']}, Python {machine['python']}, {versions}; {machine['date']}."
         )
-        suites.setdefault(line, []).append(f"`{suite}`")
-    return "\n".join(f"- {', '.join(names)}: {line}" for line, names in suites.items())
+        groups.setdefault(line, []).append(f"`{suite}`")
+    return "\n".join(f"- {', '.join(names)}: {line}" for line, names in groups.items())
 
 
 def fill(page: str, region: str, content: str) -> str:
@@ -87,13 +117,22 @@ def render(folder: Path, page: Path) -> None:
     """Write every result file in the folder into the page, and draw the chart beside it."""
     from benchmarks import chart
 
-    suites = {path.stem: results.read(path) for path in sorted(folder.glob("*.json"))}
-    if not suites:
+    names = _names([FIRST, suites.names()])
+    paths = {name: path for name in names if (path := folder / f"{name}.json").exists()}
+    if not paths:
         raise FileNotFoundError(f"no results in {folder}: run a suite first")
+    measured, records = {}, {}
+    for name, path in paths.items():
+        measured[name], records[name] = results.read(path)
+    chart.draw([row for rows in measured.values() for row in rows], page.with_name("speed.png"))
+    regions = {
+        "chart": "![termspace's lead over the best peer at each job](speed.png)",
+        "contents": " · ".join(f"[{name}](#{name})" for name in measured),
+        "losses": losses(measured),
+        "suites": "\n\n".join(section(name, rows) for name, rows in measured.items()),
+        "machine": machines(records),
+    }
     text = page.read_text(encoding="utf-8")
-    for suite, (rows, _) in suites.items():
-        text = fill(text, suite, tables(rows))
-    text = fill(text, "machine", machines({name: record for name, (_, record) in suites.items()}))
-    chart.draw([row for rows, _ in suites.values() for row in rows], page.with_name("speed.png"))
-    text = fill(text, "chart", "![termspace's lead over the best peer at each job](speed.png)")
+    for region, content in regions.items():
+        text = fill(text, region, content)
     page.write_text(text, encoding="utf-8")

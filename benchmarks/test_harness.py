@@ -15,6 +15,27 @@ def test_ratios_are_to_the_best_peer_in_either_direction():
     assert "| b (s) | 4 | 9 | 2 | **0.5× (loss)** |" in report.tables([rates, times])
 
 
+def test_losses_are_listed_worst_first_and_only_for_contests():
+    rows = [
+        Row("job", "won", 9, {"peer": 3}),
+        Row("job", "close", {"BM25": 20, "default": 9}, {"peer": 10}),
+        Row("job", "far", 1, {"peer": 10}),
+        Row("job", "no contest", 1, {"peer": 10}, compared=False),
+        Row("job", "a share", 0.5, unit=results.TIMES),
+    ]
+    assert report.losses({"search": rows}).splitlines() == [
+        "A peer is ahead in 2 of the 3 rows that are contests.",
+        "",
+        "- **0.1×** [search](#search): job: far",
+        "- **0.9×** [search](#search): job: close",
+    ]
+
+
+def test_a_section_has_its_method_above_its_table():
+    text = report.section("reference", [Row("job", "a", 1)])
+    assert text.index("## Reference") < text.index("20 queries") < text.index("**job**")
+
+
 def test_filling_a_region_keeps_the_rest_of_the_page():
     page = report.fill("intro\n", "joins", "old") + "after\n"
     assert report.fill(page, "joins", r"\1") == page.replace("old", r"\1")

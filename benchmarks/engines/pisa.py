@@ -16,15 +16,20 @@ class Adapter(Engine):
     settings = ("maxscore", "block_max_maxscore", "block_max_wand")
     setting = "maxscore"
 
-    def __init__(self, folder: Path, dirichlet_mu: float | None = None) -> None:
+    def __init__(
+        self, folder: Path, dirichlet_mu: float | None = None, weights: bool = False
+    ) -> None:
+        """With `weights`, documents and queries map terms to whole numbers."""
         super().__init__(folder)
-        self.mu = dirichlet_mu
+        self.mu, self.weights = dirichlet_mu, weights
 
     def _index(self, threads: int = 1) -> PisaIndex:
         return PisaIndex(str(self.folder), "text", stemmer="none", stops="none", threads=threads)
 
     def build(self, texts: Iterable[str], threads: int = 1) -> None:
-        self._index(threads).index({"docno": str(n), "text": text} for n, text in enumerate(texts))
+        index = self._index(threads)
+        indexer = index.toks_indexer("text", scale=1) if self.weights else index
+        indexer.index({"docno": str(n), "text": text} for n, text in enumerate(texts))
         self.open()  # compresses the postings and computes their bounds
 
     def save(self) -> None:
@@ -32,7 +37,10 @@ class Adapter(Engine):
 
     def open(self) -> None:
         index = self._index()
-        self.retriever = index.qld(mu=self.mu) if self.mu else index.bm25(k1=K1, b=B)
+        if self.weights:
+            self.retriever = index.quantized()
+        else:
+            self.retriever = index.qld(mu=self.mu) if self.mu else index.bm25(k1=K1, b=B)
 
     def search_batch(self, queries: Sequence[str], k: int) -> Any:
         room = len(queries) * k
@@ -44,6 +52,8 @@ class Adapter(Engine):
             list(enumerate(queries)),
             k=k,
             threads=1,
+            pretokenised=self.weights,
+            query_weighted=int(self.weights),
             result_qidxs=owners,
             result_docnos=documents,
             result_ranks=np.empty(room, np.int32),

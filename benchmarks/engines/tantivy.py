@@ -16,15 +16,22 @@ class Adapter(Engine):
     settings = ("terms", "parser")
     setting = "terms"
 
-    def __init__(self, folder: Path, stemmer: str | None = None) -> None:
+    def __init__(
+        self, folder: Path, stemmer: str | None = None, ngrams: tuple[int, int] | None = None
+    ) -> None:
         super().__init__(folder)
-        tokenizer = {None: "default", "english": "en_stem"}[stemmer]
+        self.ngrams = ngrams
+        tokenizer = "ngrams" if ngrams else {None: "default", "english": "en_stem"}[stemmer]
         builder = tantivy.SchemaBuilder()
         builder.add_text_field("text", tokenizer_name=tokenizer, index_option="freq")
         self.schema = builder.build()
 
     def build(self, texts: Iterable[str], threads: int = 1) -> None:
-        writer = tantivy.Index(self.schema, str(self.folder)).writer(WRITER_BYTES, threads)
+        index = tantivy.Index(self.schema, str(self.folder))
+        if self.ngrams:
+            pieces = tantivy.Tokenizer.ngram(*self.ngrams)
+            index.register_tokenizer("ngrams", tantivy.TextAnalyzerBuilder(pieces).build())
+        writer = index.writer(WRITER_BYTES, threads)
         for text in texts:
             writer.add_document(tantivy.Document(text=text))
         writer.commit()

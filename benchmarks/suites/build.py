@@ -1,9 +1,22 @@
-"""Building from strings, the saved index, and starting a new process."""
+"""Building from strings, the saved index, and starting a new process.
+
+Each build runs once, in its own process, from a list of strings to an index that can be searched.
+Imports and JIT compilation come before the clock starts. PISA and tantivy build on disk, so saving
+adds nothing to their time. bm25q is left out: it has bm25s's indexer. Builds use one thread unless
+the row says two; the threads of PISA and tantivy are in addition to the Python thread that feeds
+them. The Cyrillic text is the original with each Latin letter replaced.
+
+Added memory is the peak resident size, less the size with the texts loaded. PISA's saved size
+counts only the files that a search reads.
+
+A new process is timed from outside, with the files in the page cache, as the median of five. bm25s
+maps its arrays and runs without numba and its other optional imports, which would only delay one
+query.
+"""
 
 import compileall
 import json
 import shutil
-import string
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
@@ -13,13 +26,10 @@ from benchmarks.context import Context
 from benchmarks.engines import adapter
 from benchmarks.results import TIMES, Row
 from benchmarks.timing import python, seconds
+from benchmarks.variants import cyrillic
 
 Costs = dict[str, dict[str, float]]
 
-TO_CYRILLIC = bytes.maketrans(
-    string.ascii_letters.encode(),
-    "абцдефгхийклмнопярстувшжызАБЦДЕФГХИЙКЛМНОПЯРСТУВШЖЫЗ".encode("cp1251"),
-)
 OPEN_TERMSPACE = """
 import sys, termspace
 termspace.Index.open(sys.argv[1] + "/index").search(sys.argv[2], 10, weighting="bm25")
@@ -56,13 +66,9 @@ def run(context: Context) -> Iterator[Row]:
     yield Row("Building on two threads over one", "reduced text", gain, unit=TIMES)
     stemmed = _build(context, pair, context.pickled(context.raw), stemmer="english")
     yield _row("Building", "original text, stemmed", stemmed, "build", "s")
-    cyrillic = _build(context, pair, context.pickled([_cyrillic(text) for text in context.raw]))
-    yield _row("Building", "Cyrillic text", cyrillic, "build", "s")
+    foreign = _build(context, pair, context.pickled([cyrillic(text) for text in context.raw]))
+    yield _row("Building", "Cyrillic text", foreign, "build", "s")
     yield from _starting(context)
-
-
-def _cyrillic(text: str) -> str:
-    return text.encode("ascii", "replace").translate(TO_CYRILLIC).decode("cp1251")
 
 
 def _build(

@@ -1,4 +1,7 @@
-"""The compiled search beside the same search in plain Python, which is slow to build."""
+"""The compiled search beside `termspace.reference`, the same search in plain Python.
+
+Both are timed on 20 queries of each workload.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,15 @@
-"""Queries a second beside the peers; threads; single queries; and a check of the results."""
+"""Queries a second beside the peers, with a check of the results.
+
+The workloads are the query files, and passages of the corpus with repeated words dropped. Each runs
+as typed and *stopped* (without 33 English stop words). One batch call is timed on one thread, from
+query strings to ids and scores. The loop of `search` calls has the batch's warm-up and sample.
+Latency is over the first 500 queries.
+
+For ten queries of each cell, termspace's ids and scores under both weightings must match an
+exhaustive SciPy scorer to a relative 1e-5, or the suite fails. The check needs `sklearn` among the
+engines. A peer can find less than all of that top k and still be exact: PISA has another idf, and
+tantivy rounds lengths.
+"""
 
 from collections.abc import Iterator
 from statistics import fmean
@@ -12,12 +23,10 @@ from benchmarks.engines import Engine
 from benchmarks.engines.termspace import WEIGHTINGS
 from benchmarks.results import TIMES, Row
 from benchmarks.timing import TRIAL_QUERIES, as_loop, prefix_rate, rate, seconds, tune
-from termspace import Dirichlet
 
 DEPTHS = (10, 1000)
 CHECKED_QUERIES = 10
 LATENCY_QUERIES = 500
-MU = 1000.0
 
 
 def run(context: Context) -> Iterator[Row]:
@@ -27,8 +36,6 @@ def run(context: Context) -> Iterator[Row]:
             yield from _cell(context, peers, workload, k)
     if "tantivy" in peers:
         yield from _latency(context, peers["tantivy"])
-    if "pisa" in peers:
-        yield from _dirichlet(context)
     if "sklearn" in peers:  # the exhaustive scorer reads its counts
         yield from _check(context, peers)
 
@@ -70,15 +77,6 @@ def _latency(context: Context, tantivy: Engine) -> Iterator[Row]:
 def _slowest_percentile(engine: Engine, workload: Workload, k: int) -> float:
     times = [seconds(engine.search, query, k) for query in workload.timed[:LATENCY_QUERIES]]
     return 1000 * float(np.percentile(times, 99))
-
-
-def _dirichlet(context: Context) -> Iterator[Row]:
-    pisa, k = context.engine("pisa", dirichlet_mu=MU), DEPTHS[0]
-    for workload in context.workloads:
-        if not workload.stopped:
-            ours = rate(context.engine("termspace", weighting=Dirichlet(mu=MU)), workload, k)
-            theirs = {"PISA, QLD": prefix_rate(pisa, workload, k)}
-            yield Row(f"Dirichlet, k={k}", workload.name, ours, theirs)
 
 
 def _check(context: Context, peers: dict[str, Engine]) -> Iterator[Row]:

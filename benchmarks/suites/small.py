@@ -1,4 +1,4 @@
-"""Small collections, where the cost of a call matters more than the cost of a posting."""
+"""Small collections of evenly spaced texts, where a call costs more than its postings."""
 
 from collections.abc import Iterator
 
