@@ -45,7 +45,7 @@ index.retrieve([sys.argv[2].split()], k=10, show_progress=False)
 IMPORT = """
 import time, numpy
 start = time.perf_counter()
-import termspace
+{}
 print(time.perf_counter() - start)
 """
 
@@ -110,5 +110,6 @@ def _starting(context: Context) -> Iterator[Row]:
     ours = first_answer("termspace", OPEN_TERMSPACE)
     theirs = {"bm25s": first_answer("bm25s", OPEN_BM25S)} if "bm25s" in context.peers else {}
     yield Row(job, "start, open, answer one query", ours, theirs, "ms", higher_is_better=False)
-    importing = 1000 * median(float(python("-c", IMPORT)) for _ in queries)
-    yield Row(job, "`import termspace` after NumPy", importing, unit="ms", higher_is_better=False)
+    for line in ("import termspace", "from termspace import Index"):
+        importing = 1000 * median(float(python("-c", IMPORT.format(line))) for _ in queries)
+        yield Row(job, f"`{line}` after NumPy", importing, unit="ms", higher_is_better=False)

@@ -1,17 +1,49 @@
-"""Exact, fast TF-IDF, BM25 and vector space search."""
+"""Exact, fast TF-IDF, BM25 and vector space search.
 
-from termspace.analysis import Analyzer
-from termspace.errors import (
-    AnalyzerMismatchError,
-    ConflictError,
-    CorruptIndexError,
-    MissingExtraError,
-    ReadError,
-    TermspaceError,
-    UnknownIdError,
-)
-from termspace.index import Batch, Hit, Hits, Index
-from termspace.weighting import BM25, Dirichlet, Pivoted, SklearnTfidf, Smart, Weighting
+Each name is imported on first use, so a program pays only for the features that it calls.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from termspace.analysis import Analyzer
+    from termspace.errors import (
+        AnalyzerMismatchError,
+        ConflictError,
+        CorruptIndexError,
+        MissingExtraError,
+        ReadError,
+        TermspaceError,
+        TooManyPairsError,
+        UnknownIdError,
+    )
+    from termspace.index import Batch, Hit, Hits, Index
+    from termspace.index.comparing import Matches
+    from termspace.inspection import (
+        CollectionStatistics,
+        DocumentStatistics,
+        Explanation,
+        TermStatistics,
+    )
+    from termspace.snippets import Snippet
+    from termspace.vectors.clusters import Clusters
+    from termspace.vectors.duplicates import Pairs
+    from termspace.vectors.export import Matrix
+    from termspace.vectors.fusion import fuse_ranks, fuse_scores
+    from termspace.vectors.synonyms import Synonyms
+    from termspace.weighting import (
+        BM25,
+        Dirichlet,
+        Documents,
+        DotProduct,
+        Factors,
+        Pivoted,
+        SklearnTfidf,
+        Smart,
+        Terms,
+        Weighting,
+    )
 
 __version__ = "0.1.0"
 
@@ -20,18 +52,83 @@ __all__ = [
     "Analyzer",
     "AnalyzerMismatchError",
     "Batch",
+    "Clusters",
+    "CollectionStatistics",
     "ConflictError",
     "CorruptIndexError",
     "Dirichlet",
+    "DocumentStatistics",
+    "Documents",
+    "DotProduct",
+    "Explanation",
+    "Factors",
     "Hit",
     "Hits",
     "Index",
+    "Matches",
+    "Matrix",
     "MissingExtraError",
+    "Pairs",
     "Pivoted",
     "ReadError",
     "SklearnTfidf",
     "Smart",
+    "Snippet",
+    "Synonyms",
+    "TermStatistics",
+    "Terms",
     "TermspaceError",
+    "TooManyPairsError",
     "UnknownIdError",
     "Weighting",
+    "fuse_ranks",
+    "fuse_scores",
 ]
+
+_HOMES = {
+    "analysis": ("Analyzer",),
+    "errors": (
+        "AnalyzerMismatchError",
+        "ConflictError",
+        "CorruptIndexError",
+        "MissingExtraError",
+        "ReadError",
+        "TermspaceError",
+        "TooManyPairsError",
+        "UnknownIdError",
+    ),
+    "index": ("Batch", "Hit", "Hits", "Index"),
+    "index.comparing": ("Matches",),
+    "inspection": ("CollectionStatistics", "DocumentStatistics", "Explanation", "TermStatistics"),
+    "snippets": ("Snippet",),
+    "vectors.clusters": ("Clusters",),
+    "vectors.duplicates": ("Pairs",),
+    "vectors.export": ("Matrix",),
+    "vectors.fusion": ("fuse_ranks", "fuse_scores"),
+    "vectors.synonyms": ("Synonyms",),
+    "weighting": (
+        "BM25",
+        "Dirichlet",
+        "Documents",
+        "DotProduct",
+        "Factors",
+        "Pivoted",
+        "SklearnTfidf",
+        "Smart",
+        "Terms",
+        "Weighting",
+    ),
+}
+
+if not TYPE_CHECKING:  # or a misspelt name would pass a type check
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                value = globals()[name] = getattr(import_module(f"termspace.{home}"), name)
+                return value
+        raise AttributeError(f"module 'termspace' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*__all__, *(name for name in globals() if name.startswith("__"))})

@@ -27,5 +27,9 @@ class ReadError(TermspaceError):
     """A user's file cannot be read as documents, queries or judgments."""
 
 
+class TooManyPairsError(TermspaceError, MemoryError):
+    """There are more pairs than may be held at once."""
+
+
 class MissingExtraError(TermspaceError, ImportError):
     """A feature needs an optional dependency that is not installed."""

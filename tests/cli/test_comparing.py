@@ -3,7 +3,6 @@ from pathlib import Path
 import pytest
 
 import termspace as ts
-from termspace.index import comparing
 
 FIRMS = "id,name\na,Acme Corp\nb,ACME corp.\nc,Zenith Ltd\nd,Acme Corp Europe\n"
 
@@ -55,7 +54,7 @@ def test_no_duplicates(run, flags):
 
 
 def test_too_many_pairs(run, firms, monkeypatch):
-    monkeypatch.setattr(comparing, "default_max_pairs", lambda: 2)
+    monkeypatch.setattr("termspace.vectors.duplicates.default_max_pairs", lambda: 2)
     assert "--stream" in run("duplicates", *firms, "-t", 0.5).error
 
 

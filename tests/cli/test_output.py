@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termspace.cli import output, terminal
+from termspace._plain_text import width
+from termspace.cli import output
 
 ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 TEXTS = st.lists(
@@ -55,7 +56,7 @@ def test_a_table_is_aligned_and_inert(texts):
     lines = written({"text": texts, "n": [1] * len(texts)}, "table").splitlines()
     assert len(lines) == len(texts) + 1
     assert all(line.isprintable() for line in lines)
-    assert len(set(map(terminal.width, lines))) == 1
+    assert len(set(map(width, lines))) == 1
 
 
 @pytest.mark.parametrize("id", ["", "a b", "a\tb", "a\nb", "a\xa0b", "a\x1bb"])

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from termspace import BM25, Index
-from termspace.cli import terminal
+from termspace._plain_text import width
 
 
 def test_a_source_gives_the_hits_of_its_index(run, plants):
@@ -121,7 +121,7 @@ def test_cards_fit_the_terminal_and_stay_text(run, filler):
     Index([f"{filler * 200} leaf {filler * 200}"], ids=["a\x07b"], store=True).save("x.idx")
     lines = run("search", "x.idx", "leaf").out.splitlines()
     assert lines[0].startswith("1  a\\x07b  ")
-    assert all(line.isprintable() and terminal.width(line) <= 80 for line in lines)
+    assert all(line.isprintable() and width(line) <= 80 for line in lines)
     assert lines[1].lstrip().startswith("…")
     assert lines[-1].endswith("…")
     assert "leaf" in "".join(lines)

@@ -162,7 +162,7 @@ def test_damaged_staged_files_are_made_again(tmp_path, pattern):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
 def test_a_killed_build_leaves_no_lock_and_resumes(tmp_path, indexed):
     script = f"""
-import os, sys, termspace as ts
+import os, sys, termspace as ts, termspace.index.building
 ts.postings.build.CHUNK_DOCUMENTS, ts.index.building.MAX_MERGED_POSTINGS = 5, 80
 def texts():
     yield from {TEXTS[:90]!a}

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import termspace as ts
+from termspace import TooManyPairsError
 from termspace.errors import UnknownIdError
 from termspace.vectors import self_join
-from termspace.vectors.duplicates import TooManyPairsError
 
 text = pytest.importorskip("sklearn.feature_extraction.text")
 csgraph = pytest.importorskip("scipy.sparse.csgraph")

@@ -1,5 +1,20 @@
 """The command line: argument handling and printing only."""
 
-from termspace.cli.app import main
+import os
+import signal
+from collections.abc import Sequence
+from typing import NoReturn
 
 __all__ = ["main"]
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    # An interrupted import may raise anything, and so early there is nothing to clean up.
+    usual = signal.getsignal(signal.SIGINT)
+    if usual is signal.default_int_handler:
+        signal.signal(signal.SIGINT, lambda number, _: os._exit(128 + number))
+    import termspace.index  # noqa: F401
+    from termspace.cli import app
+
+    signal.signal(signal.SIGINT, usual)
+    app.main(arguments)

@@ -8,8 +8,8 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
+from termspace._plain_text import for_terminal, width
 from termspace.cli import terminal
-from termspace.cli.escapes import for_terminal
 from termspace.index import Hit
 from termspace.snippets import Snippet
 
@@ -69,19 +69,19 @@ def _snippet_lines(snippet: Snippet, room: int) -> list[str]:
         cells = [
             (c, marked[at]) for at in range(*word.span()) for c in for_terminal(snippet.text[at])
         ]
-        widths = [terminal.width(character) for character, _ in cells]
+        widths = [width(character) for character, _ in cells]
         # A word that no line could hold, as in Chinese, is cut where the line ends.
         if left > (sum(widths) if sum(widths) <= room else 2):
             lines[-1].append((" ", False))
             left -= 1
         else:
             left = 0
-        for cell, width in zip(cells, widths, strict=True):
-            if width > left or not lines:
+        for cell, taken in zip(cells, widths, strict=True):
+            if taken > left or not lines:
                 lines.append([])
                 left = room
             lines[-1].append(cell)
-            left -= width
+            left -= taken
     return list(map(_highlighted, lines))
 
 

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, TypeAlias
 
-from termspace.cli import escapes, terminal
+from termspace._plain_text import for_terminal
+from termspace.cli import terminal
 from termspace.cli.encoders import ENCODERS, plain_values
 
 Table: TypeAlias = Mapping[str, Any]
@@ -21,7 +22,7 @@ _ALIGNED_ROWS = 10_000  # a longer table is aligned this many rows at a time
 
 def say(message: str) -> None:
     """One line on standard error."""
-    print(f"termspace: {escapes.for_terminal(message)}", file=sys.stderr, flush=True)
+    print(f"termspace: {for_terminal(message)}", file=sys.stderr, flush=True)
 
 
 def counted(count: int, noun: str) -> str:
@@ -30,7 +31,7 @@ def counted(count: int, noun: str) -> str:
 
 def write_line(text: str = "", *, bold: bool = False) -> None:
     """A heading or a remark among the results, for `--format table`."""
-    print(terminal.styled(escapes.for_terminal(text), bold=bold))
+    print(terminal.styled(for_terminal(text), bold=bold))
 
 
 def write_table(table: Table, format: str = "table") -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from termspace.cli import cards, output, where
+from termspace.cli.texts import require_texts
 from termspace.index import Batch, Hit, Index
 from termspace.index.hits import IndexHits
 from termspace.weighting import Weighting
@@ -16,8 +17,8 @@ def check_shown(index: Index, names: Iterable[str], *, snippet: bool) -> list[st
     """The details for `--show`, with a snippet too if that is the default and there is text."""
     kinds, shown = index._state.metadata_kinds, []
     for name in names:
-        if name in ("snippet", "text") and not index.store:
-            raise ValueError(f"cannot show the {name}: the index was built with --no-store")
+        if name in ("snippet", "text"):
+            require_texts(index, name)
         shown.append(name if name in ("snippet", "text") else where.field_named(name, kinds))
     if snippet and index.store and "text" not in shown:
         shown.append("snippet")

@@ -1,7 +1,6 @@
 """From a command's arguments to documents, an index and ids."""
 
 import os
-import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -17,13 +16,11 @@ from termspace.analysis import Analyzer
 from termspace.cli.output import counted, say
 from termspace.errors import UnknownIdError
 from termspace.index import Index
-from termspace.postings.ids import Id
+from termspace.postings.ids import Id, spells_integer
 from termspace.storage.layout import MANIFEST, STAGING
 
 if TYPE_CHECKING:
     from termspace.readers import Batch, Documents
-
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 
 
 @dataclass(frozen=True)
@@ -143,6 +140,6 @@ def typed_ids(index: Index, texts: Iterable[str]) -> list[Id]:
         return list(texts)
     texts = list(texts)
     for text in texts:
-        if not _INTEGER.fullmatch(text):
+        if not spells_integer(text):
             raise UnknownIdError(f"this index's ids are whole numbers, and {text!r} is not one")
     return list(map(int, texts))

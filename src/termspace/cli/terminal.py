@@ -4,13 +4,12 @@ import math
 import os
 import shutil
 import sys
-import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
 
-from termspace.cli.escapes import for_terminal
+from termspace._plain_text import for_terminal, width
 
 _TINY = 5e-5  # which four decimals would show as 0
 
@@ -22,14 +21,6 @@ def styled(text: str, **style: Any) -> str:
 
 def columns() -> int:
     return shutil.get_terminal_size((100, 24)).columns
-
-
-def width(text: str) -> int:
-    """The cells that text takes: two for a Chinese character, none for a combining mark."""
-    if text.isascii():
-        return len(text)
-    spacing = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in spacing)
 
 
 def _cell(value: Any) -> str:

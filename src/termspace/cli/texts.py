@@ -15,9 +15,13 @@ texts_flag: Decorator = click.option(
 )
 
 
-def texts_of(index: Index, ids: Array | Sequence[Any]) -> list[Any]:
+def require_texts(index: Index, name: str) -> None:
     if not index.store:
-        raise ValueError("cannot show the text: the index does not keep its texts")
+        raise ValueError(f"cannot show the {name}: the index does not keep its texts")
+
+
+def texts_of(index: Index, ids: Array | Sequence[Any]) -> list[Any]:
+    require_texts(index, "text")
     numbers = index._state.snapshot.numbers(list(ids)).tolist()
     # Each once and in order, since texts are compressed in blocks.
     texts = {number: stored_document(index._state, number) for number in sorted(set(numbers))}

@@ -1,6 +1,5 @@
 """An index, queries and judgments, checked against each other."""
 
-import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
@@ -13,7 +12,7 @@ from termspace._batches import iterate
 from termspace._checks import check_integer
 from termspace.index import Index
 from termspace.index.request import Query, Request
-from termspace.postings.ids import Ids
+from termspace.postings.ids import Ids, spells_integer
 from termspace.postings.snapshot import Snapshot
 from termspace.weighting import Weighting
 
@@ -23,7 +22,6 @@ Weightings: TypeAlias = Weighting | str | Iterable[Weighting | str]
 
 DEPTH = 1000
 MAX_GRADE = 100_000  # trec_eval keeps a counter for every grade up to the largest
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 
 
 class JudgmentWarning(UserWarning):
@@ -122,7 +120,7 @@ def _numbers(snapshot: Snapshot, ids: list[str]) -> Ints:
     if snapshot.id_kind is not int:
         return snapshot.locate(Ids.of(ids))
     numbers = np.full(len(ids), -1, np.int64)
-    whole = [at for at, id in enumerate(ids) if _INTEGER.fullmatch(id) and abs(int(id)) < 2**63]
+    whole = [at for at, id in enumerate(ids) if spells_integer(id)]
     numbers[whole] = snapshot.locate(Ids.of([int(ids[at]) for at in whole], int))
     return numbers
 

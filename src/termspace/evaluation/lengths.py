@@ -10,9 +10,10 @@ import numpy as np
 from termspace._arrays import Array, Floats, Numbers
 from termspace._checks import check_integer
 from termspace._extras import needs_extra
+from termspace._plain_text import for_terminal
 from termspace.evaluation.experiment import Experiment, Judgments, Topics, Weightings, as_models
 from termspace.index import Index
-from termspace.inspection.table import Table, Tabular, printable
+from termspace.inspection.table import Table, Tabular
 from termspace.weighting import DEFAULT, Weighting
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ class LengthBias(Tabular):
         axes = figure.subplots()
         axes.plot(self.lengths, self.relevant, "o-", color="black", linewidth=2.2, label="relevant")
         for (model, gap), colour, mark in zip(self.gaps.items(), cycle(_COLOURS), cycle("s^Dv")):
-            label = f"retrieved by {printable(str(model))} (gap {gap:.3f})"
+            label = f"retrieved by {for_terminal(str(model))} (gap {gap:.3f})"
             axes.plot(self.lengths, self.retrieved[model], f"{mark}--", color=colour, label=label)
         if self.lengths[-1] > 20 * self.lengths[0]:
             axes.set_xscale("symlog", linthresh=1)

@@ -5,26 +5,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from termspace._plain_text import trec_column
 from termspace.index import Hits
 
 
 def run_lines(query_ids: Iterable[Any], batch: Iterable[Hits], tag: str) -> Iterator[str]:
-    _column("tag", tag)
+    trec_column(str(tag), "tag")
     for query, hits in zip(query_ids, batch, strict=True):
-        start = f"{_column('query id', query)} Q0"
+        start = f"{trec_column(str(query), 'query id')} Q0"
         pairs = zip(hits.ids.tolist(), hits.scores.tolist(), strict=True)
         for rank, (id, score) in enumerate(pairs, 1):
             # Nine digits tell every float32 from its neighbours.
-            yield f"{start} {_column('document id', id)} {rank} {score:.9g} {tag}\n"
-
-
-def _column(name: str, value: object) -> str:
-    text = str(value)
-    if not text or " " in text or not text.isprintable():
-        raise ValueError(
-            f"a TREC run cannot hold the {name} {text!r}: it must be one word of visible characters"
-        )
-    return text
+            yield f"{start} {trec_column(str(id), 'document id')} {rank} {score:.9g} {tag}\n"
 
 
 def write_run(

@@ -1,12 +1,11 @@
 """The methods of `Index` that compare documents with each other, by cosine."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from termspace._arrays import Array, Ints, Scores
-from termspace._batches import thread_count
 from termspace._checks import check_integer, check_number
 from termspace._lazy import lazy
 from termspace.index.hits import Batch, Hits, IndexHits
@@ -15,9 +14,11 @@ from termspace.index.searching import Searching
 from termspace.index.state import State
 from termspace.postings.ids import Id
 from termspace.vectors.cosine import TOLERANCE, cosine_weighting, least_cosine
-from termspace.vectors.duplicates import Duplicates, Pairs, default_max_pairs
-from termspace.vectors.joins import Nearest
 from termspace.weighting import Weighting
+
+if TYPE_CHECKING:
+    from termspace.vectors.duplicates import Duplicates, Pairs
+    from termspace.vectors.joins import Nearest
 
 
 class Matches(Batch):
@@ -72,7 +73,7 @@ class Comparing(Searching):
         """
         state = self._state
         chunks = _nearest(state, k, options).to_texts(
-            texts, _threads(state, threads), state.settings.given_weights
+            texts, state.settings.threads_for(threads), state.settings.given_weights
         )
         return Matches(state, list(chunks))
 
@@ -83,12 +84,14 @@ class Comparing(Searching):
         weighting: Weighting | str | None = None,
         max_pairs: int | None = None,
         threads: int | None = None,
-    ) -> Pairs:
+    ) -> "Pairs":
         """Every pair of documents whose cosine is at least `threshold`, once, highest first.
 
         More than `max_pairs` raise `TooManyPairsError`. By default that is 100 million, or what
         half of the machine's memory holds.
         """
+        from termspace.vectors.duplicates import default_max_pairs
+
         limit = default_max_pairs() if max_pairs is None else max_pairs
         duplicates = _duplicates(self._state, threshold, weighting, threads)
         return duplicates.pairs(min(check_integer("max_pairs", limit, 0), 2**32))
@@ -99,7 +102,7 @@ class Comparing(Searching):
         *,
         weighting: Weighting | str | None = None,
         threads: int | None = None,
-    ) -> Iterator[Pairs]:
+    ) -> Iterator["Pairs"]:
         """The pairs of `near_duplicates`, unsorted, in batches of bounded size."""
         return _duplicates(self._state, threshold, weighting, threads).stream()
 
@@ -117,18 +120,20 @@ class Comparing(Searching):
         return _duplicates(self._state, threshold, weighting, threads).groups()
 
 
-def _threads(state: State, threads: int | None) -> int:
-    return thread_count(state.settings.threads if threads is None else threads)
-
-
 def _duplicates(
     state: State, threshold: float, weighting: Weighting | str | None, threads: int | None
-) -> Duplicates:
+) -> "Duplicates":
+    from termspace.vectors.duplicates import Duplicates
+
     model = cosine_weighting(weighting, state.settings.given_weights)
-    return Duplicates(state.collection, model, least_cosine(threshold), _threads(state, threads))
+    return Duplicates(
+        state.collection, model, least_cosine(threshold), state.settings.threads_for(threads)
+    )
 
 
-def _nearest(state: State, k: int, options: Options) -> Nearest:
+def _nearest(state: State, k: int, options: Options) -> "Nearest":
+    from termspace.vectors.joins import Nearest
+
     model = cosine_weighting(options.pop("weighting", None), state.settings.given_weights)
     if (min_score := options.get("min_score")) is not None:
         check_number("min_score", min_score, 0, 1)

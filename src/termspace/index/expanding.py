@@ -1,21 +1,23 @@
 """The methods of `Index` that expand queries."""
 
 from collections.abc import Iterable
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from termspace._arrays import Numbers
-from termspace._batches import chunked, iterate, map_in_order, thread_count
+from termspace._batches import chunked, iterate, map_in_order
 from termspace._checks import check_integer
 from termspace.index.request import Options, Query, Request
 from termspace.index.searching import Searching
 from termspace.index.state import State
 from termspace.postings.ids import Id
 from termspace.scoring._queries import Queries
-from termspace.vectors.feedback import Feedback, Vector
-from termspace.vectors.synonyms import Synonyms, Table, with_synonyms
 from termspace.weighting import Weighting
+
+if TYPE_CHECKING:
+    from termspace.vectors.feedback import Feedback, Vector
+    from termspace.vectors.synonyms import Synonyms, Table
 
 _CHUNK_QUERIES = 128
 _CHUNK_DOCUMENTS = 4096  # of feedback, whose vectors a chunk holds at once
@@ -48,6 +50,8 @@ class Expanding(Searching):
             penalty: The weight of the non-relevant documents.
             options: As in `search`, for finding the top hits.
         """
+        from termspace.vectors.feedback import Feedback
+
         state, pseudo = self._state, relevant is None and nonrelevant is None
         settings = state.settings
         feedback = Feedback.checked(method, terms, weight, settings.given_weights, pseudo=pseudo)
@@ -71,6 +75,8 @@ class Expanding(Searching):
         **options: Unpack[Options],
     ) -> list[dict[str, float]]:
         """`expand` for each query, from its top hits, on `threads` threads."""
+        from termspace.vectors.feedback import Feedback
+
         state = self._state
         settings = state.settings
         feedback = Feedback.checked(method, terms, weight, settings.given_weights, pseudo=True)
@@ -80,14 +86,20 @@ class Expanding(Searching):
             Queries(chunk, settings.analyze, number * size)
             for number, chunk in enumerate(chunked(iterate("queries", queries), size))
         )
-        threads = thread_count(settings.threads if threads is None else threads)
+        threads = settings.threads_for(threads)
         chunks = map_in_order(lambda job: _from_hits(request, feedback, job), jobs, threads)
         return [vector for chunk in chunks for vector in chunk]
 
     def with_synonyms(
-        self, query: Query, synonyms: Table | Synonyms, *, weighting: Weighting | str | None = None
+        self,
+        query: Query,
+        synonyms: "Table | Synonyms",
+        *,
+        weighting: Weighting | str | None = None,
     ) -> dict[str, float]:
         """The query's vector plus its words' synonyms, as in `{"car": {"automobile": 0.8}}`."""
+        from termspace.vectors.synonyms import Synonyms, with_synonyms
+
         state = self._state
         table = synonyms if isinstance(synonyms, Synonyms) else Synonyms(synonyms)
         analyze = state.settings.analyze
@@ -100,7 +112,7 @@ def _as_one_term(text: str) -> list[str]:
     return [text]
 
 
-def _from_hits(request: Request, feedback: Feedback, queries: Queries) -> list[Vector]:
+def _from_hits(request: Request, feedback: "Feedback", queries: Queries) -> list["Vector"]:
     hits = request.run(queries)
     return feedback.from_hits(request.scorer, queries.vectors(), hits)
 

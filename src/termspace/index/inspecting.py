@@ -1,29 +1,32 @@
 """The methods of `Index` that explain scores and give statistics."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from termspace._arrays import Scores
 from termspace._batches import iterate
 from termspace.index.request import Query
 from termspace.index.searching import Searching
-from termspace.inspection import (
-    CollectionStatistics,
-    DocumentStatistics,
-    Explanation,
-    TermStatistics,
-    explanation,
-    statistics,
-)
 from termspace.postings.ids import Id
 from termspace.scoring._queries import Queries
 from termspace.weighting import Weighting
+
+if TYPE_CHECKING:
+    from termspace.inspection import (
+        CollectionStatistics,
+        DocumentStatistics,
+        Explanation,
+        TermStatistics,
+    )
 
 
 class Inspecting(Searching):
     def explain(
         self, query: Query, id: Id, *, weighting: Weighting | str | None = None
-    ) -> Explanation:
+    ) -> "Explanation":
         """What each term of the query adds to a document's score. It prints as a table."""
+        from termspace.inspection import explanation
+
         state = self._state
         return explanation.explain(state.scorer(weighting), query, state.settings.analyze, id)
 
@@ -35,14 +38,18 @@ class Inspecting(Searching):
         scorer, numbers = state.scorer(weighting), state.snapshot.numbers(list(iterate("ids", ids)))
         return scorer.score(scorer.weigh(Queries([query], state.settings.analyze)), numbers)
 
-    def statistics(self) -> CollectionStatistics:
+    def statistics(self) -> "CollectionStatistics":
         """The sizes of the live collection."""
+        from termspace.inspection import statistics
+
         return statistics.of_collection(self._state.collection)
 
     def term_statistics(
         self, terms: str | Iterable[str] | None = None
-    ) -> dict[str, TermStatistics]:
+    ) -> dict[str, "TermStatistics"]:
         """The df and cf of the terms of a text, of a list of terms, or of every term."""
+        from termspace.inspection import statistics
+
         state = self._state
         if terms is None:
             return statistics.of_terms(state.collection, None)
@@ -53,7 +60,9 @@ class Inspecting(Searching):
                 raise TypeError(f"a term is a str, and {name!r} is not one")
         return statistics.of_terms(state.collection, names)
 
-    def document_statistics(self, id: Id) -> DocumentStatistics:
+    def document_statistics(self, id: Id) -> "DocumentStatistics":
         """A document's length, distinct terms, largest count and size in bytes."""
+        from termspace.inspection import statistics
+
         state = self._state
         return statistics.of_document(state.collection, int(state.snapshot.numbers([id])[0]))

@@ -68,6 +68,10 @@ class Settings:
     def inverter(self) -> Inverter:
         return invert_vectors if self.given_weights else TextInverter(self.analyzer, self.fields)
 
+    def threads_for(self, asked: int | None) -> int:
+        """The threads of one call, whose own `threads` overrides the index's."""
+        return thread_count(self.threads if asked is None else asked)
+
     def build_threads(self) -> int:
         # A user's tokenizer may not be safe on threads, unless they say so by asking for some.
         if self.threads is None and self.analyzer.tokenizer is not None:

@@ -1,9 +1,8 @@
 """The methods of `Index` that take and give vectors, and cluster them."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from termspace._batches import thread_count
 from termspace._checks import check_integer
 from termspace.index.searching import Searching
 from termspace.index.settings import Settings
@@ -11,8 +10,11 @@ from termspace.index.state import State
 from termspace.postings.given_weights import as_documents
 from termspace.postings.ids import Id
 from termspace.scoring.cache import DEFAULT_CACHE_BYTES
-from termspace.vectors import centroids, clusters, export
 from termspace.weighting import Weighting
+
+if TYPE_CHECKING:
+    from termspace.vectors.clusters import Clusters
+    from termspace.vectors.export import Matrix
 
 
 class Vectorising(Searching):
@@ -58,8 +60,10 @@ class Vectorising(Searching):
         documents = as_documents(vectors, terms)
         self._change(lambda state: state.add(documents, ids, metadata, upsert=upsert))
 
-    def matrix(self, weighting: Weighting | str | None = None) -> export.Matrix:
+    def matrix(self, weighting: Weighting | str | None = None) -> "Matrix":
         """The documents' weights as a SciPy CSR array, with its columns' terms and rows' ids."""
+        from termspace.vectors import export
+
         state = self._state
         return export.matrix(state.collection, state.settings.model(weighting))
 
@@ -67,6 +71,8 @@ class Vectorising(Searching):
         self, id: Id, k: int = 10, *, weighting: Weighting | str | None = None
     ) -> dict[str, float]:
         """A document's k heaviest terms with their weights, by default under `ltc`."""
+        from termspace.vectors import centroids
+
         state = self._state
         number, k = state.snapshot.numbers([id]), check_integer("k", k, 0)
         return centroids.keywords(state.collection, _with_idf(state, weighting), number, k)
@@ -80,7 +86,7 @@ class Vectorising(Searching):
         terms: int = 10,
         weighting: Weighting | str | None = None,
         threads: int | None = None,
-    ) -> clusters.Clusters:
+    ) -> "Clusters":
         """Split the documents into n clusters, none empty, by spherical k-means.
 
         Args:
@@ -90,6 +96,8 @@ class Vectorising(Searching):
             terms: How many top terms to give for each cluster.
             weighting: Its document weights, scaled to unit length, are used; by default `ltc`.
         """
+        from termspace.vectors import clusters
+
         state = self._state
         return clusters.cluster(
             state.collection,
@@ -98,12 +106,14 @@ class Vectorising(Searching):
             seed=seed,
             restarts=restarts,
             terms=terms,
-            threads=thread_count(state.settings.threads if threads is None else threads),
+            threads=state.settings.threads_for(threads),
         )
 
 
 def _with_idf(state: State, weighting: Weighting | str | None) -> Weighting:
     """The index's own weighting will not do as a default: most keep idf on the query's side."""
+    from termspace.vectors.centroids import LTC
+
     if weighting is None and not state.settings.given_weights:
-        return centroids.LTC
+        return LTC
     return state.settings.model(weighting)

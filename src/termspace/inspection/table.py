@@ -1,19 +1,10 @@
 """Results that print as tables, in a terminal and in a notebook."""
 
-import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
-
-def printable(text: str) -> str:
-    """Text that cannot steer a terminal: control characters are spelled out."""
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
-
-
-def _width(text: str) -> int:
-    spacing = [each for each in text if unicodedata.category(each) not in ("Mn", "Me")]
-    return len(spacing) + sum(unicodedata.east_asian_width(each) in "WF" for each in spacing)
+from termspace._plain_text import for_terminal, width
 
 
 class Table(NamedTuple):
@@ -24,22 +15,22 @@ class Table(NamedTuple):
     labels: int = 1  # the first columns hold words, and are set to the left
 
     def text(self) -> str:
-        rows = [[printable(cell) for cell in row] for row in (self.header, *self.rows)]
-        widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+        rows = [[for_terminal(cell) for cell in row] for row in (self.header, *self.rows)]
+        widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
 
         def padded(column: int, cell: str) -> str:
-            gap = " " * (widths[column] - _width(cell))
+            gap = " " * (widths[column] - width(cell))
             return cell + gap if column < self.labels else gap + cell
 
         lines = ["  ".join(map(padded, range(len(row)), row)).rstrip() for row in rows]
-        return "\n".join([printable(self.title), *lines, *map(printable, self.notes)])
+        return "\n".join([for_terminal(self.title), *lines, *map(for_terminal, self.notes)])
 
     def html(self) -> str:
         from html import escape
 
         def safe(text: str) -> str:
             # Notebooks would read what stands between dollar signs as mathematics.
-            return escape(printable(text)).replace("$", "<span>$</span>")
+            return escape(for_terminal(text)).replace("$", "<span>$</span>")
 
         def line(tag: str, row: Sequence[str]) -> str:
             sides = ["left"] * self.labels + ["right"] * len(row)

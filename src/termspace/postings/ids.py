@@ -1,5 +1,6 @@
 """Users' ids for the documents of one segment: all int64 or all strings."""
 
+import re
 from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, TypeAlias
@@ -20,6 +21,11 @@ def kind_of(value: object) -> type | None:
     if isinstance(value, str):
         return str
     return int if isinstance(value, Integral) and not isinstance(value, bool) else None
+
+
+def spells_integer(text: str) -> bool:
+    """Whether this is just how an integer id would be printed."""
+    return bool(re.fullmatch(r"0|-?[1-9][0-9]{0,18}", text)) and -(2**63) <= int(text) < 2**63
 
 
 class Ids:

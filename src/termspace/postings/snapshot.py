@@ -17,11 +17,11 @@ from termspace._lazy import lazy
 from termspace.errors import UnknownIdError
 from termspace.postings._joined import Joined
 from termspace.postings._selection import Selection, Source
-from termspace.postings._sorting import sort_strings
 from termspace.postings._strings import Strings
 from termspace.postings.bundle import Bundle
 from termspace.postings.ids import Ids
 from termspace.postings.segment import STATISTICS, Segment
+from termspace.postings.terms import merge_terms
 
 MAX_DOCUMENTS = 2**32 - 2**17
 BLOCK_POSTINGS = 1 << 18
@@ -158,13 +158,7 @@ class Snapshot:
             terms = self.parts[0].segment.terms
             slots = [np.arange(len(terms))]
         else:
-            together = Strings.concatenate([part.segment.terms for part in self.parts])
-            order, repeats = sort_strings(together)
-            terms = together.take(order[~repeats].astype(np.int64))
-            ranks = np.empty(len(together), np.int64)
-            ranks[order] = np.cumsum(~repeats) - 1
-            ends = np.cumsum([len(part.segment.terms) for part in self.parts], dtype=np.int64)
-            slots = np.split(ranks, ends)[:-1]
+            terms, slots = merge_terms([part.segment.terms for part in self.parts])
         return Vocabulary(terms, slots, Selection.of_slots(self._sources, slots, len(terms)))
 
     @lazy

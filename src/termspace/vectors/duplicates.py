@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from termspace._arrays import Array, Numbers, Scores
-from termspace.errors import TermspaceError
+from termspace.errors import TooManyPairsError
 from termspace.vectors._all_pairs import Prober
 from termspace.vectors._forest import Forest
 from termspace.vectors._prefixes import originals
@@ -22,10 +22,6 @@ MAX_PAIRS = 100_000_000
 PEAK_BYTES_A_PAIR = 48
 ESTIMATED_FROM = 1_000_000  # pairs; fewer are counted in an instant
 _BATCH = 1 << 16
-
-
-class TooManyPairsError(TermspaceError, MemoryError):
-    """There are more pairs than may be held at once."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,11 +14,12 @@ import numpy as np
 from termspace._arrays import Floats, Ints, Numbers
 from termspace._checks import check_integer, check_number
 from termspace.postings._strings import Strings
+from termspace.postings.terms import merge_terms
 from termspace.scoring._queries import Queries
 from termspace.scoring.scorer import Ranked, Scorer
 from termspace.vectors.centroids import LTC, top_terms
 from termspace.vectors.forward import Rows, starts_of
-from termspace.vectors.matrix import Lexicon, local_counts, merge_terms, weigh_rows
+from termspace.vectors.matrix import Lexicon, local_counts, weigh_rows
 from termspace.weighting import SklearnTfidf
 from termspace.weighting._sums import run_norms
 from termspace.weighting.terms import divide

@@ -7,10 +7,10 @@ import numpy as np
 
 from termspace._arrays import Floats, Ints, Numbers
 from termspace._lazy import lazy
-from termspace.postings._sorting import sort_strings
 from termspace.postings._strings import Strings
 from termspace.postings.snapshot import Postings, Snapshot
-from termspace.vectors.forward import Rows, counts, live_df, starts_of
+from termspace.postings.terms import merge_terms
+from termspace.vectors.forward import Rows, counts, live_df
 from termspace.weighting._sums import run_norms
 from termspace.weighting.collection import Collection
 from termspace.weighting.model import Weighting, checked, not_finite
@@ -124,17 +124,6 @@ def weighted_rows(
     ]
     lexicon = _WholeLexicon(collection, vocabulary.terms)
     return weigh_rows(weighting, lexicon, numbers, _in_order(numbers, pieces))
-
-
-def merge_terms(groups: list[Strings]) -> tuple[Strings, list[Ints]]:
-    """The distinct terms of all groups, ascending, and where each group's terms stand there."""
-    together = Strings.concatenate(groups)
-    order, repeats = sort_strings(together)
-    ranks = np.empty(len(together), np.int64)
-    ranks[order] = np.cumsum(~repeats) - 1
-    bounds = starts_of(np.array([len(group) for group in groups], np.int64))
-    slots = [ranks[first:last] for first, last in pairwise(bounds)]
-    return together.take(order[~repeats].astype(np.int64)), slots
 
 
 def local_counts(collection: Collection, numbers: Numbers) -> tuple[Lexicon, Rows]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from libc.math cimport fabs, sqrt
 
-from termspace._types cimport f64, i64
+from termspace._types cimport f64, i64, u32
 
 
 def frequencies(const i64[::1] starts, const f64[::1] values):
@@ -37,6 +37,14 @@ def run_norms(const i64[::1] starts, const f64[::1] values, int order):
         for at in range(starts[run], starts[run + 1]):
             norms[at] = total
     return all_norms
+
+
+def add_at(f64[::1] sums, const u32[::1] places, const f64[:] values):
+    """np.add.at, for places that are known to be in range."""
+    cdef i64 at
+    with nogil:
+        for at in range(places.shape[0]):
+            sums[places[at]] += values[at]
 
 
 def spread(const i64[::1] starts, const f64[::1] values, i64 first, i64 last):

@@ -10,8 +10,9 @@ import numpy as np
 from termspace.analysis import Analyzer
 from termspace.cli import options, output, sources
 from termspace.cli.texts import texts_flag, texts_of
+from termspace.errors import TooManyPairsError
 from termspace.index import Index
-from termspace.vectors.duplicates import Pairs, TooManyPairsError
+from termspace.vectors.duplicates import Pairs
 
 
 @click.command()

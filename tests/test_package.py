@@ -1,0 +1,44 @@
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import termspace as ts
+
+INTERRUPT_AT_IMPORT = """
+import os, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def interrupt(event, details):
+    if event == "import" and details[0] == sys.argv[1]:
+        signal.raise_signal(signal.SIGINT)
+sys.addaudithook(interrupt)
+from termspace.cli import main
+main(["--version"])
+"""
+
+
+def python(*arguments):
+    return subprocess.run([sys.executable, "-c", *arguments], capture_output=True, text=True)
+
+
+def test_every_export_resolves_and_is_listed():
+    assert sorted(ts.__all__) == sorted(name for names in ts._HOMES.values() for name in names)
+    assert [getattr(ts, name).__name__ for name in ts.__all__] == ts.__all__
+    assert set(ts.__all__) <= set(dir(ts))
+    with pytest.raises(AttributeError, match="Indx"):
+        _ = ts.Indx
+
+
+def test_a_search_imports_no_other_feature():
+    script = "import sys, termspace; termspace.Index(['a']).search('a'); print(*sys.modules)"
+    loaded = set(python(script).stdout.split())
+    assert "termspace.index" in loaded
+    features = ("inspection", "evaluation", "readers", "vectors.duplicates", "vectors.matrix")
+    assert loaded.isdisjoint([*(f"termspace.{name}" for name in features), "scipy", "click"])
+
+
+@pytest.mark.parametrize("module", ["numpy", "termspace.index.hits", "click"])
+def test_ctrl_c_while_the_command_starts_prints_nothing(module):
+    ended = python(INTERRUPT_AT_IMPORT, module)
+    assert (ended.returncode, ended.stdout, ended.stderr) == (128 + signal.SIGINT, "", "")
