@@ -7,6 +7,11 @@ cdef enum:
     SLOTS = 32768  # the most blocks scored together; memory is touched only as it is used
     STRIDE = 1024  # postings, or survivors, dealt with together
 
+cdef struct Survivor:
+    u32 document
+    f32 score  # so far
+    f32 upper
+
 cdef struct Slots:
     u16[BLOCKS] slot_of  # a block's slot plus 1; all 0 between calls
     f32[SLOTS * 16] sums
@@ -14,10 +19,10 @@ cdef struct Slots:
     u64[SLOTS * 2] tails  # a byte for each document
     u16[SLOTS] unscored  # a bit for each document
     u32[SLOTS + 1] chosen
-    u32[SLOTS] positions
     u64[SLOTS] keys
-    u32[STRIDE + 16] survivors
-    f32[STRIDE + 16] scores
+    Survivor[STRIDE + 16] survivors
+    u32[STRIDE + 16] holders
+    u32[STRIDE + 16] positions
 
 cdef struct Plan:
     i64 head  # these terms are added to every block; the rest, the tail, only to survivors
@@ -25,10 +30,14 @@ cdef struct Plan:
     f32 tail_unit
     f64 allowance  # the most that rounding and an offset can add to a bound
 
-cdef void score_blocks(
-    const Query* query, const Plan* plan, Slots* slots, i64 first_block, const u16* blocks,
-    i64 size, Top* top,
-) noexcept nogil
+cdef struct Batch:
+    const Query* query
+    const Plan* plan
+    i64 first  # the window's first block, from which `blocks` count
+    const u16* blocks  # ascending
+    i64 size
+
+cdef void score_blocks(const Batch* batch, Slots* slots, Top* top) noexcept nogil
 
 
 cdef inline f32 needed(const Plan* plan, const Top* top) noexcept nogil:

@@ -40,14 +40,14 @@ cdef void sum_bounds(Bounds* bounds, const Query* query, i64 first, i64 size) no
         keep_allowed(bounds.values, query.allowed + first, size)
 
 
-cdef inline void add_levels(i16* values, const u8* levels, i64 size, u16 scale) noexcept nogil:
+cdef void add_levels(i16* values, const u8* levels, i64 size, u16 scale) noexcept nogil:
     cdef i64 at
     cdef u16 whole = scale >> 8, fraction = scale & 255  # so that 16-bit lanes do
     for at in range(size):
         values[at] += levels[at] * whole + (<u16> (levels[at] * fraction + 255) >> 8)
 
 
-cdef inline void add_rises(i16* values, const Cursor* cursor) noexcept nogil:
+cdef void add_rises(i16* values, const Cursor* cursor) noexcept nogil:
     cdef const u32* documents = cursor.postings.documents
     cdef const u8* rises = cursor.postings.rises
     cdef u32 scale = cursor.block_scale

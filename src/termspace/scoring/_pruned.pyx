@@ -8,7 +8,7 @@ from libc.float cimport FLT_EPSILON
 from libc.math cimport ceil, fabs
 
 from termspace._types cimport f64, i64, u32
-from termspace.scoring._blocks cimport SLOTS, Plan, needed, score_blocks
+from termspace.scoring._blocks cimport SLOTS, Batch, Plan, needed, score_blocks
 from termspace.scoring._bounds cimport HIGHEST_BOUND, cut_among, cut_for, reaching, sum_bounds
 from termspace.scoring._query cimport Cursor
 from termspace.scoring._term cimport BLOCK, TOP_LEVEL, first_from
@@ -16,7 +16,7 @@ from termspace.scoring._term cimport BLOCK, TOP_LEVEL, first_from
 import os
 cdef i64 BATCH = int(os.environ.get("BATCH", 512))
 cdef i64 GROWTH = int(os.environ.get("GROWTH", 6))
-cdef i64 FIRST = int(os.environ.get("FIRST", 24))
+cdef i64 FIRST = int(os.environ.get("FIRST", 48))
 cdef i64 PER_HIT = int(os.environ.get("PER_HIT", 6))
 cdef enum:
     MOST_TERMS = 1000  # each may lose 18 of a bound's 32,767 steps to rounding
@@ -81,7 +81,7 @@ cdef bint make_plan(Query* query, f32[2] offset_range, Plan* plan) noexcept nogi
 
     cdef f64 low = query.offset_weight * offset_range[0], high = query.offset_weight * offset_range[1]
     magnitude += max(fabs(low), fabs(high))
-    plan.allowance = max(low, high) + (query.size + 8) * FLT_EPSILON * magnitude
+    plan.allowance = max(low, high) + (4 * query.size + 16) * FLT_EPSILON * magnitude
     plan.block_unit = total / (HIGHEST_BOUND - (BLOCK + 2) * query.size)
     plan.tail_unit = max(tail / (TOP_LEVEL - 1 - (query.size - plan.head)), 1e-30)
     for term in range(query.size):
@@ -124,6 +124,9 @@ cdef i64 score_round(
     cdef i64 at = 0, left = 0, taken, room
     cdef int least, bound
     cdef u16 block
+    cdef Batch batch
+    for taken in range(plan.head):
+        query.terms[taken].next = query.terms[taken].first
     while at < size:
         least, taken = needed_bound(plan, top), 0
         room = BATCH if top.is_full else min(<i64> SLOTS, BATCH + 4 * top.k)
@@ -137,5 +140,6 @@ cdef i64 score_round(
         for room in range(taken):
             pruner.bounds.values[pruner.batch[room]] = 0
         if taken:
-            score_blocks(query, plan, &pruner.slots, first_block, pruner.batch, taken, top)
+            batch = Batch(query, plan, first_block, &pruner.batch[0], taken)
+            score_blocks(&batch, &pruner.slots, top)
     return left

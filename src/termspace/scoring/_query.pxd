@@ -9,6 +9,7 @@ cdef struct Cursor:
     f32 weight
     i64 first  # the postings in the window at hand
     i64 last
+    i64 next
     u32 block_scale  # from a level to a block's bound, in 256ths
     u32 tail_scale  # from a level to a document's bound, in 65,536ths
 

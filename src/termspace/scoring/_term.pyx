@@ -10,8 +10,8 @@ from libc.math cimport fabs
 from libc.string cimport memcpy, memset
 
 import os
-cdef i64 LEVELS_FROM = int(os.environ.get("LEVELS_FROM", 256))
-cdef i64 BITS_FROM = int(os.environ.get("BITS_FROM", 64))
+cdef i64 LEVELS_FROM = int(os.environ.get("LEVELS_FROM", 128))
+cdef i64 BITS_FROM = int(os.environ.get("BITS_FROM", 128))
 cdef enum:
     LARGEST_SLAB = 16 << 20
     OVERHEAD = 320  # the object, its name, and its place in a dict
