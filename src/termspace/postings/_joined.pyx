@@ -5,8 +5,13 @@ import numpy as np
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 
+from termspace._buffers cimport memory_of
+from termspace._intrinsics cimport prefetch
 from termspace._types cimport f64, i64, u8, u16, u32
 from termspace.postings._strings cimport Strings
+
+cdef enum:
+    AHEAD = 24
 
 ctypedef fused value:
     f64
@@ -48,18 +53,19 @@ cdef class Joined:
 
     def take(self, const u32[::1] documents):
         taken = np.empty(documents.shape[0], self.dtype)
-        cdef f64[::1] floats
-        cdef i64[::1] integers
+        cdef f64* floats
+        cdef i64 size = documents.shape[0]
         cdef bint within
+        if not size:
+            return taken
         if self.dtype is object:
             within = self.decode(documents, taken)
         elif self.dtype is np.int64:
-            integers = taken
-            within = gather(self, documents, integers)
+            within = gather(self, &documents[0], size, <i64*> memory_of(taken))
         else:
-            floats = taken
+            floats = <f64*> memory_of(taken)
             with nogil:
-                within = gather(self, documents, floats)
+                within = gather(self, &documents[0], size, floats)
         if not within:
             raise IndexError("no such document")
         return taken
@@ -83,11 +89,14 @@ cdef class Joined:
         return True
 
 
-cdef bint gather(Joined joined, const u32[::1] documents, value[::1] out) noexcept nogil:
+cdef bint gather(Joined joined, const u32* documents, i64 size, value* out) noexcept nogil:
     cdef Piece piece = Piece(0, 0, 0, NULL)
     cdef i64 at
     cdef u32 local
-    for at in range(documents.shape[0]):
+    for at in range(size):
+        if at + AHEAD < size:
+            local = min(documents[at + AHEAD] - piece.base, piece.size)
+            prefetch(piece.items + <i64> local * piece.width)
         local = documents[at] - piece.base
         if local >= piece.size:
             if documents[at] >= joined.size:

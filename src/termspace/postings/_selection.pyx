@@ -5,6 +5,7 @@ import numpy as np
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 
+from termspace._buffers cimport memory_of
 from termspace._types cimport f64, i64, u8, u32
 from termspace.postings._lists cimport Lists
 from termspace.postings._strings cimport Strings
@@ -115,9 +116,9 @@ cdef class Selection:
         cdef i64 size = self._starts[last] - self._starts[first], number, at, to
         all_starts = np.empty(last - first + 1, np.int64)
         all_documents, all_values = np.empty(size, np.uint32), np.empty(size)
-        cdef i64[::1] cursors = all_starts
-        cdef u32[::1] documents = all_documents
-        cdef f64[::1] values = all_values
+        cdef i64* cursors = <i64*> memory_of(all_starts)
+        cdef u32* documents = <u32*> memory_of(all_documents)
+        cdef f64* values = <f64*> memory_of(all_values)
         cdef Source source
         # Each cursor, kept one place up, runs from its term's start to the next term's.
         cursors[0] = 0

@@ -8,6 +8,7 @@ from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree, PyMem_RawMalloc
 from libc.float cimport FLT_MAX
 from libc.math cimport INFINITY, fabs, nextafterf
 
+from termspace._buffers cimport memory_of
 from termspace._types cimport f32, f64, i64, u16, u32, u64
 from termspace.scoring._exhaustive cimport Accumulator, clear, score_all, score_one
 from termspace.scoring._pruned cimport Pruner, score_best
@@ -44,6 +45,8 @@ cdef class Workspace:
 
 
 cdef list idle_workspaces = []
+cdef object empty = np.empty
+cdef object INT64 = np.dtype(np.int64), UINT32 = np.dtype(np.uint32), FLOAT32 = np.dtype(np.float32)
 
 
 @cython.final
@@ -133,11 +136,11 @@ cdef class Kernel:
         job.top.keys = <u64*> PyMem_RawMalloc((2 * largest + 1) * sizeof(u64))
         if not job.top.keys:
             raise MemoryError
-        all_starts = np.empty(queries.count + 1, np.int64)
-        all_documents, all_scores = np.empty(room + 1, np.uint32), np.empty(room + 1, np.float32)
-        cdef i64[::1] starts = all_starts
-        cdef u32[::1] documents = all_documents
-        cdef f32[::1] scores = all_scores
+        all_starts = empty(queries.count + 1, INT64)
+        all_documents, all_scores = empty(room, UINT32), empty(room, FLOAT32)
+        cdef i64* starts = <i64*> memory_of(all_starts)
+        cdef u32* documents = <u32*> memory_of(all_documents)
+        cdef f32* scores = <f32*> memory_of(all_scores)
         cdef f32 least = lowest_float32_from(min_score)
         cdef int forced = -1 if prune is None else prune
         cdef Workspace workspace = idle_workspaces.pop() if idle_workspaces else Workspace()
@@ -156,7 +159,9 @@ cdef class Kernel:
                     with gil:
                         PyErr_CheckSignals()
         idle_workspaces.append(workspace)
-        return all_starts, all_documents[:end], all_scores[:end]
+        if end < room:
+            return all_starts, all_documents[:end].copy(), all_scores[:end].copy()
+        return all_starts, all_documents, all_scores
 
     cdef void rank(
         self, Job job, i64 number, f32 least, int forced, Workspace workspace

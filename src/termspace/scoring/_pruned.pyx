@@ -11,7 +11,7 @@ from termspace._types cimport f64, i64, u32
 from termspace.scoring._blocks cimport SLOTS, Batch, Plan, needed, score_blocks
 from termspace.scoring._bounds cimport HIGHEST_BOUND, cut_among, cut_for, reaching, sum_bounds
 from termspace.scoring._query cimport Cursor
-from termspace.scoring._term cimport BLOCK, TOP_LEVEL, first_from
+from termspace.scoring._term cimport BLOCK, TOP_LEVEL, first_from, top_weight
 
 import os
 cdef i64 BATCH = int(os.environ.get("BATCH", 512))
@@ -24,7 +24,7 @@ cdef enum:
 
 
 cdef inline f64 bound_of(const Cursor* cursor) noexcept nogil:
-    return <f64> max(cursor.weight, 0) * max(cursor.postings.highest, 0)
+    return <f64> max(cursor.weight, 0) * top_weight(&cursor.postings)
 
 
 cdef bint score_best(Query* query, f32[2] offset_range, Pruner* pruner, Top* top) noexcept nogil:

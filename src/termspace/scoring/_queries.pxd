@@ -7,6 +7,7 @@ from termspace._types cimport f64, i64
 cdef struct Entry:
     PyObject* term
     f64 value  # a count, then a weight
+    f64 looked_up
 
 
 @cython.final

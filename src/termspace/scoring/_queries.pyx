@@ -6,9 +6,10 @@ from numbers import Integral, Real
 import numpy as np
 
 cimport cython
+from cpython.complex cimport PyComplex_FromDoubles
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.float cimport FLT_MAX
-from libc.math cimport fabs
+from libc.math cimport fabs, sqrt
 from libc.stdlib cimport qsort
 
 from termspace.postings._strings cimport compare
@@ -112,6 +113,29 @@ cdef class Queries:
                     self.entries[at].value = weights[at]
         return True
 
+    def weigh_by_table(self, dict weights not None, int order):
+        """Look weights up by df + tf j, and normalise them. If any key is missing, list those."""
+        cdef dict missing = {}
+        cdef i64 query, at
+        for query in range(self.count):
+            if not self.is_weighted[query]:
+                for at in range(self.starts[query], self.starts[query + 1]):
+                    key = PyComplex_FromDoubles(
+                        (<Term> self.entries[at].term).df, self.entries[at].value
+                    )
+                    weight = weights.get(key)
+                    if weight is None or not fabs(weight) <= FLT_MAX:
+                        missing[key] = None
+                    else:
+                        self.entries[at].looked_up = weight
+        if missing:
+            return list(missing)
+        for query in range(self.count):
+            if not self.is_weighted[query]:
+                at = self.starts[query]
+                normalise(self.entries + at, self.starts[query + 1] - at, order)
+        return None
+
     def vectors(self):
         """Each query as a mapping of term to weight, in the order of summing."""
         cdef i64 query, at
@@ -122,6 +146,18 @@ cdef class Queries:
             }
             for query in range(self.count)
         ]
+
+
+cdef void normalise(Entry* entries, i64 size, int order) noexcept:
+    cdef f64 norm = 0, weight
+    cdef i64 at
+    for at in range(size if order else 0):
+        weight = entries[at].looked_up
+        norm += weight * weight if order == 2 else fabs(weight)
+    if order == 2:
+        norm = sqrt(norm)
+    for at in range(size):
+        entries[at].value = entries[at].looked_up / (norm if norm else 1)
 
 
 cdef bint take_terms(query, str label, list names, list weights) except -1:

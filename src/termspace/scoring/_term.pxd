@@ -15,9 +15,9 @@ cdef struct PostingList:
     f32 highest
     # A rare term has, for each posting, how far it raises its block's level...
     u8* rises
-    # ...and a common one has every block's level.
+    # ...and a common one each block's level, a bit for each document, and the postings before
+    # each 64 documents.
     u8* levels
-    # The commonest also have a bit for each document, and the postings before each 64.
     u64* bits
     u32* ranks
 
@@ -46,6 +46,11 @@ cdef class Term:
     cdef allocate(self, Arena arena, i64 size, i64 span)
 
 
+cdef inline f32 top_weight(const PostingList* postings) noexcept nogil:
+    """What the top level stands for: never so small that dividing by it overflows."""
+    return max(postings.highest, <f32> 1e-30)
+
+
 cdef inline i64 first_from(const u32* documents, i64 low, i64 high, u32 document) noexcept nogil:
     """The first position in low..high - 1 that holds at least `document`, or else `high`."""
     cdef i64 size = high - low, half
@@ -59,4 +64,5 @@ cdef inline i64 first_from(const u32* documents, i64 low, i64 high, u32 document
 cdef inline u32 count_bits(u64 bits) noexcept nogil:
     bits -= bits >> 1 & 0x5555555555555555ULL
     bits = (bits & 0x3333333333333333ULL) + (bits >> 2 & 0x3333333333333333ULL)
-    return ((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0FULL) * 0x0101010101010101ULL >> 56
+    bits = (bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0FULL
+    return bits * 0x0101010101010101ULL >> 56

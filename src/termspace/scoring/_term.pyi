@@ -9,5 +9,13 @@ class Arena:
     bytes: int
 
 def prepare(
-    names: list[str], starts: Ints, documents: Numbers, weights: Floats, df: Floats, cf: Floats, span: int, arena: Arena
-) -> dict[str, Term] | None: ...
+    names: list[str],
+    starts: Ints,
+    documents: Numbers,
+    weights: Floats,
+    df: Floats,
+    cf: Floats,
+    span: int,
+    arena: Arena,
+    into: dict[str, Term],
+) -> bool: ...

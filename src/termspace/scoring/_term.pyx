@@ -9,10 +9,10 @@ from libc.float cimport FLT_MAX
 from libc.math cimport fabs
 from libc.string cimport memcpy, memset
 
-import os
-cdef i64 LEVELS_FROM = int(os.environ.get("LEVELS_FROM", 128))
-cdef i64 BITS_FROM = int(os.environ.get("BITS_FROM", 128))
+from termspace._types cimport i32, u16
+
 cdef enum:
+    COMMON_FROM = 128  # a term in 1 document of this many gets a bitmap
     LARGEST_SLAB = 16 << 20
     OVERHEAD = 320  # the object, its name, and its place in a dict
 
@@ -40,27 +40,26 @@ cdef class Arena:
 cdef class Term:
     cdef allocate(self, Arena arena, i64 size, i64 span):
         cdef PostingList* postings = &self.postings
-        cdef i64 words = (span + 63) // 64 if size * BITS_FROM >= span else 0
-        cdef bint has_levels = size * LEVELS_FROM >= span
-        cdef i64 needed = 12 * words + 8 * size + 4 + (span // BLOCK + 1 if has_levels else size)
-        cdef u8* memory = arena.take(needed)
+        cdef i64 words = (span + 63) // 64 if size * COMMON_FROM >= span else 0
+        cdef u8* memory = arena.take(
+            12 * words + 8 * size + 4 + (span // BLOCK + 1 if words else size)
+        )
         self.slab = arena.slab
         postings.size = size
         postings.documents = <u32*> memory + 3 * words
         postings.weights = <f32*> postings.documents + size + 1
-        if has_levels:
+        if words:
+            postings.bits, postings.ranks = <u64*> memory, <u32*> memory + 2 * words
             postings.levels = <u8*> (postings.weights + size)
         else:
             postings.rises = <u8*> (postings.weights + size)
-        if words:
-            postings.bits, postings.ranks = <u64*> memory, <u32*> memory + 2 * words
 
 
 def prepare(
     list names, const i64[::1] starts, const u32[::1] documents, const f64[::1] weights,
-    const f64[::1] df, const f64[::1] cf, i64 span, Arena arena not None,
+    const f64[::1] df, const f64[::1] cf, i64 span, Arena arena not None, dict into not None,
 ):
-    """The terms by name, or None if a weight is no finite float32."""
+    """Put the terms into a dict, by name. Returns False if a weight is no finite float32."""
     cdef list terms = []
     cdef Term term
     cdef i64 number
@@ -85,7 +84,10 @@ def prepare(
                     &(<Term> each[number]).postings, &documents[starts[number]],
                     &weights[starts[number]], span,
                 )
-    return None if bad else {term.name: term for term in terms}
+    if not bad:
+        for term in terms:
+            into[term.name] = term
+    return not bad
 
 
 cdef bint fill(
@@ -93,50 +95,52 @@ cdef bint fill(
 ) noexcept nogil:
     """Returns whether a weight is out of range."""
     cdef i64 at, size = postings.size
-    cdef f32 weight, lowest = FLT_MAX, highest = -FLT_MAX
     cdef f32* narrowed = postings.weights
-    cdef bint bad = False
     for at in range(size):
-        bad |= not fabs(weights[at]) <= FLT_MAX
-        weight = narrowed[at] = <f32> weights[at]
-        lowest, highest = min(lowest, weight), max(highest, weight)
-    if bad:
+        narrowed[at] = <f32> weights[at]
+    # As integers, floats compare in loops that vectorise, and NaN and infinity sort outermost.
+    cdef i32 rank, lowest = 0x7FFFFFFF, highest = -0x7FFFFFFF
+    for at in range(size):
+        memcpy(&rank, narrowed + at, 4)
+        rank = as_ordered(rank)
+        lowest, highest = min(lowest, rank), max(highest, rank)
+    lowest, highest = as_ordered(lowest), as_ordered(highest)
+    memcpy(&postings.lowest, &lowest, 4)
+    memcpy(&postings.highest, &highest, 4)
+    if not (fabs(postings.lowest) <= FLT_MAX and fabs(postings.highest) <= FLT_MAX):
         return True
-    postings.lowest, postings.highest = lowest, highest
     memcpy(postings.documents, documents, size * sizeof(u32))
     postings.documents[size] = 0xFFFFFFFFU
     fill_levels(postings[0], span)
-    if postings.bits:
-        fill_bits(postings[0], span)
     return False
 
 
+cdef inline i32 as_ordered(i32 bits) noexcept nogil:
+    return bits ^ (bits >> 31 & 0x7FFFFFFF)
+
+
 cdef void fill_levels(PostingList postings, i64 span) noexcept nogil:
-    cdef f64 scale = (TOP_LEVEL - 1e-3) / postings.highest if postings.highest > 0 else 0
-    cdef i64 at
-    cdef u32 block, latest = 0, level, before = 0
-    if postings.levels:
+    cdef f32 scale = <f32> (TOP_LEVEL - 0.01) / top_weight(&postings)
+    cdef i64 at, words = (span + 63) // 64
+    cdef u32 document, block, latest = 0, level, before = 0, same, mask = 0, rank = 0
+    cdef u16* masks = <u16*> postings.bits
+    if masks:
+        memset(masks, 0, words * sizeof(u64))
         memset(postings.levels, 0, span // BLOCK + 1)
     for at in range(postings.size):
-        block = postings.documents[at] >> BLOCK_BITS
-        before &= -<u32> (block == latest)
-        level = max(before, <u32> <i64> (max(postings.weights[at], 0) * scale) + 1)
-        if postings.levels:
-            postings.levels[block] = level
+        document = postings.documents[at]
+        block = document >> BLOCK_BITS
+        same = -<u32> (block == latest)
+        before &= same
+        level = max(before, <u32> <i32> (max(postings.weights[at], <f32> 0) * scale) + 1)
+        if masks:
+            mask = mask & same | 1 << (document & (BLOCK - 1))
+            postings.levels[block], masks[block] = level, mask
         else:
             postings.rises[at] = level - before
         latest, before = block, level
-
-
-cdef void fill_bits(PostingList postings, i64 span) noexcept nogil:
-    cdef i64 at, words = (span + 63) // 64
-    cdef u32 word, latest = 0, rank = 0
-    cdef u64 bits = 0
-    memset(postings.bits, 0, words * sizeof(u64))
-    for at in range(postings.size):
-        word = postings.documents[at] >> 6
-        bits = bits & -<u64> (word == latest) | <u64> 1 << (postings.documents[at] & 63)
-        postings.bits[word], latest = bits, word
-    for at in range(words):
-        postings.ranks[at] = rank
-        rank += count_bits(postings.bits[at])
+    if masks:
+        for at in range(words):
+            postings.ranks[at] = count_bits(postings.bits[at])
+        for at in range(words):
+            postings.ranks[at], rank = rank, rank + postings.ranks[at]

@@ -40,7 +40,7 @@ class Scorers:
 
     @property
     def bytes(self) -> int:
-        return sum([scorer.arena.bytes for scorer in list(self._scorers.values())])
+        return sum([scorer.prepared.arena.bytes for scorer in list(self._scorers.values())])
 
     def _keep_to_limit(self) -> None:
         # Terms share slabs, so they go a weighting at a time. Preparing the common ones again

@@ -8,13 +8,18 @@ import numpy as np
 
 from termspace._arrays import Bits, Ints, Numbers, Scores
 from termspace._lazy import lazy
-from termspace.postings.snapshot import BLOCK_POSTINGS, Postings
+from termspace.postings.snapshot import Postings
 from termspace.scoring._kernel import Kernel
 from termspace.scoring._queries import Queries
 from termspace.scoring._term import Arena, Term, prepare
 from termspace.weighting.collection import Collection
 from termspace.weighting.model import Weighting, checked, not_finite
-from termspace.weighting.views import IndexedDocuments, VectorTerms, weigh_postings
+from termspace.weighting.query_table import QueryTable
+from termspace.weighting.views import SLICE, IndexedDocuments, VectorTerms, weigh_postings
+
+
+SMALL_INDEX = 1 << 19  # postings; preparing them all is a pause of some 30 ms
+POSTINGS_FOR_A_MISS = 1024
 
 
 class Ranked(NamedTuple):
@@ -25,6 +30,14 @@ class Ranked(NamedTuple):
     scores: Scores
 
 
+class Prepared:
+    def __init__(self) -> None:
+        self.terms: dict[str, Term] = {}
+        self.arena = Arena()
+        self.misses = 0
+        self.is_whole = False  # a name that is not here is not in the index
+
+
 class Scorer:
     def __init__(
         self, collection: Collection, weighting: Weighting, on_growth: Callable[[], None]
@@ -32,28 +45,46 @@ class Scorer:
         self.collection = collection
         self.weighting = weighting
         self._on_growth = on_growth
+        self._table = QueryTable(weighting, collection)
         self.forget()
 
     def forget(self) -> None:
         """Let go of the prepared terms. A search under way keeps the ones that it has."""
-        self.terms: dict[str, Term] = {}
-        self.arena = Arena()
+        self.prepared = Prepared()
 
-    def _prepare(self, names: list[str]) -> dict[str, Term]:
-        selection = self.collection.snapshot.select(names)
-        prepared: dict[str, Term] = {}
-        span, arena, kept = self.collection.snapshot.span, self.arena, self.terms
-        for first, last in selection.ranges(BLOCK_POSTINGS):
+    def _prepare(self, names: list[str], kept: Prepared) -> None:
+        collection, span = self.collection, self.collection.snapshot.span
+        selection = collection.snapshot.select(names)
+        for first, last in selection.ranges(SLICE):
             some, postings = names[first:last], Postings(*selection.read(first, last))
-            df, cf = self.collection.frequencies(some, postings)
-            weights = weigh_postings(self.weighting, self.collection, postings, df, cf)
-            terms = prepare(some, postings.starts, postings.documents, weights, df, cf, span, arena)
-            if terms is None:
+            df, cf = collection.frequencies(some, postings)
+            weights = weigh_postings(self.weighting, collection, postings, df, cf)
+            starts, documents, _ = postings
+            if not prepare(some, starts, documents, weights, df, cf, span, kept.arena, kept.terms):
                 raise not_finite(self.weighting, "document_weights")
-            prepared |= terms
-        kept |= prepared
-        self._on_growth()
-        return prepared
+
+    def _resolve(self, queries: Queries) -> None:
+        kept = self.prepared
+        is_whole = kept.is_whole
+        wanted = queries.resolve(kept.terms)
+        if wanted and not is_whole:
+            kept.misses += 1
+            if kept.misses == self._misses_to_prepare_all:
+                self._prepare(self.collection.snapshot.vocabulary.terms.tolist(), kept)
+                kept.is_whole = True
+            else:
+                self._prepare(wanted, kept)
+            queries.resolve(kept.terms)
+            self._on_growth()
+
+    @lazy
+    def _misses_to_prepare_all(self) -> int:
+        """In a small index, misses soon cost more than preparing every term would. 0 is never."""
+        parts = self.collection.snapshot.parts
+        postings = sum(len(part.segment.lists) for part in parts)
+        if postings > SMALL_INDEX or self.collection.documents > self.collection.snapshot.documents:
+            return 0
+        return 4 + postings // POSTINGS_FOR_A_MISS
 
     @lazy
     def _kernel(self) -> Kernel:
@@ -75,16 +106,24 @@ class Scorer:
 
     def weigh(self, queries: Queries) -> Queries:
         """Give queries their prepared terms and final weights. Do this once for each `Queries`."""
-        if wanted := queries.resolve(self.terms):
-            queries.resolve(self._prepare(wanted))
+        self._resolve(queries)
         queries.arrange()
-        if queries.needs_weights:
+        if queries.needs_weights and not self._weigh_by_table(queries):
             terms = VectorTerms(self.collection, *queries.columns())
             if size := len(terms.tf):
                 weights = self.weighting.query_weights(terms)
                 if not queries.weigh(checked(weights, size, self.weighting, "query_weights")):
                     raise not_finite(self.weighting, "query_weights")
         return queries
+
+    def _weigh_by_table(self, queries: Queries) -> bool:
+        table = self._table
+        if not table.is_usable:
+            return False
+        missing = queries.weigh_by_table(table.weights, table.order)
+        if missing and (weights := table.extended(missing)):
+            missing = queries.weigh_by_table(weights, table.order)
+        return not missing
 
     def search(
         self,

@@ -1,20 +1,37 @@
-"""Sums over runs of entries, added in order, so that a batch changes no bit of them."""
+"""Arithmetic on entries. Sums are taken in order, so that a batch changes no bit of them."""
 
 import numpy as np
 
-from libc.math cimport fabs, sqrt
+from libc.math cimport fabs, log, sqrt
 
+from termspace._buffers cimport memory_of
 from termspace._types cimport f64, i64, u32
+
+cdef f64[256] SMALL_LOGS = [log(number) for number in range(256)]
+
+
+def logarithms(const f64[:] values):
+    """Like np.log, and several times faster on counts, which are mostly small."""
+    all_logs = np.empty(values.shape[0])
+    cdef f64* logs = <f64*> memory_of(all_logs)
+    cdef i64 at
+    cdef f64 value
+    with nogil:
+        for at in range(values.shape[0]):
+            value = values[at]
+            logs[at] = SMALL_LOGS[<int> value] if 0 < value < 256 and <int> value == value else log(value)
+    return all_logs
 
 
 def frequencies(const i64[::1] starts, const f64[::1] values):
     """Each run's size and sum."""
     all_sizes, all_sums = np.empty(starts.shape[0] - 1), np.empty(starts.shape[0] - 1)
-    cdef f64[::1] sizes = all_sizes, sums = all_sums
+    cdef f64* sizes = <f64*> memory_of(all_sizes)
+    cdef f64* sums = <f64*> memory_of(all_sums)
     cdef i64 run, at
     cdef f64 total
     with nogil:
-        for run in range(sizes.shape[0]):
+        for run in range(starts.shape[0] - 1):
             total = 0
             for at in range(starts[run], starts[run + 1]):
                 total += values[at]

@@ -17,7 +17,7 @@ from termspace.postings.snapshot import Part, Snapshot
 from termspace.weighting._sums import add_at, frequencies
 from termspace.weighting.model import checked, not_finite
 from termspace.weighting.smart import Letters
-from termspace.weighting.terms import Formula, Terms
+from termspace.weighting.terms import Formula, NotInTable, Table, Terms
 from termspace.weighting.views import posting_slices
 
 if TYPE_CHECKING:
@@ -57,20 +57,6 @@ class Norms:
         return self._sum - exact_sum(self.values[part.deleted])
 
 
-class _NotInTable(Exception):
-    pass
-
-
-class _Table:
-    """Stands in for `Terms` with a few attributes, to learn whether a formula needs any other."""
-
-    def __init__(self, **attributes: Any) -> None:
-        vars(self).update(attributes)
-
-    def __getattr__(self, name: str) -> Any:
-        raise _NotInTable(name)
-
-
 def segment_norms(collection: "Collection", number: int, formula: Formula, order: int) -> Norms:
     """The norms in one part of the collection.
 
@@ -89,7 +75,7 @@ def segment_norms(collection: "Collection", number: int, formula: Formula, order
 
     if not collection.snapshot.parts[number].segment.lists.weighted:
         owner = getattr(formula, "__self__", None)
-        with suppress(_NotInTable):
+        with suppress(NotInTable):
             if (
                 isinstance(owner, Letters)
                 and owner.tf in _SHORTCUTS
@@ -104,7 +90,7 @@ def _sum_by_tf_and_df(collection: "Collection", number: int, powers: Formula) ->
     segment = collection.snapshot.parts[number].segment
     try:
         return _sum_by_table(segment.lists, len(segment), powers), True
-    except _NotInTable as missing:
+    except NotInTable as missing:
         if missing.args[0] not in ("df", "collection"):
             raise
     df = _part_df(collection, number)
@@ -165,11 +151,11 @@ def _sum_by_table(
         distinct = np.unique(df)
         rows = distinct.searchsorted(df)
     tf = np.append(np.tile(np.arange(1.0, width + 1), len(distinct)), arrays["large"])
-    terms = _Table(tf=tf)
+    terms = Table(tf=tf)
     if df is not None:
         large_df = df[arrays["starts"].searchsorted(arrays["large_at"], "right") - 1]
         every_df = np.append(np.repeat(distinct, width), large_df).astype(np.float64)
-        terms = _Table(tf=tf, df=every_df, collection=collection)
+        terms = Table(tf=tf, df=every_df, collection=collection)
     values = powers(cast(Terms, terms))
     table = np.zeros((len(distinct), width + 1))
     table[:, 1:] = values[: len(distinct) * width].reshape(len(distinct), width)

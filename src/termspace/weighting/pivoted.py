@@ -5,6 +5,7 @@ import numpy as np
 from termspace._arrays import Floats
 from termspace._checks import check_number
 from termspace.weighting.bm25 import IDF, length_factor
+from termspace.weighting._sums import logarithms
 from termspace.weighting.model import Factors, Weighting
 from termspace.weighting.terms import Terms
 
@@ -18,7 +19,7 @@ class Pivoted(Weighting):
         vars(self)["slope"] = check_number("slope", self.slope, 0, 1)
 
     def local(self, terms: Terms) -> Floats:
-        return 1.0 + np.log(1.0 + np.log(terms.tf))
+        return 1.0 + logarithms(1.0 + logarithms(terms.tf))
 
     def idf(self, terms: Terms) -> Floats:
         return IDF["bm25+"](terms.collection.documents, terms.df)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from termspace._arrays import Floats
+from termspace.weighting._sums import logarithms
 from termspace.weighting.model import Factors, Weighting
 from termspace.weighting.terms import Terms, divide
 
@@ -29,7 +30,7 @@ class SklearnTfidf(Weighting):
     def local(self, terms: Terms) -> Floats:
         if self.binary:
             return np.ones_like(terms.tf)
-        return 1.0 + np.log(terms.tf) if self.sublinear_tf else terms.tf
+        return 1.0 + logarithms(terms.tf) if self.sublinear_tf else terms.tf
 
     def idf(self, terms: Terms) -> Floats:
         extra = float(self.smooth_idf)
@@ -41,7 +42,7 @@ class SklearnTfidf(Weighting):
     def document_weights(self, terms: Terms) -> Floats:
         if self.norm is None:
             return self.unnormalised(terms)
-        return divide(self.unnormalised(terms), terms.norm(self.unnormalised, _ORDERS[self.norm]))
+        return terms.normalised(self.unnormalised, _ORDERS[self.norm])
 
     def query_weights(self, terms: Terms) -> Floats:
         return self.document_weights(terms)

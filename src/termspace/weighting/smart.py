@@ -11,6 +11,7 @@ import numpy as np
 from termspace._arrays import Floats
 from termspace._checks import check_number
 from termspace._lazy import lazy
+from termspace.weighting._sums import logarithms
 from termspace.weighting.model import Factors, Weighting
 from termspace.weighting.terms import Statistic, Terms, divide
 
@@ -47,7 +48,7 @@ class Letters(NamedTuple):
     base: float
 
     def log(self, values: Floats) -> Floats:
-        natural: Floats = np.log(values)
+        natural = logarithms(values)
         return natural if self.base == math.e else natural / math.log(self.base)
 
     def local(self, terms: Terms) -> Floats:
@@ -117,6 +118,8 @@ class Smart(Weighting):
     def _weigh(self, terms: Terms, letters: Letters, norm: str, slope: float | None) -> Floats:
         if norm == "n":
             return letters.weights(terms)
+        if norm == "c" and slope is None and letters.tf != "L":
+            return terms.normalised(letters.weights)
         return divide(letters.weights(terms), self._divisors(terms, letters, norm, slope))
 
     def _divisors(self, terms: Terms, letters: Letters, norm: str, slope: float | None) -> Floats:

@@ -1,7 +1,7 @@
 """Postings and free-standing vectors as formulas see them. Each array is made on first use."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,12 +10,17 @@ from termspace._lazy import lazy
 from termspace.postings.snapshot import Postings
 from termspace.weighting._sums import frequencies, run_norms, spread
 from termspace.weighting.model import Weighting, checked
-from termspace.weighting.terms import Formula, Statistics
+from termspace.weighting.terms import Formula, Statistics, divide
 
 if TYPE_CHECKING:
     from termspace.weighting.collection import Collection
 
 SLICE = 1 << 14  # a formula's temporary arrays stay in the cache
+
+
+class Normalising:
+    def normalised(self: Any, formula: Formula, order: int = 2) -> Floats:
+        return divide(formula(self), self.norm(formula, order))
 
 
 class IndexedDocuments:
@@ -47,7 +52,7 @@ class IndexedDocuments:
         return self._statistic("size")
 
 
-class PostingTerms(IndexedDocuments):
+class PostingTerms(IndexedDocuments, Normalising):
     """A slice of postings, whose terms have the frequencies `df` and `cf`."""
 
     def __init__(
@@ -84,11 +89,11 @@ def weigh_postings(
     weights = np.empty(len(postings.documents))
     for span, terms in posting_slices(collection, postings, df, cf):
         result = weighting.document_weights(terms)
-        weights[span] = checked(result, len(terms.numbers), weighting, "document_weights")
+        weights[span] = checked(result, len(terms.tf), weighting, "document_weights")
     return weights
 
 
-class VectorTerms:
+class VectorTerms(Normalising):
     """Vectors from outside the index, such as queries: vector v is entries starts[v]:starts[v + 1].
 
     A vector's size is that of its terms, of `widths` bytes each, joined by spaces.
