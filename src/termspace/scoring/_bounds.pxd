@@ -15,4 +15,4 @@ cdef struct Bounds:
 cdef void sum_bounds(Bounds* bounds, const Query* query, i64 first, i64 size) noexcept nogil
 cdef int cut_for(Bounds* bounds, i64 wanted) noexcept nogil
 cdef int cut_among(const Bounds* bounds, const u16* blocks, i64 size, i64 wanted) noexcept nogil
-cdef i64 reaching(const Bounds* bounds, int cut, u16* blocks) noexcept nogil
+cdef i64 between(const Bounds* bounds, int low, int high, u16* blocks) noexcept nogil

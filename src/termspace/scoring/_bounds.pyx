@@ -6,14 +6,22 @@ The loops are plain so that compilers vectorise them.
 
 from libc.string cimport memcpy, memset
 
-from termspace._intrinsics cimport lowest_bit
+from termspace._intrinsics cimport prefetch
 from termspace._types cimport u8, u32, u64
-from termspace.scoring._compare cimport above16
+from termspace.scoring._compare cimport above16, dispatched
 from termspace.scoring._query cimport Cursor
 from termspace.scoring._term cimport BLOCK_BITS
 
 cdef enum:
     TILE = 8192  # blocks whose bounds stay in the first-level cache
+
+cdef u16[256][8] PLACES  # of each byte's set bits
+cdef u8[256] COUNTS
+cdef int value, place
+for value in range(256):
+    for place in range(8):
+        PLACES[value][COUNTS[value]] = place
+        COUNTS[value] += value >> place & 1
 
 
 cdef void sum_bounds(Bounds* bounds, const Query* query, i64 first, i64 size) noexcept nogil:
@@ -21,6 +29,13 @@ cdef void sum_bounds(Bounds* bounds, const Query* query, i64 first, i64 size) no
     cdef i64 term, tile = 0, width
     cdef const Cursor* cursor
     bounds.size = size
+    for term in range(query.size):
+        cursor = &query.terms[term]
+        if cursor.postings.rises:
+            for tile in range((min(cursor.last - cursor.first, 256) + 15) // 16):
+                prefetch(cursor.postings.documents + cursor.first + 16 * tile)
+                prefetch(cursor.postings.rises + cursor.first + 16 * tile)
+    tile = 0
     while tile < size:
         width = min(<i64> TILE, size - tile)
         memset(bounds.values + tile, 0, (width + 64) * sizeof(i16))
@@ -40,7 +55,7 @@ cdef void sum_bounds(Bounds* bounds, const Query* query, i64 first, i64 size) no
         keep_allowed(bounds.values, query.allowed + first, size)
 
 
-cdef void add_levels(i16* values, const u8* levels, i64 size, u16 scale) noexcept nogil:
+cdef dispatched add_levels(i16* values, const u8* levels, i64 size, u16 scale) noexcept nogil:
     cdef i64 at
     cdef u16 whole = scale >> 8, fraction = scale & 255  # so that 16-bit lanes do
     for at in range(size):
@@ -53,6 +68,7 @@ cdef void add_rises(i16* values, const Cursor* cursor) noexcept nogil:
     cdef u32 scale = cursor.block_scale
     cdef i64 at
     for at in range(cursor.first, cursor.last):
+        prefetch(documents + at + 256)
         values[<u16> (documents[at] >> BLOCK_BITS)] += (rises[at] * scale + 255) >> 8
 
 
@@ -64,16 +80,19 @@ cdef inline void keep_allowed(i16* values, const u16* allowed, i64 size) noexcep
 
 cdef int cut_for(Bounds* bounds, i64 wanted) noexcept nogil:
     """A bound that about `wanted` blocks reach, judged by the peaks of interleaved groups."""
-    cdef i64 at, groups = min(bounds.size, (max(4 * wanted, <i64> 256) + 63) & -64), row = groups
+    cdef i64 groups = min(bounds.size, (max(4 * wanted, <i64> 512) + 63) & -64), row = groups
     cdef i16* peaks = bounds.peaks
-    cdef const i16* values
     memcpy(peaks, bounds.values, groups * sizeof(i16))
     while row < bounds.size:
-        values = bounds.values + row
-        for at in range(min(groups, bounds.size - row)):
-            peaks[at] = max(peaks[at], values[at])
+        raise_peaks(peaks, bounds.values + row, min(groups, bounds.size - row))
         row += groups
     return cut_of(peaks, groups, wanted)
+
+
+cdef dispatched raise_peaks(i16* peaks, const i16* values, i64 size) noexcept nogil:
+    cdef i64 at
+    for at in range(size):
+        peaks[at] = max(peaks[at], values[at])
 
 
 cdef int cut_among(const Bounds* bounds, const u16* blocks, i64 size, i64 wanted) noexcept nogil:
@@ -103,20 +122,30 @@ cdef int cut_of(const i16* values, i64 size, i64 wanted) noexcept nogil:
     return cut
 
 
-cdef i64 reaching(const Bounds* bounds, int cut, u16* blocks) noexcept nogil:
-    """List the blocks whose bounds reach `cut`, which is at least 1, and return their number."""
-    cdef i64 word, size = 0
+cdef i64 between(const Bounds* bounds, int low, int high, u16* blocks) noexcept nogil:
+    """List the blocks with low <= bound < high, where low is positive. Returns their number."""
+    cdef u16[(BLOCKS >> 5) + 1] groups
+    cdef i64 at, half, size = 0, found = 0
     cdef const i16* values
-    cdef u64 bits
-    cdef i16 below = min(cut - 1, <int> HIGHEST_BOUND)
-    for word in range((bounds.size + 63) // 64):
-        values = bounds.values + 64 * word
-        bits = (
-            above16(values, below) | above16(values + 16, below) << 16
-            | above16(values + 32, below) << 32 | above16(values + 48, below) << 48
-        )
-        while bits:
-            blocks[size] = 64 * word + lowest_bit(bits)
-            size += 1
-            bits &= bits - 1
+    cdef u32 bits
+    cdef i16 under_low = low - 1, under_high = high - 1
+    for at in range((bounds.size + 31) // 32):
+        values = bounds.values + 32 * at
+        groups[found] = at
+        found += (above16(values, under_low) | above16(values + 16, under_low)) != 0
+    for at in range(2 * found):
+        half = 32 * groups[at >> 1] + 16 * (at & 1)
+        bits = above16(bounds.values + half, under_low) & ~above16(bounds.values + half, under_high)
+        size += append_set_bits(blocks + size, half, bits & 255)
+        size += append_set_bits(blocks + size, half + 8, bits >> 8)
     return size
+
+
+cdef inline i64 append_set_bits(u16* blocks, u64 first, u32 byte) noexcept nogil:
+    """Write `first` plus the place of each set bit, then junk up to eight. Returns their number."""
+    cdef u64[2] four
+    memcpy(four, PLACES[byte], 16)
+    four[0] += first * 0x0001000100010001ULL
+    four[1] += first * 0x0001000100010001ULL
+    memcpy(blocks, four, 16)
+    return COUNTS[byte]

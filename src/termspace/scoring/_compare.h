@@ -2,6 +2,13 @@
 #pragma once
 #include <stdint.h>
 
+/* A function declared with this return type is also compiled for AVX2, and chosen at load time. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(TERMSPACE_PORTABLE)
+#define TS_DISPATCHED __attribute__((target_clones("avx2", "default"))) void
+#else
+#define TS_DISPATCHED void
+#endif
+
 #if (defined(__SSE2__) || defined(_M_X64)) && !defined(TERMSPACE_PORTABLE)
 #include <emmintrin.h>
 #define TS_ABOVE(at) _mm_cmpgt_epi16(_mm_loadu_si128((const __m128i *)(v + at)), _mm_set1_epi16(cut))

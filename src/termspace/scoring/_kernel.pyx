@@ -94,9 +94,8 @@ cdef class Kernel:
         cdef f64 magnitude
         for number in range(count):
             query, magnitude = &job.queries[number], 0
-            query[0] = Query(
-                job.cursors + queries.starts[number], 0, self.span, allowed, self.first_offset, 0
-            )
+            query.terms, query.span = job.cursors + queries.starts[number], self.span
+            query.allowed, query.offsets = allowed, self.first_offset
             for entry in range(queries.starts[number], queries.starts[number + 1]):
                 cursor = &query.terms[query.size]
                 cursor.postings = (<Term> queries.entries[entry].term).postings

@@ -8,7 +8,6 @@ from termspace.scoring._top cimport Top
 cdef struct Pruner:
     Bounds bounds
     Slots slots
-    u16[BLOCKS + 1] waiting
-    u16[BLOCKS + 1] batch
+    u16[BLOCKS + 8] waiting
 
 cdef bint score_best(Query* query, f32[2] offset_range, Pruner* pruner, Top* top) noexcept nogil

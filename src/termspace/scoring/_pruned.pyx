@@ -1,38 +1,34 @@
 """Safe pruning: score the blocks with the highest bounds first, until none can hold a hit.
 
-The contract: a document is passed over only if its bound, plus `Plan.allowance`, is strictly
+The contract: a document is passed over only if its bound, plus `Query.allowance`, is strictly
 under the threshold. Whatever is scored is summed in the same order as in _exhaustive.pyx.
 """
 
 from libc.float cimport FLT_EPSILON
 from libc.math cimport ceil, fabs
 
-from termspace._types cimport f64, i64, u32
-from termspace.scoring._blocks cimport SLOTS, Batch, Plan, needed, score_blocks
-from termspace.scoring._bounds cimport HIGHEST_BOUND, cut_among, cut_for, reaching, sum_bounds
-from termspace.scoring._query cimport Cursor
+from termspace._types cimport f64, i64
+from termspace.scoring._blocks cimport SLOTS, score_blocks
+from termspace.scoring._bounds cimport HIGHEST_BOUND, between, cut_among, cut_for, sum_bounds
+from termspace.scoring._query cimport Cursor, needed_of_match
 from termspace.scoring._term cimport BLOCK, TOP_LEVEL, first_from, top_weight
 
 import os
 cdef i64 BATCH = int(os.environ.get("BATCH", 512))
-cdef i64 GROWTH = int(os.environ.get("GROWTH", 6))
+cdef i64 GROWTH = int(os.environ.get("GROWTH", 16))
 cdef i64 FIRST = int(os.environ.get("FIRST", 48))
 cdef i64 PER_HIT = int(os.environ.get("PER_HIT", 6))
+cdef i64 STREAM = int(os.environ.get("STREAM", 2))
 cdef enum:
     MOST_TERMS = 1000  # each may lose 18 of a bound's 32,767 steps to rounding
     LONGEST_TAIL = 64  # each may lose 1 of a byte's 255
 
 
-cdef inline f64 bound_of(const Cursor* cursor) noexcept nogil:
-    return <f64> max(cursor.weight, 0) * top_weight(&cursor.postings)
-
-
 cdef bint score_best(Query* query, f32[2] offset_range, Pruner* pruner, Top* top) noexcept nogil:
     """Returns whether the top k was found; if not, every posting must be scored."""
-    cdef Plan plan
-    if not make_plan(query, offset_range, &plan):
+    if not plan(query, offset_range):
         return False
-    cdef i64 term, first = 0, blocks = (query.span + BLOCK - 1) // BLOCK, size
+    cdef i64 term, size, head = query.head, first = 0, blocks = (query.span + BLOCK - 1) // BLOCK
     cdef Cursor* cursor
     for term in range(query.size):
         query.terms[term].last = 0
@@ -40,15 +36,17 @@ cdef bint score_best(Query* query, f32[2] offset_range, Pruner* pruner, Top* top
         size = min(<i64> BLOCKS, blocks - first)
         for term in range(query.size):
             cursor = &query.terms[term]
-            cursor.first = cursor.last
-            cursor.last = cursor.postings.size if first + size == blocks else first_from(
-                cursor.postings.documents, cursor.first, cursor.postings.size, (first + size) * BLOCK
-            )
+            cursor.first, cursor.last = cursor.last, cursor.postings.size
+            if first + size < blocks:
+                cursor.last = first_from(
+                    cursor.postings.documents, cursor.first, cursor.last, (first + size) * BLOCK
+                )
         sum_bounds(&pruner.bounds, query, first, size)
-        score_window(query, &plan, pruner, first, top)
+        pruner.slots.first, query.head = first, head
+        score_window(query, pruner, top)
         first += size
-    # Bounds find only matches of positive weight. Could one of the others be a hit?
-    if top.threshold > plan.allowance:
+    # Bounds find only the matches of positive weight. Could one of the others be a hit?
+    if top.threshold > query.allowance:
         return True
     for term in range(query.size):
         cursor = &query.terms[term]
@@ -57,89 +55,96 @@ cdef bint score_best(Query* query, f32[2] offset_range, Pruner* pruner, Top* top
     return True
 
 
-cdef bint make_plan(Query* query, f32[2] offset_range, Plan* plan) noexcept nogil:
+cdef inline f64 bound_of(const Cursor* cursor) noexcept nogil:
+    return <f64> max(cursor.weight, 0) * top_weight(&cursor.postings)
+
+
+cdef bint plan(Query* query, f32[2] offset_range) noexcept nogil:
+    """Split head from tail, and choose the bounds' steps. Returns False if bounds cannot serve."""
     cdef f64 total = 0, tail = 0, magnitude = 0
     cdef i64 term
     cdef Cursor* cursor
     if query.size > MOST_TERMS:
         return False
-    plan.head = query.size
+    query.head = query.size
     while (
-        plan.head and query.terms[plan.head - 1].postings.bits
-        and query.size - plan.head < LONGEST_TAIL
+        query.head and query.terms[query.head - 1].postings.bits
+        and query.size - query.head < LONGEST_TAIL
     ):
-        plan.head -= 1
+        query.head -= 1
     for term in range(query.size):
         cursor = &query.terms[term]
         if cursor.weight < 0 and cursor.postings.lowest < 0:
             return False  # levels bound weights from above only
         total += bound_of(cursor)
-        tail += bound_of(cursor) if term >= plan.head else 0
+        tail += bound_of(cursor) if term >= query.head else 0
         magnitude += fabs(cursor.weight) * max(cursor.postings.highest, -cursor.postings.lowest)
     if total < 1e-20:
         return False
 
-    cdef f64 low = query.offset_weight * offset_range[0], high = query.offset_weight * offset_range[1]
+    cdef f64 low = <f64> query.offset_weight * offset_range[0]
+    cdef f64 high = <f64> query.offset_weight * offset_range[1]
     magnitude += max(fabs(low), fabs(high))
-    plan.allowance = max(low, high) + (4 * query.size + 16) * FLT_EPSILON * magnitude
-    plan.block_unit = total / (HIGHEST_BOUND - (BLOCK + 2) * query.size)
-    plan.tail_unit = max(tail / (TOP_LEVEL - 1 - (query.size - plan.head)), 1e-30)
+    query.allowance = max(low, high) + (4 * query.size + 16) * FLT_EPSILON * max(magnitude, total)
+    query.block_step = total / (HIGHEST_BOUND - (BLOCK + 2) * query.size)
+    query.tail_step = max(tail / (TOP_LEVEL - 1 - (query.size - query.head)), 1e-30)
     for term in range(query.size):
         cursor = &query.terms[term]
-        cursor.block_scale = <u32> ceil(bound_of(cursor) / TOP_LEVEL / plan.block_unit * 0x100)
-        if term >= plan.head:
-            cursor.tail_scale = <u32> ceil(bound_of(cursor) / TOP_LEVEL / plan.tail_unit * 0x10000)
+        cursor.block_scale = <u16> ceil(bound_of(cursor) / TOP_LEVEL / query.block_step * 0x100)
+        if term >= query.head:
+            cursor.tail_scale = <u16> ceil(bound_of(cursor) / TOP_LEVEL / query.tail_step * 0x10000)
     return True
 
 
-cdef inline int needed_bound(const Plan* plan, const Top* top) noexcept nogil:
-    return <int> max(1.0, min(needed(plan, top) / plan.block_unit, HIGHEST_BOUND + 1.0))
+cdef inline int needed_bound(const Query* query, const Top* top) noexcept nogil:
+    cdef f64 steps = needed_of_match(query, top.threshold) / query.block_step
+    return <int> max(1.0, min(steps, HIGHEST_BOUND + 1.0))
 
 
-cdef void score_window(
-    const Query* query, const Plan* plan, Pruner* pruner, i64 first_block, Top* top
-) noexcept nogil:
+cdef void score_window(Query* query, Pruner* pruner, Top* top) noexcept nogil:
     """Take the blocks in growing rounds from the highest bounds down, as the threshold rises."""
     cdef i64 size, wanted = FIRST + top.k * PER_HIT // 4
-    cdef int cut
+    cdef int cut, ceiling = HIGHEST_BOUND + 1
     if not top.is_full:
-        cut = max(cut_for(&pruner.bounds, wanted), needed_bound(plan, top))
-        size = reaching(&pruner.bounds, cut, pruner.waiting)
-        score_round(query, plan, pruner, first_block, size, cut, top)
-        if cut <= needed_bound(plan, top):
+        cut = max(cut_for(&pruner.bounds, wanted), needed_bound(query, top))
+        size = between(&pruner.bounds, cut, ceiling, pruner.waiting)
+        score_round(query, pruner, size, cut, top)
+        if cut <= needed_bound(query, top):
             return
-        wanted *= GROWTH
-    size = reaching(&pruner.bounds, needed_bound(plan, top), pruner.waiting)
+        wanted, ceiling = wanted * GROWTH, cut
+    size = between(&pruner.bounds, needed_bound(query, top), ceiling, pruner.waiting)
+    # With many blocks to score, streaming a term's postings costs less than its bitmap does.
+    while query.head < query.size and (
+        query.terms[query.head].last - query.terms[query.head].first < STREAM * size
+    ):
+        query.head += 1
     while size:
         cut = cut_among(&pruner.bounds, pruner.waiting, size, wanted) if size > 2 * wanted else 0
-        size = score_round(query, plan, pruner, first_block, size, cut, top)
+        size = score_round(query, pruner, size, cut, top)
         wanted *= GROWTH
 
 
 cdef i64 score_round(
-    const Query* query, const Plan* plan, Pruner* pruner, i64 first_block, i64 size, int cut,
-    Top* top,
+    const Query* query, Pruner* pruner, i64 size, int cut, Top* top
 ) noexcept nogil:
     """Score the waiting blocks that reach the cut. Returns how many others still wait."""
-    cdef i64 at = 0, left = 0, taken, room
-    cdef int least, bound
+    cdef i64 at = 0, left = 0, taken, room, term
+    cdef int least, high, bound
     cdef u16 block
-    cdef Batch batch
-    for taken in range(plan.head):
-        query.terms[taken].next = query.terms[taken].first
+    for term in range(query.head):
+        query.terms[term].next = query.terms[term].first
     while at < size:
-        least, taken = needed_bound(plan, top), 0
-        room = BATCH if top.is_full else min(<i64> SLOTS, BATCH + 4 * top.k)
+        least, taken = needed_bound(query, top), 0
+        high = max(least, cut)
+        room = min(<i64> SLOTS, BATCH + top.k * (1 if top.is_full else 4))
         while at < size and taken < room:
             block = pruner.waiting[at]
             bound = pruner.bounds.values[block]
-            pruner.batch[taken] = pruner.waiting[left] = block
-            taken += (bound >= least) & (bound >= cut)
-            left += (bound >= least) & (bound < cut)
+            pruner.slots.blocks[taken] = pruner.waiting[left] = block
+            taken += bound >= high
+            left += (bound >= least) - (bound >= high)
             at += 1
-        for room in range(taken):
-            pruner.bounds.values[pruner.batch[room]] = 0
         if taken:
-            batch = Batch(query, plan, first_block, &pruner.batch[0], taken)
-            score_blocks(&batch, &pruner.slots, top)
+            pruner.slots.size = taken
+            score_blocks(query, &pruner.slots, top)
     return left

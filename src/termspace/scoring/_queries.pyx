@@ -61,6 +61,21 @@ cdef class Queries:
                     self.names[at], self.entries[at].term = <Term?> term, <PyObject*> term
         return list(wanted)
 
+    def lacking(self):
+        """Once resolved, the count of each (query, term) that the collection lacks."""
+        cdef dict counts = {}
+        cdef i64 query, at
+        for query in range(self.count):
+            for at in range(self.starts[query], self.starts[query + 1]):
+                if not self.entries[at].term:
+                    key = query, self.names[at]
+                elif not (<Term> self.entries[at].term).df:
+                    key = query, (<Term> self.entries[at].term).name
+                else:
+                    continue
+                counts[key] = counts.get(key, 0) + 1
+        return counts
+
     def arrange(self):
         """Count each query's known terms, and put them in the order in which scores are summed."""
         cdef i64 query, first = 0, last

@@ -122,7 +122,9 @@ cdef inline i32 as_ordered(i32 bits) noexcept nogil:
 cdef void fill_levels(PostingList postings, i64 span) noexcept nogil:
     cdef f32 scale = <f32> (TOP_LEVEL - 0.01) / top_weight(&postings)
     cdef i64 at, words = (span + 63) // 64
-    cdef u32 document, block, latest = 0, level, before = 0, same, mask = 0, rank = 0
+    cdef u32 document, block, latest = 0, mask = 0, rank = 0
+    cdef i32 level, before = 0, same, bits
+    cdef f32 weight
     cdef u16* masks = <u16*> postings.bits
     if masks:
         memset(masks, 0, words * sizeof(u64))
@@ -130,9 +132,12 @@ cdef void fill_levels(PostingList postings, i64 span) noexcept nogil:
     for at in range(postings.size):
         document = postings.documents[at]
         block = document >> BLOCK_BITS
-        same = -<u32> (block == latest)
+        same = -<i32> (block == latest)
         before &= same
-        level = max(before, <u32> <i32> (max(postings.weights[at], <f32> 0) * scale) + 1)
+        memcpy(&bits, postings.weights + at, 4)
+        bits &= ~(bits >> 31)  # a negative weight counts as 0
+        memcpy(&weight, &bits, 4)
+        level = max(before, <i32> (weight * scale) + 1)
         if masks:
             mask = mask & same | 1 << (document & (BLOCK - 1))
             postings.levels[block], masks[block] = level, mask

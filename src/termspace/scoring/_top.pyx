@@ -48,7 +48,7 @@ cdef inline void sift_down(u64* heap, i64 size, u64 key) noexcept nogil:
 
 cdef void settle(Top* top) noexcept nogil:
     """Bring a buffer's threshold up to date, if enough has come in to pay for that."""
-    if top.k > LARGEST_HEAP and top.size >= top.k + top.is_full * (top.k >> 2):
+    if top.k > LARGEST_HEAP and top.size >= top.k + top.is_full * (top.k >> 1):
         raise_bar(top, select(top.keys, top.size, top.k - 1))
         top.size = top.k
 

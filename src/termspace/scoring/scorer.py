@@ -63,7 +63,8 @@ class Scorer:
             if not prepare(some, starts, documents, weights, df, cf, span, kept.arena, kept.terms):
                 raise not_finite(self.weighting, "document_weights")
 
-    def _resolve(self, queries: Queries) -> None:
+    def resolve(self, queries: Queries) -> None:
+        """Give queries their prepared terms."""
         kept = self.prepared
         is_whole = kept.is_whole
         wanted = queries.resolve(kept.terms)
@@ -106,7 +107,7 @@ class Scorer:
 
     def weigh(self, queries: Queries) -> Queries:
         """Give queries their prepared terms and final weights. Do this once for each `Queries`."""
-        self._resolve(queries)
+        self.resolve(queries)
         queries.arrange()
         if queries.needs_weights and not self._weigh_by_table(queries):
             terms = VectorTerms(self.collection, *queries.columns())

@@ -49,7 +49,7 @@ class Nearest:
         def search(job: tuple[list[Any], list[Any]]) -> tuple[list[Any], Ranked]:
             chunk, terms = job
             queries = Queries(terms, self.analyze)
-            weighed = self.scorer.weigh(queries) if given_weights else self._weigh(queries, terms)
+            weighed = self.scorer.weigh(queries) if given_weights else self._weigh(queries)
             return chunk, self._search(weighed, self.k, max(map(len, terms)))
 
         # Analysis stays on the caller's thread, since a user's tokenizer may need that.
@@ -66,12 +66,12 @@ class Nearest:
             return list(text)
         raise TypeError(f"text {position} is {type(text).__name__}, not a str or a list of str")
 
-    def _weigh(self, queries: Queries, tokens: list[list[str]]) -> Queries:
+    def _weigh(self, queries: Queries) -> Queries:
         """Like `Scorer.weigh`, but the terms that the index lacks count in the norms."""
         scorer, model = self.scorer, self.scorer.weighting
-        if wanted := queries.resolve(scorer.terms):
-            queries.resolve(scorer._prepare(wanted))
-        owners, counts = _lacking(queries, tokens)
+        scorer.resolve(queries)
+        lacking = queries.lacking()
+        owners, counts = np.array([text for text, _ in lacking], np.int64), list(lacking.values())
         queries.arrange()
         starts, tf, df, *_ = queries.columns()
         if len(tf):
@@ -111,16 +111,6 @@ class Nearest:
 
     def _vectors(self, numbers: Numbers) -> list[dict[str, float]]:
         return document_vectors(self.scorer.collection, self.scorer.weighting, numbers)
-
-
-def _lacking(queries: Queries, tokens: list[list[str]]) -> tuple[Ints, list[int]]:
-    """The text and the count of each term with df 0, in queries that are not yet arranged."""
-    starts, _, df, *_ = queries.columns()
-    places = np.flatnonzero(df == 0)
-    owners = starts.searchsorted(places, "right") - 1
-    found = zip(owners.tolist(), (places - starts[owners]).tolist(), strict=True)
-    counts = Counter([(owner, tokens[owner][at]) for owner, at in found])
-    return np.array([owner for owner, _ in counts], np.int64), list(counts.values())
 
 
 def _unit_vector(vector: Any, position: int) -> dict[Any, float]:
