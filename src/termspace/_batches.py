@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -13,6 +13,7 @@ from termspace._checks import check_integer, check_many
 T = TypeVar("T")
 R = TypeVar("R")
 
+_IMMUTABLE = frozenset({str, int, float, bool})
 _SLICE_ROWS = 16_384
 _COLUMN_METHODS = ("to_pylist", "to_list", "tolist")
 _TAKE_TABLES = ("documents", "metadata")  # the arguments whose values may be mappings
@@ -68,6 +69,23 @@ def _pandas_rows(frame: Any) -> list[dict[Any, Any]]:
         for row, cell in zip(rows, _without_arrays(cells), strict=True):
             row[name] = cell
     return rows
+
+
+def _detached(value: Any, depth: int = 1) -> Any:
+    """A copy of a document, row or query: an iterator may refill one container for the next."""
+    if depth and (type(value) is dict or isinstance(value, Mapping)):
+        return {
+            name: each if type(each) in _IMMUTABLE else _detached(each, depth - 1)
+            for name, each in value.items()
+        }
+    return value.copy() if isinstance(value, list | set | np.ndarray) else value
+
+
+def iterate_detached(name: str, values: Any) -> Iterator[Any]:
+    rest = iterate(name, values)
+    if isinstance(values, list | tuple):
+        return rest
+    return (each if type(each) is str else _detached(each) for each in rest)
 
 
 def chunked(values: Iterable[T], size: int) -> Iterator[list[T]]:

@@ -10,7 +10,7 @@ class lazy(Generic[T]):
     """Like functools.cached_property, whose lock in Python 3.11 is shared by every instance.
 
     That lock would make searches wait for each other, and can be left held by a fork.
-    Racing threads may each compute the value, so it must not depend on who computes it.
+    Racing threads may each compute the value, and all get the first.
     """
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
@@ -21,7 +21,7 @@ class lazy(Generic[T]):
     def __get__(self, instance: Any, owner: type | None = None) -> T:
         if instance is None:
             return self  # type: ignore[return-value]
-        value = instance.__dict__[self.name] = self.compute(instance)
+        value: T = instance.__dict__.setdefault(self.name, self.compute(instance))
         return value
 
 

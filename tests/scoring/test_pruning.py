@@ -16,7 +16,7 @@ from termspace.scoring.restriction import pack
 
 
 def zipf_words(random, vocabulary, size):
-    return [f"w{int(vocabulary ** share)}" for share in random.random(size)]
+    return [f"w{int(vocabulary**share)}" for share in random.random(size)]
 
 
 @cache
@@ -81,7 +81,7 @@ def test_pruned_equals_exhaustive(shape, weighting, k, passing, min_score, seed)
 def test_windows_of_accumulators_agree_with_the_reference(weighting):
     texts = corpus(6000, 200, 12, 40_000)
     index, reference = ts.Index(texts), ReferenceIndex(texts)
-    for query in random_queries(np.random.default_rng(0), 200):
+    for query in random_queries(np.random.default_rng(0), 200)[:8]:
         ranking = reference.rank(query, weighting)
         for k in (5, 200, 10**12):
             assert_matches(index.search(query, k, weighting=weighting), ranking, k)

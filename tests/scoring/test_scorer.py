@@ -15,7 +15,10 @@ FRUIT = ["the red apple pie", "the green apple tart", "the blue sky above", "the
 
 @given(corpora, queries, weightings)
 def test_the_table_of_query_weights_gives_the_formulas_bits(documents, query, weighting):
-    tabled, plain = ts.Index(documents, weighting=weighting), ts.Index(documents, weighting=weighting)
+    tabled, plain = (
+        ts.Index(documents, weighting=weighting),
+        ts.Index(documents, weighting=weighting),
+    )
     plain._state.scorer(None)._table.is_usable = False
     assert tabled.query_vector(query) == plain.query_vector(query)
 
@@ -57,7 +60,9 @@ def test_threads_change_no_bit(threads):
     random = np.random.default_rng(0)
     texts = [" ".join(map(str, random.zipf(1.3, 12))) for _ in range(3000)]
     index = ts.Index(texts, cache_bytes=100_000)
-    assert index.search_batch(texts[:700], threads=threads) == index.search_batch(texts[:700], threads=1)
+    assert index.search_batch(texts[:700], threads=threads) == index.search_batch(
+        texts[:700], threads=1
+    )
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")

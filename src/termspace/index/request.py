@@ -6,7 +6,7 @@ from operator import length_hint
 from typing import Any, TypeAlias, TypedDict
 
 from termspace._arrays import Bits
-from termspace._batches import chunked, iterate, map_in_order, thread_count
+from termspace._batches import chunked, iterate, iterate_detached, map_in_order, thread_count
 from termspace._checks import check_integer, check_number
 from termspace._lazy import remember
 from termspace.index.state import State
@@ -83,12 +83,16 @@ class Request:
             if not isinstance(word, str):
                 raise TypeError(f"{name} takes a str or a list of them, and {word!r} is not one")
             terms = [word] if settings.given_weights else settings.analyzer(word)
-            if terms != [word] and self.state.snapshot.select([word]).starts[-1] and not terms:
+            if not terms and self._is_term(word):
                 terms = [word]  # a token list may have brought in what the analyzer drops
             if not terms:
                 raise ValueError(f"cannot {name} {word!r}: this index's analyzer drops it")
             groups.append(tuple(dict.fromkeys(terms)))
         return tuple(groups)
+
+    def _is_term(self, word: str) -> bool:
+        postings = self.state.snapshot.postings([word])
+        return bool(self.state.collection.frequencies([word], postings)[0][0])
 
     def run(self, queries: Queries) -> Ranked:
         return self.scorer.search(self.scorer.weigh(queries), self.k, self.allowed, self.min_score)
@@ -97,7 +101,7 @@ class Request:
         """Equal chunks of the queries, each with its results, reading only a little ahead."""
         settings = self.state.settings
         threads = thread_count(settings.threads if threads is None else threads)
-        rest = iterate("queries", queries)
+        rest = iterate_detached("queries", queries)
         size = min(CHUNK_QUERIES[-1], CHUNK_HITS // max(self.k, 1))
         if threads > 1:
             size = min(size, length_hint(queries, CHUNK_HITS) // (8 * threads))

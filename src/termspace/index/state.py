@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from termspace._arrays import Bools
+from termspace._arrays import Bits
 from termspace._batches import iterate
 from termspace._lazy import lazy
 from termspace.index.settings import Settings
@@ -40,7 +40,7 @@ class State:
         return Scorers(self.collection, self.settings.cache_bytes)
 
     @lazy
-    def recent_restrictions(self) -> dict[Restriction, Bools]:
+    def recent_restrictions(self) -> dict[Restriction, Bits]:
         return {}
 
     def scorer(self, weighting: Weighting | str | None) -> Scorer:

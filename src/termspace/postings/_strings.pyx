@@ -23,10 +23,10 @@ cdef class Strings:
         cdef bytes data = "".join(texts).encode("utf-8", "surrogatepass")
         offsets = np.zeros(len(texts) + 1, np.int64)
         cdef i64[::1] ends = offsets
-        cdef i64 number, end = 0, letter
+        cdef i64 number, end = 0, _
         cdef const u8* lead = data
         for number in range(len(texts)):
-            for letter in range(str.__len__(texts[number])):
+            for _ in range(str.__len__(texts[number])):
                 end += 1 + (lead[end] >= 0xC0) + (lead[end] >= 0xE0) + (lead[end] >= 0xF0)
             ends[number + 1] = end
         return Strings(np.frombuffer(data, np.uint8), offsets)

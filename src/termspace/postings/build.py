@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from termspace._batches import iterate, map_in_order
+from termspace._batches import iterate, iterate_detached, map_in_order
 from termspace.postings.columns import Columns
 from termspace.postings.ids import Ids
 from termspace.postings.invert import Inverted
@@ -18,7 +18,6 @@ from termspace.postings.stored import StoredTexts
 CHUNK_CHARACTERS = 6 << 20
 CHUNK_DOCUMENTS = 1 << 16
 _LARGEST_STEP = 256
-_IMMUTABLE = frozenset({str, int, float, bool})
 
 Inverter = Callable[[list[Any], int], Inverted]
 
@@ -37,23 +36,6 @@ def _characters(document: object) -> int:
     if isinstance(document, list | tuple):
         return 8 * len(document)
     return len(document) if isinstance(document, str) else 0
-
-
-def _detached(value: Any, depth: int = 1) -> Any:
-    """A copy of a document or row, since an iterator may refill one container for the next."""
-    if depth and (type(value) is dict or isinstance(value, Mapping)):
-        return {
-            name: each if type(each) in _IMMUTABLE else _detached(each, depth - 1)
-            for name, each in value.items()
-        }
-    return value.copy() if isinstance(value, list | set | np.ndarray) else value
-
-
-def _each_detached(name: str, values: Any) -> Iterator[Any]:
-    rest = iterate(name, values)
-    if isinstance(values, list | tuple):
-        return rest
-    return (each if type(each) is str else _detached(each) for each in rest)
 
 
 def _refuse_sets(**paired: Any) -> None:
@@ -98,9 +80,9 @@ def read_chunks(
 ) -> Iterator[Chunk]:
     """Cut the user's iterables into chunks. Without ids, they count from `next_id`."""
     _refuse_sets(documents=documents, ids=ids, metadata=metadata)
-    rest = _each_detached("documents", documents)
+    rest = iterate_detached("documents", documents)
     rest_ids = None if ids is None else iterate("ids", ids)
-    rest_rows = None if metadata is None else _each_detached("metadata", metadata)
+    rest_rows = None if metadata is None else iterate_detached("metadata", metadata)
     kinds = dict(metadata_kinds or {})
     first = 0
     while chunk := _take_chunk(rest):

@@ -96,7 +96,8 @@ cdef dispatched bound_tail(const Query* query, Slots* slots, i64 start, i64 size
         scale = query.terms[term].tail_scale
         # The processor does not look far enough ahead to hide these cache misses by itself.
         coming = &query.terms[min(term + 1, query.size - 1)].postings
-        coming_masks, coming_levels = <const u16*> coming.bits + slots.first, coming.levels + slots.first
+        coming_masks = <const u16*> coming.bits + slots.first
+        coming_levels = coming.levels + slots.first
         for slot in range(size):
             prefetch(coming_masks + blocks[slot])
             prefetch(coming_levels + blocks[slot])

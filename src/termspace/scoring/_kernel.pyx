@@ -19,10 +19,6 @@ from termspace.scoring._top cimport Top, drain, reset
 
 cdef enum:
     POSTINGS_BETWEEN_SIGNALS = 100_000_000
-import os
-cdef i64 PRUNE_BASE = int(os.environ.get("PRUNE_BASE", 1000))
-cdef i64 PRUNE_SPAN = int(os.environ.get("PRUNE_SPAN", 1000))
-cdef i64 PRUNE_K = int(os.environ.get("PRUNE_K", 4))
 
 
 @cython.final
@@ -166,7 +162,8 @@ cdef class Kernel:
         self, Job job, i64 number, f32 least, int forced, Workspace workspace
     ) noexcept nogil:
         cdef Query* query = &job.queries[number]
-        cdef i64 break_even = PRUNE_BASE + self.span // PRUNE_SPAN + PRUNE_K * job.top.k
+        # Bounding every block costs about as much as scoring this many postings.
+        cdef i64 break_even = 2000 + self.span // 1000 + 8 * job.top.k
         if forced == 1 or (forced < 0 and job.postings[number] > break_even):
             reset(&job.top, least)
             if score_best(query, self.offset_range, workspace.pruner, &job.top):

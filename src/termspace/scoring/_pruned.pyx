@@ -13,13 +13,11 @@ from termspace.scoring._bounds cimport HIGHEST_BOUND, between, cut_among, cut_fo
 from termspace.scoring._query cimport Cursor, needed_of_match
 from termspace.scoring._term cimport BLOCK, TOP_LEVEL, first_from, top_weight
 
-import os
-cdef i64 BATCH = int(os.environ.get("BATCH", 512))
-cdef i64 GROWTH = int(os.environ.get("GROWTH", 16))
-cdef i64 FIRST = int(os.environ.get("FIRST", 48))
-cdef i64 PER_HIT = int(os.environ.get("PER_HIT", 6))
-cdef i64 STREAM = int(os.environ.get("STREAM", 2))
 cdef enum:
+    FIRST_ROUND = 48  # blocks, and 1.25 more for each hit wanted
+    GROWTH = 16  # from round to round
+    BATCH = 512  # blocks scored between looks at the threshold
+    STREAMED = 2  # postings that cost as much to stream as one block of a bitmap does to read
     MOST_TERMS = 1000  # each may lose 18 of a bound's 32,767 steps to rounding
     LONGEST_TAIL = 64  # each may lose 1 of a byte's 255
 
@@ -103,7 +101,7 @@ cdef inline int needed_bound(const Query* query, const Top* top) noexcept nogil:
 
 cdef void score_window(Query* query, Pruner* pruner, Top* top) noexcept nogil:
     """Take the blocks in growing rounds from the highest bounds down, as the threshold rises."""
-    cdef i64 size, wanted = FIRST + top.k * PER_HIT // 4
+    cdef i64 size, wanted = FIRST_ROUND + top.k + top.k // 4
     cdef int cut, ceiling = HIGHEST_BOUND + 1
     if not top.is_full:
         cut = max(cut_for(&pruner.bounds, wanted), needed_bound(query, top))
@@ -115,7 +113,7 @@ cdef void score_window(Query* query, Pruner* pruner, Top* top) noexcept nogil:
     size = between(&pruner.bounds, needed_bound(query, top), ceiling, pruner.waiting)
     # With many blocks to score, streaming a term's postings costs less than its bitmap does.
     while query.head < query.size and (
-        query.terms[query.head].last - query.terms[query.head].first < STREAM * size
+        query.terms[query.head].last - query.terms[query.head].first < STREAMED * size
     ):
         query.head += 1
     while size:

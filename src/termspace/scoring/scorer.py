@@ -17,7 +17,6 @@ from termspace.weighting.model import Weighting, checked, not_finite
 from termspace.weighting.query_table import QueryTable
 from termspace.weighting.views import SLICE, IndexedDocuments, VectorTerms, weigh_postings
 
-
 SMALL_INDEX = 1 << 19  # postings; preparing them all is a pause of some 30 ms
 POSTINGS_FOR_A_MISS = 1024
 

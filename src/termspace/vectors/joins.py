@@ -1,7 +1,6 @@
 """The indexed documents nearest to given texts, or to one of their own, on the search kernel."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from operator import length_hint
@@ -9,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from termspace._arrays import Bits, Ints, Numbers
-from termspace._batches import chunked, iterate, map_in_order
+from termspace._arrays import Bits, Numbers
+from termspace._batches import chunked, iterate_detached, map_in_order
 from termspace.scoring._queries import Queries
 from termspace.scoring.scorer import Ranked, Scorer
 from termspace.vectors.matrix import document_vectors
@@ -41,7 +40,7 @@ class Nearest:
         self, texts: Any, threads: int, given_weights: bool
     ) -> Iterator[tuple[list[Any], Ranked]]:
         """Equal chunks of the texts, each with its results."""
-        rest = iterate("texts", texts)
+        rest = iterate_detached("texts", texts)
         size = length_hint(texts, 1 << 30) // (8 * threads - 7)
         size = max(CHUNK_TEXTS[0], min(CHUNK_TEXTS[-1], size))
         read = _unit_vector if given_weights else self._tokens

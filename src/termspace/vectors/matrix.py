@@ -15,7 +15,7 @@ from termspace.weighting._sums import run_norms
 from termspace.weighting.collection import Collection
 from termspace.weighting.model import Weighting, checked, not_finite
 from termspace.weighting.terms import Formula
-from termspace.weighting.views import SLICE, IndexedDocuments
+from termspace.weighting.views import SLICE, IndexedDocuments, Normalising
 
 __all__ = ["Lexicon", "Rows", "document_vectors", "local_counts", "weigh_rows", "weighted_rows"]
 
@@ -53,7 +53,7 @@ class _WholeLexicon(Lexicon):
         return self.collection.vocabulary_df
 
 
-class _RowTerms(IndexedDocuments):
+class _RowTerms(IndexedDocuments, Normalising):
     """Whole documents as a formula sees them, so that their norms need no pass over the index."""
 
     def __init__(self, lexicon: Lexicon, numbers: Numbers, rows: Rows) -> None:

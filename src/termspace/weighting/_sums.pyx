@@ -19,7 +19,10 @@ def logarithms(const f64[:] values):
     with nogil:
         for at in range(values.shape[0]):
             value = values[at]
-            logs[at] = SMALL_LOGS[<int> value] if 0 < value < 256 and <int> value == value else log(value)
+            if 0 < value < 256 and <int> value == value:
+                logs[at] = SMALL_LOGS[<int> value]
+            else:
+                logs[at] = log(value)
     return all_logs
 
 

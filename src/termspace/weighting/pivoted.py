@@ -1,11 +1,9 @@
 """The pivoted formula that Fang, Tao and Zhai analyse."""
 
-import numpy as np
-
 from termspace._arrays import Floats
 from termspace._checks import check_number
-from termspace.weighting.bm25 import IDF, length_factor
 from termspace.weighting._sums import logarithms
+from termspace.weighting.bm25 import IDF, length_factor
 from termspace.weighting.model import Factors, Weighting
 from termspace.weighting.terms import Terms
 

@@ -44,7 +44,7 @@ class QueryTable:
         pairs = np.array(keys)
         entries = _Entries(df=pairs.real.copy(), tf=pairs.imag.copy(), collection=self.collection)
         try:
-            result = self.weighting.query_weights(cast(Terms, entries))
+            result: object = self.weighting.query_weights(cast(Terms, entries))
             if entries.order:
                 result = entries.before_normalising if isinstance(result, _Untouchable) else None
             found = checked(result, len(keys), self.weighting, "query_weights")

@@ -5,7 +5,7 @@ import numpy as np
 from termspace._arrays import Floats
 from termspace.weighting._sums import logarithms
 from termspace.weighting.model import Factors, Weighting
-from termspace.weighting.terms import Terms, divide
+from termspace.weighting.terms import Terms
 
 _ORDERS = {"l1": 1, "l2": 2}
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any, Literal, Protocol, TypeAlias
 
+import numpy as np
+
 from termspace._arrays import Floats
 
 Formula: TypeAlias = Callable[["Terms"], Floats]
@@ -91,4 +93,4 @@ class Table:
 
 def divide(weights: Floats, divisors: Floats) -> Floats:
     """A zero norm divides as 1."""
-    return weights / (divisors + (divisors == 0))
+    return weights / (divisors if divisors.all() else np.where(divisors, divisors, 1.0))
