@@ -123,7 +123,10 @@ cdef class Kernel:
         """`prune` is True or False to force the choice, and None to leave it to the kernel."""
         if allowed is not None and allowed.shape[0] * BLOCK <= self.span:
             raise ValueError("there are too few flags for the documents")
-        cdef Job job = self.load(queries, NULL if allowed is None else <u16*> &allowed[0])
+        cdef const u16* flags = NULL
+        if allowed is not None:
+            flags = &allowed[0]
+        cdef Job job = self.load(queries, flags)
         cdef i64 number, room = 0, largest = 0
         for number in range(queries.count):
             room += min(k, job.postings[number])

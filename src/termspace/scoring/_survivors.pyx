@@ -2,6 +2,7 @@
 
 from termspace._intrinsics cimport prefetch
 from termspace._types cimport u8, u16, u64
+from termspace.scoring._compare cimport dispatched
 from termspace.scoring._query cimport Cursor, needed, tail_steps, with_offset
 from termspace.scoring._term cimport BLOCK_BITS, count_bits
 from termspace.scoring._top cimport offer
@@ -12,16 +13,26 @@ cdef void finish(const Query* query, Survivors* survivors, i64 size, Top* top) n
     cdef i64 term, at
     cdef Survivor each
     for term in range(query.head, query.size):
-        size = probe(&query.terms[term], query.tail_step, least, survivors, size)
+        size = keep_reaching(survivors.each, size, least)
+        probe(&query.terms[term], query.tail_step, survivors, size)
     for at in range(size):
         each = survivors.each[at]
         offer(top, with_offset(query, each.score, each.document), each.document)
 
 
-cdef i64 probe(
-    const Cursor* cursor, f32 step, f32 least, Survivors* survivors, i64 size
+cdef inline i64 keep_reaching(Survivor* survivors, i64 size, f32 least) noexcept nogil:
+    cdef i64 at, kept = 0
+    cdef Survivor each
+    for at in range(size):
+        each = survivors[kept] = survivors[at]
+        kept += each.upper >= least
+    return kept
+
+
+cdef dispatched probe(
+    const Cursor* cursor, f32 step, Survivors* survivors, i64 size
 ) noexcept nogil:
-    """Drop those that have fallen behind, and give the rest this term's weight for its bound.
+    """Give the survivors that hold this term its true weight in place of its bound.
 
     No loop branches on what it reads, so that the cache misses overlap.
     """
@@ -30,15 +41,11 @@ cdef i64 probe(
     cdef const u8* levels = cursor.postings.levels
     cdef const f32* weights = cursor.postings.weights
     cdef f32 contribution, weight = cursor.weight
-    cdef i64 at, found = 0, kept = 0
-    cdef Survivor each
+    cdef i64 at, found = 0
     cdef Survivor* holder
     cdef u32 document
     cdef u16 scale = cursor.tail_scale
     for at in range(size):
-        each = survivors.each[kept] = survivors.each[at]
-        kept += each.upper >= least
-    for at in range(kept):
         document = survivors.each[at].document
         survivors.holders[found] = at
         found += bits[document >> 6] >> (document & 63) & 1
@@ -55,4 +62,3 @@ cdef i64 probe(
         holder.upper += contribution - step * tail_steps(
             levels[holder.document >> BLOCK_BITS], scale
         )
-    return kept

@@ -10,9 +10,11 @@ from libc.math cimport fabs
 from libc.string cimport memcpy, memset
 
 from termspace._types cimport i32, u16
+from termspace.scoring._compare cimport dispatched
 
 cdef enum:
     COMMON_FROM = 128  # a term in 1 document of this many gets a bitmap
+    RUN = 512
     LARGEST_SLAB = 16 << 20
     OVERHEAD = 320  # the object, its name, and its place in a dict
 
@@ -112,6 +114,8 @@ cdef bint fill(
     memcpy(postings.documents, documents, size * sizeof(u32))
     postings.documents[size] = 0xFFFFFFFFU
     fill_levels(postings[0], span)
+    if postings.bits:
+        fill_ranks(postings.bits, postings.ranks, (span + 63) // 64)
     return False
 
 
@@ -121,31 +125,47 @@ cdef inline i32 as_ordered(i32 bits) noexcept nogil:
 
 cdef void fill_levels(PostingList postings, i64 span) noexcept nogil:
     cdef f32 scale = <f32> (TOP_LEVEL - 0.01) / top_weight(&postings)
-    cdef i64 at, words = (span + 63) // 64
-    cdef u32 document, block, latest = 0, mask = 0, rank = 0
-    cdef i32 level, before = 0, same, bits
-    cdef f32 weight
+    cdef i32[RUN] levels
+    cdef i64 at, first = 0, size
+    cdef u32 document, block, latest = 0, mask = 0
+    cdef i32 rise, level = 0, same
     cdef u16* masks = <u16*> postings.bits
     if masks:
-        memset(masks, 0, words * sizeof(u64))
+        memset(masks, 0, (span + 63) // 64 * sizeof(u64))
         memset(postings.levels, 0, span // BLOCK + 1)
-    for at in range(postings.size):
-        document = postings.documents[at]
-        block = document >> BLOCK_BITS
-        same = -<i32> (block == latest)
-        before &= same
-        memcpy(&bits, postings.weights + at, 4)
+    while first < postings.size:
+        size = min(<i64> RUN, postings.size - first)
+        fill_run(levels, postings.weights + first, size, scale)
+        for at in range(size):
+            document = postings.documents[first + at]
+            block = document >> BLOCK_BITS
+            # Masks in place of branches, which would go either way at random.
+            same, latest = -<i32> (block == latest), block
+            rise = levels[at] - (level & same)
+            rise &= ~(rise >> 31)
+            level = (level & same) + rise
+            if masks:
+                mask = mask & same | 1 << (document & (BLOCK - 1))
+                postings.levels[block], masks[block] = level, mask
+            else:
+                postings.rises[first + at] = rise
+        first += size
+
+
+cdef inline void fill_run(i32* levels, const f32* weights, i64 size, f32 scale) noexcept nogil:
+    cdef i64 at
+    cdef i32 bits
+    cdef f32 weight
+    for at in range(size):
+        memcpy(&bits, weights + at, 4)
         bits &= ~(bits >> 31)  # a negative weight counts as 0
         memcpy(&weight, &bits, 4)
-        level = max(before, <i32> (weight * scale) + 1)
-        if masks:
-            mask = mask & same | 1 << (document & (BLOCK - 1))
-            postings.levels[block], masks[block] = level, mask
-        else:
-            postings.rises[at] = level - before
-        latest, before = block, level
-    if masks:
-        for at in range(words):
-            postings.ranks[at] = count_bits(postings.bits[at])
-        for at in range(words):
-            postings.ranks[at], rank = rank, rank + postings.ranks[at]
+        levels[at] = <i32> (weight * scale) + 1
+
+
+cdef dispatched fill_ranks(const u64* bits, u32* ranks, i64 words) noexcept nogil:
+    cdef i64 at
+    cdef u32 rank = 0
+    for at in range(words):
+        ranks[at] = rank
+        rank += count_bits(bits[at])

@@ -31,14 +31,20 @@ def frequencies(const i64[::1] starts, const f64[::1] values):
     all_sizes, all_sums = np.empty(starts.shape[0] - 1), np.empty(starts.shape[0] - 1)
     cdef f64* sizes = <f64*> memory_of(all_sizes)
     cdef f64* sums = <f64*> memory_of(all_sums)
-    cdef i64 run, at
-    cdef f64 total
+    cdef i64 run, at, lane, end
+    cdef f64[4] totals  # so that each addition need not wait for the last
     with nogil:
         for run in range(starts.shape[0] - 1):
-            total = 0
-            for at in range(starts[run], starts[run + 1]):
-                total += values[at]
-            sizes[run], sums[run] = starts[run + 1] - starts[run], total
+            totals[:] = [0, 0, 0, 0]
+            at, end = starts[run], starts[run + 1]
+            while at + 4 <= end:
+                for lane in range(4):
+                    totals[lane] += values[at + lane]
+                at += 4
+            for lane in range(end - at):
+                totals[0] += values[at + lane]
+            sizes[run] = end - starts[run]
+            sums[run] = totals[0] + totals[1] + totals[2] + totals[3]
     return all_sizes, all_sums
 
 
