@@ -70,11 +70,12 @@ def test_pruned_equals_exhaustive(shape, weighting, k, passing, min_score, seed)
     scorer = state.scorer(weighting)
     queries = scorer.weigh(Queries(random_queries(random, SHAPES[shape][1]), str.split))
     allowed = None if passing == 1 else pack(random.random(state.snapshot.span) < passing)
-    pruned, exhaustive = (
-        scorer.search(queries, k, allowed, min_score, prune) for prune in (True, False)
+    pruned, chosen, exhaustive = (
+        [each.tobytes() for each in scorer.search(queries, k, allowed, min_score, prune)]
+        for prune in (True, None, False)
     )
-    for ours, expected in zip(pruned, exhaustive, strict=True):
-        assert ours.tobytes() == expected.tobytes()
+    assert pruned == exhaustive
+    assert chosen == exhaustive
 
 
 @pytest.mark.parametrize("weighting", ["default", "bm25", "dirichlet", "bnn.bnn"])

@@ -4,17 +4,17 @@ An untouched sum is -0.0, which adding anything else changes: so a match that sc
 """
 
 from libc.math cimport INFINITY
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from termspace._intrinsics cimport lowest_bit
-from termspace._types cimport i64
+from termspace._types cimport i32, i64
 from termspace.scoring._compare cimport reach16
 from termspace.scoring._query cimport Cursor, with_offset
 from termspace.scoring._term cimport BLOCK, BLOCK_BITS, first_from
 from termspace.scoring._top cimport offer
 
 cdef enum:
-    SCAN_FROM = 8  # with a posting for this many documents, scanning beats revisiting them
+    SCAN_FROM = 16  # with a posting for this many documents, scanning beats revisiting them
 
 
 cdef inline bint is_touched(const f32* total) noexcept nogil:
@@ -56,11 +56,15 @@ cdef void score_all(Query* query, Accumulator* accumulator, Top* top) noexcept n
 cdef inline void accumulate(Cursor* cursor, f32* sums, u32 base) noexcept nogil:
     cdef const u32* documents = cursor.postings.documents
     cdef const f32* weights = cursor.postings.weights
-    cdef f32 weight = cursor.weight, zero = 0
-    cdef i64 at = cursor.last
+    cdef f32 weight = cursor.weight, zero = 0  # adding it turns a product of -0.0 into 0.0
+    cdef i64 each, at = cursor.last
     cursor.first = at
+    while at + 4 <= cursor.postings.size and documents[at + 3] - base < WINDOW:
+        for each in range(4):
+            sums[documents[at + each] - base] += weight * weights[at + each] + zero
+        at += 4
     while documents[at] - base < WINDOW:
-        sums[documents[at] - base] += weight * weights[at] + zero  # never adds -0.0
+        sums[documents[at] - base] += weight * weights[at] + zero
         at += 1
     cursor.last = at
 
@@ -75,13 +79,39 @@ cdef inline void consider(const Query* query, f32* total, u32 document, Top* top
 cdef void scan(const Query* query, f32* sums, u32 base, i64 size, Top* top) noexcept nogil:
     cdef i64 block, at
     cdef u32 reaching
+    cdef f32 floor = -INFINITY
+    if not (top.is_full or query.allowed or query.offsets) and top.k <= BLOCK:
+        floor = floor_for(sums, size, top.k)
     for block in range(size // BLOCK):
-        reaching = reach16(sums + block * BLOCK, -INFINITY if query.offsets else top.threshold)
+        if not query.offsets:
+            floor = max(floor, top.threshold)
+        reaching = reach16(sums + block * BLOCK, floor)
         while reaching:
             at = block * BLOCK + lowest_bit(reaching)
             consider(query, sums + at, base + at, top)
             reaching &= reaching - 1
     reset(sums, size)
+
+
+cdef f32 floor_for(const f32* sums, i64 size, i64 k) noexcept nogil:
+    """A score that k matches reach: the k-th best of the peaks of 32 interleaved lanes."""
+    cdef i32[2 * BLOCK] peaks  # positive floats order as their bits do
+    cdef i32 bits, floor = 0
+    cdef i64 row, lane, other
+    cdef int reaching
+    cdef f32 score
+    memset(peaks, 0, sizeof(peaks))
+    for row in range(size // (2 * BLOCK)):
+        for lane in range(2 * BLOCK):
+            memcpy(&bits, sums + row * 2 * BLOCK + lane, 4)
+            peaks[lane] = max(peaks[lane], bits)
+    for lane in range(2 * BLOCK):
+        reaching = 0
+        for other in range(2 * BLOCK):
+            reaching += peaks[other] >= peaks[lane]
+        floor = max(floor, peaks[lane] & -(reaching >= k))
+    memcpy(&score, &floor, 4)
+    return score if floor else -INFINITY
 
 
 cdef void revisit(const Query* query, f32* sums, u32 base, Top* top) noexcept nogil:

@@ -169,8 +169,10 @@ cdef class Kernel:
         cdef i64 break_even = 2000 + self.span // 1000 + 8 * job.top.k
         if forced == 1 or (forced < 0 and job.postings[number] > break_even):
             reset(&job.top, least)
+            query.may_give_up = forced < 0
             if score_best(query, self.offset_range, workspace.pruner, &job.top):
                 return
+            least = job.top.threshold
         reset(&job.top, least)
         score_all(query, workspace.accumulator, &job.top)
 

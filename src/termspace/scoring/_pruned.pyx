@@ -18,12 +18,16 @@ cdef enum:
     GROWTH = 16  # from round to round
     BATCH = 512  # blocks scored between looks at the threshold
     STREAMED = 2  # postings that cost as much to stream as one block of a bitmap does to read
+    POSTINGS_A_BLOCK = 16  # what a block costs, in postings scored exhaustively...
+    POSTINGS_A_BITMAP = 4  # ...and what each term of the tail adds to that
     MOST_TERMS = 1000  # each may lose 18 of a bound's 32,767 steps to rounding
     LONGEST_TAIL = 64  # each may lose 1 of a byte's 255
 
 
 cdef bint score_best(Query* query, f32[2] offset_range, Pruner* pruner, Top* top) noexcept nogil:
-    """Returns whether the top k was found; if not, every posting must be scored."""
+    """Returns whether the top k was found; if not, every posting must be scored, though
+    the threshold reached still holds.
+    """
     if not plan(query, offset_range):
         return False
     cdef i64 term, size, head = query.head, first = 0, blocks = (query.span + BLOCK - 1) // BLOCK
@@ -41,7 +45,8 @@ cdef bint score_best(Query* query, f32[2] offset_range, Pruner* pruner, Top* top
                 )
         sum_bounds(&pruner.bounds, query, first, size)
         pruner.slots.first, query.head = first, head
-        score_window(query, pruner, top)
+        if not score_window(query, pruner, top):
+            return False
         first += size
     # Bounds find only the matches of positive weight. Could one of the others be a hit?
     if top.threshold > query.allowance:
@@ -65,11 +70,10 @@ cdef bint plan(Query* query, f32[2] offset_range) noexcept nogil:
     if query.size > MOST_TERMS:
         return False
     query.head = query.size
-    while (
-        query.head and query.terms[query.head - 1].postings.bits
-        and query.size - query.head < LONGEST_TAIL
-    ):
+    while query.head and query.terms[query.head - 1].postings.bits:
         query.head -= 1
+    if query.size - query.head > LONGEST_TAIL:
+        return False
     for term in range(query.size):
         cursor = &query.terms[term]
         if cursor.weight < 0 and cursor.postings.lowest < 0:
@@ -99,8 +103,11 @@ cdef inline int needed_bound(const Query* query, const Top* top) noexcept nogil:
     return <int> max(1.0, min(steps, HIGHEST_BOUND + 1.0))
 
 
-cdef void score_window(Query* query, Pruner* pruner, Top* top) noexcept nogil:
-    """Take the blocks in growing rounds from the highest bounds down, as the threshold rises."""
+cdef bint score_window(Query* query, Pruner* pruner, Top* top) noexcept nogil:
+    """Take the blocks in growing rounds from the highest bounds down, as the threshold rises.
+
+    Returns False if the first round shows that scoring every posting would be quicker.
+    """
     cdef i64 size, wanted = FIRST_ROUND + top.k + top.k // 4
     cdef int cut, ceiling = HIGHEST_BOUND + 1
     if not top.is_full:
@@ -108,9 +115,11 @@ cdef void score_window(Query* query, Pruner* pruner, Top* top) noexcept nogil:
         size = between(&pruner.bounds, cut, ceiling, pruner.waiting)
         score_round(query, pruner, size, cut, top)
         if cut <= needed_bound(query, top):
-            return
+            return True
         wanted, ceiling = wanted * GROWTH, cut
     size = between(&pruner.bounds, needed_bound(query, top), ceiling, pruner.waiting)
+    if query.may_give_up and not pruner.slots.first and not pays(query, size):
+        return False
     # With many blocks to score, streaming a term's postings costs less than its bitmap does.
     while query.head < query.size and (
         query.terms[query.head].last - query.terms[query.head].first < STREAMED * size
@@ -120,6 +129,16 @@ cdef void score_window(Query* query, Pruner* pruner, Top* top) noexcept nogil:
         cut = cut_among(&pruner.bounds, pruner.waiting, size, wanted) if size > 2 * wanted else 0
         size = score_round(query, pruner, size, cut, top)
         wanted *= GROWTH
+    return True
+
+
+cdef inline bint pays(const Query* query, i64 blocks) noexcept nogil:
+    """Whether scoring this many blocks costs less than scoring the window's postings."""
+    cdef i64 term, postings = 0
+    for term in range(query.size):
+        postings += query.terms[term].last - query.terms[term].first
+    cdef i64 for_a_block = POSTINGS_A_BLOCK + POSTINGS_A_BITMAP * (query.size - query.head)
+    return blocks * for_a_block < postings + min(query.span, <i64> BLOCKS * BLOCK) // 2
 
 
 cdef i64 score_round(

@@ -15,6 +15,9 @@ from libc.stdlib cimport qsort
 from termspace.postings._strings cimport compare
 from termspace.scoring._term cimport Term
 
+cdef enum:
+    FEW = 32
+
 
 @cython.final
 cdef class Queries:
@@ -92,7 +95,7 @@ cdef class Queries:
                 end += 1
         if end == to:
             return to
-        qsort(self.entries + to, end - to, sizeof(Entry), rarest_first)
+        sort(self.entries + to, end - to)
         for at in range(to + 1, end):
             if rarest_first(self.entries + at, self.entries + to):
                 to += 1
@@ -131,18 +134,23 @@ cdef class Queries:
     def weigh_by_table(self, dict weights not None, int order):
         """Look weights up by df + tf j, and normalise them. If any key is missing, list those."""
         cdef dict missing = {}
+        cdef Entry* entry
         cdef i64 query, at
         for query in range(self.count):
             if not self.is_weighted[query]:
                 for at in range(self.starts[query], self.starts[query + 1]):
-                    key = PyComplex_FromDoubles(
-                        (<Term> self.entries[at].term).df, self.entries[at].value
-                    )
+                    entry = &self.entries[at]
+                    if entry.value == 1 and (<Term> entry.term).lone_query_weight:
+                        entry.looked_up = (<Term> entry.term).lone_query_weight
+                        continue
+                    key = PyComplex_FromDoubles((<Term> entry.term).df, entry.value)
                     weight = weights.get(key)
                     if weight is None or not fabs(weight) <= FLT_MAX:
                         missing[key] = None
-                    else:
-                        self.entries[at].looked_up = weight
+                        continue
+                    entry.looked_up = weight
+                    if entry.value == 1:
+                        (<Term> entry.term).lone_query_weight = weight
         if missing:
             return list(missing)
         for query in range(self.count):
@@ -202,7 +210,21 @@ cdef bint take_terms(query, str label, list names, list weights) except -1:
     return False
 
 
-cdef int rarest_first(const void* left, const void* right) noexcept nogil:
+cdef inline void sort(Entry* entries, i64 size) noexcept:
+    cdef i64 at, to
+    cdef Entry entry
+    if size > FEW:
+        qsort(entries, size, sizeof(Entry), rarest_first)
+        return
+    for at in range(1, size):
+        entry, to = entries[at], at
+        while to and rarest_first(entries + to - 1, &entry) > 0:
+            entries[to] = entries[to - 1]
+            to -= 1
+        entries[to] = entry
+
+
+cdef inline int rarest_first(const void* left, const void* right) noexcept nogil:
     cdef PyObject* a = (<const Entry*> left).term
     cdef PyObject* b = (<const Entry*> right).term
     if (<Term> a).df != (<Term> b).df:

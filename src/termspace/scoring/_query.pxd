@@ -21,6 +21,7 @@ cdef struct Query:
     const f32* offsets  # or NULL
     f32 offset_weight
     # The rest is set for pruning.
+    bint may_give_up  # when pruning turns out not to pay
     i64 head  # these terms are added in every block scored; the others, the tail, to survivors
     f64 block_step
     f32 tail_step

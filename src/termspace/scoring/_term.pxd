@@ -37,6 +37,7 @@ cdef class Arena:
 cdef class Term:
     cdef readonly str name
     cdef readonly f64 df, cf
+    cdef f64 lone_query_weight  # at a tf of 1, once it has been looked up
     cdef bytes utf8
     cdef const u8* text
     cdef i64 width

@@ -18,8 +18,16 @@ class Scorers:
         self.collection = collection
         self.limit = limit
         self._scorers: dict[Weighting, Scorer] = {}
+        self._latest: tuple[Weighting | None, Scorer | None] = None, None
 
     def __getitem__(self, weighting: Weighting) -> Scorer:
+        latest, scorer = self._latest
+        if weighting is not latest or scorer is None:  # hashing a model takes a microsecond
+            scorer = self._look_up(weighting)
+            self._latest = weighting, scorer
+        return scorer
+
+    def _look_up(self, weighting: Weighting) -> Scorer:
         try:
             scorer = self._scorers.get(weighting)
         except TypeError as error:
