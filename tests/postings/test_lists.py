@@ -79,8 +79,8 @@ def test_wide_gaps_and_large_counts_come_back(terms, weighted, data):
     documents = [(np.cumsum([gap for gap, _ in term]) - 1).astype(np.uint32) for term in terms]
     values = [np.array([count for _, count in term], float) for term in terms]
     lists = Lists.concatenate(
-        Lists.encode(np.array([0, len(numbers)]), numbers, each, weighted)
-        for numbers, each in zip(documents, values, strict=True)
+        (Lists.encode(np.array([0, len(numbers)]), numbers, each, weighted)
+        for numbers, each in zip(documents, values, strict=True)), 2 * sum(map(len, documents))
     )
     documents, values = np.concatenate(documents), np.concatenate(values)
     size = int(documents.max()) + 1

@@ -3,7 +3,7 @@
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 
 from termspace._types cimport i64, u8, u32
-from termspace.analysis._buffer cimport Buffer, reserve
+from termspace.analysis._buffer cimport Buffer, append, reserve
 
 
 cdef extern from "Python.h":
@@ -70,6 +70,8 @@ cdef inline int append_utf8(Buffer* buffer, object string) except -1:
     cdef Text text
     cdef i64 position
     view_text(string, &text)
+    if text.is_ascii:
+        return append(buffer, text.data, text.length)
     cdef u8* out = reserve(buffer, utf8_size(&text))
     for position in range(text.length):
         out += put_utf8(out, character_at(&text, position))

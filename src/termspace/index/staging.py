@@ -14,6 +14,7 @@ from xxhash import xxh3_128, xxh3_128_hexdigest
 from termspace import storage
 from termspace.errors import ConflictError, CorruptIndexError
 from termspace.index.settings import Settings
+from termspace.postings._texts import blocks
 from termspace.postings.build import Chunk
 from termspace.postings.bundle import Bundle, random_name
 from termspace.postings.segment import Segment
@@ -23,6 +24,8 @@ from termspace.storage.durable import discard, write_file
 
 _LOCK = "build.lock"  # never removed: a builder that had opened it would lock a nameless file
 _RECORDS = "*.json"
+
+_DIGEST_BYTES = 1 << 16  # at a time, which stay in the cache
 
 
 def chunk_digest(chunk: Chunk) -> str:
@@ -34,14 +37,14 @@ def chunk_digest(chunk: Chunk) -> str:
         digest.update(data)
 
     try:
-        text = "".join(chunk.documents)
-        take("lengths", np.fromiter(map(str.__len__, chunk.documents), np.int64))
-    except TypeError:
-        try:
+        if set(map(type, chunk.documents)) == {str}:
+            for block, _ in blocks(chunk.documents, bytes, _DIGEST_BYTES, len(chunk.documents)):
+                take("texts", block)
+        else:
             text = json.dumps(chunk.documents, ensure_ascii=False, default=_as_dict)
-        except (TypeError, ValueError):
-            return random_name()  # indexing it will say what is wrong, if anything is
-    take("text", text.encode("utf-8", "surrogatepass"))
+            take("json", text.encode("utf-8", "surrogatepass"))
+    except (TypeError, ValueError):
+        return random_name()  # indexing it will say what is wrong, if anything is
     for group, arrays in (("ids", chunk.ids.arrays()), ("metadata", chunk.metadata.arrays())):
         for name, array in arrays.items():
             take(f"{group}.{name} {array.dtype}", np.ascontiguousarray(array))

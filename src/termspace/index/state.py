@@ -11,6 +11,7 @@ from termspace._batches import iterate
 from termspace._lazy import lazy
 from termspace.index.settings import Settings
 from termspace.postings.build import Chunk, build_parts, read_chunks
+from termspace.postings.given_weights import as_documents
 from termspace.postings.merge import consolidate, tidy
 from termspace.postings.snapshot import Part, Snapshot
 from termspace.scoring.cache import Scorers
@@ -68,6 +69,8 @@ class State:
             raise ValueError("this index has ids of your own, so new documents need ids= too")
         if ids is not None and self.next_id and not upsert:
             raise ValueError("this index numbers its documents itself, so it takes no ids=")
+        if self.settings.given_weights:
+            documents = as_documents(documents, None)
         parts = list(self.build(self.chunks(documents, ids, metadata)))
         return self.extended(parts, given_ids=ids is not None, upsert=upsert)
 

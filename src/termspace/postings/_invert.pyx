@@ -43,24 +43,6 @@ def count_terms(
     return all_starts, all_terms[:end], all_counts[:end]
 
 
-def summarise(const i64[::1] starts, const f64[::1] values, const u32[::1] columns, i64 width):
-    """Each row's sum and largest value, and each column's number of entries."""
-    cdef i64 row, at, rows = starts.shape[0] - 1
-    all_sums, all_largest, all_sizes = np.empty(rows), np.empty(rows), np.zeros(width, np.int64)
-    cdef f64[::1] sums = all_sums, largest = all_largest
-    cdef i64[::1] sizes = all_sizes
-    cdef f64 total, most
-    with nogil:
-        for row in range(rows):
-            total = most = 0
-            for at in range(starts[row], starts[row + 1]):
-                total += values[at]
-                most = max(most, values[at])
-                sizes[columns[at]] += 1
-            sums[row], largest[row] = total, most
-    return all_sums, all_largest, all_sizes
-
-
 def transpose(
     const i64[::1] starts, const u32[::1] columns, const f64[::1] values, i64[::1] cursors
 ):

@@ -1,6 +1,11 @@
 from termspace._types cimport f32, f64, i64, u8, u16, u32
 
 
+cdef enum:
+    SKIP = 0
+    LARGE = 255
+
+
 cdef class Lists:
     cdef readonly dict arrays
     cdef readonly bint weighted

@@ -10,8 +10,7 @@ import numpy as np
 from libc.math cimport isfinite
 
 cdef enum:
-    SKIP = 0
-    LARGE = 255
+    CHECK_BLOCK = 1 << 15
 
 TABLE_WIDTH = LARGE + 1
 
@@ -23,6 +22,14 @@ DTYPES = {
 
 cdef inline u32 step(u16 gap, u8 count) noexcept nogil:
     return <u32> gap << (16 * (count == SKIP))
+
+
+cdef inline i64 count_skips(const u32[::1] documents, i64 first, i64 last) noexcept nogil:
+    cdef i64 at
+    cdef u32 skips = first < last and documents[first] > 0xFFFF
+    for at in range(first + 1, last):
+        skips += documents[at] - documents[at - 1] > 0xFFFF
+    return skips
 
 
 cdef class Lists:
@@ -46,10 +53,7 @@ cdef class Lists:
         cdef u32 before
         with nogil:
             for term in range(terms):
-                before = 0
-                for at in range(bounds[term], bounds[term + 1]):
-                    size += documents[at] - before > 0xFFFF
-                    before = documents[at]
+                size += count_skips(documents, bounds[term], bounds[term + 1])
         arrays = {
             "starts": np.zeros(terms + 1, np.int64),
             "df": np.diff(bounds).astype(np.uint32),
@@ -67,9 +71,9 @@ cdef class Lists:
                 before = 0
                 for at in range(bounds[term], bounds[term + 1]):
                     gap, before = documents[at] - before, documents[at]
-                    if gap > 0xFFFF:
-                        gaps[end], counts[end] = gap >> 16, SKIP
-                        end += 1
+                    # A skip is written every time, and kept only if it is needed.
+                    gaps[end], counts[end] = gap >> 16, SKIP
+                    end += gap > 0xFFFF
                     gaps[end] = <u16> gap
                     if weighted:
                         counts[end], weights[end] = 1, <f32> values[at]
@@ -83,19 +87,29 @@ cdef class Lists:
         return Lists(arrays)
 
     @staticmethod
-    def concatenate(parts):
-        """The lists of consecutive ranges of terms, as one."""
+    def concatenate(parts, i64 capacity):
+        """The lists of consecutive ranges of terms, of at most `capacity` entries in all, as one.
+
+        Each part is copied as it comes, so that the next can use its memory.
+        """
         pieces = {name: [np.zeros(int(name == "starts"), dtype)] for name, dtype in DTYPES.items()}
-        end = 0
+        whole, end = {}, 0
         for part in parts:
             moved = {
                 "starts": part.arrays["starts"][1:] + end,
                 "large_at": part.arrays["large_at"] + end,
             }
             for name, array in (part.arrays | moved).items():
-                pieces[name].append(array)
+                if name not in ("gaps", "counts", "weights"):
+                    pieces[name].append(array)
+                elif len(array):
+                    if name not in whole:
+                        whole[name] = np.empty(capacity, array.dtype)
+                    whole[name][end:end + len(array)] = array
             end += len(part)
-        return Lists({name: np.concatenate(arrays) for name, arrays in pieces.items()})
+        for array in whole.values():
+            array.resize(end, refcheck=False)
+        return Lists({name: np.concatenate(arrays) for name, arrays in pieces.items()} | whole)
 
     cdef i64 first_large(self, i64 position) noexcept nogil:
         cdef i64 low = 0, high = self.large_at.shape[0], middle
@@ -122,13 +136,15 @@ cdef class Lists:
     ) noexcept nogil:
         """Write a term's live postings and return their number."""
         cdef i64 at, size = 0, large = self.first_large(self.starts[term])
+        cdef const u16* gaps = &self.gaps[0]
+        cdef const u8* counts = &self.counts[0]
         cdef u32 document = 0
         cdef u8 count
         cdef f64 value
         cdef bint weighted = self.weighted
         for at in range(self.starts[term], self.starts[term + 1]):
-            count = self.counts[at]
-            document += step(self.gaps[at], count)
+            count = counts[at]
+            document += step(gaps[at], count)
             value = self.weights[at] if weighted else count
             if count == LARGE:
                 value = self.large[large]
@@ -149,14 +165,16 @@ cdef class Lists:
         cdef f64[::1] sums = all_sums
         cdef i64 term, at, next_large = 0
         cdef const f64* row
+        cdef const u16[::1] gaps = self.gaps
+        cdef const u8[::1] counts = self.counts
         cdef u32 document
         cdef u8 count
         with nogil:
             for term in range(self.df.shape[0]):
                 row, document = &table[rows[term], 0], 0
                 for at in range(self.starts[term], self.starts[term + 1]):
-                    count = self.counts[at]
-                    document += step(self.gaps[at], count)
+                    count = counts[at]
+                    document += step(gaps[at], count)
                     if count == LARGE:
                         sums[document] += large[next_large]
                         next_large += 1
@@ -166,7 +184,7 @@ cdef class Lists:
 
     def check(self, i64 terms, i64 documents):
         """Raise ValueError unless every loop here can trust these arrays."""
-        cdef i64 term, size = self.gaps.shape[0]
+        cdef i64 term, size = self.gaps.shape[0], large = 0
         if (
             self.starts.shape[0] != terms + 1 or self.df.shape[0] != terms
             or self.starts[0] != 0 or self.starts[terms] != size or self.counts.shape[0] != size
@@ -177,11 +195,14 @@ cdef class Lists:
         for term in range(terms):
             if not self.starts[term] < self.starts[term + 1] <= size or not is_sound(
                 &self.gaps[self.starts[term]], &self.counts[self.starts[term]],
-                self.starts[term + 1] - self.starts[term], self.df[term], documents,
+                self.starts[term + 1] - self.starts[term], self.df[term], documents, &large,
             ):
                 raise ValueError(f"the postings of term {term} are malformed")
-        large_at = np.flatnonzero(self.arrays["counts"] == LARGE)
-        if not np.array_equal(large_at, self.arrays["large_at"]):
+        large_at = self.arrays["large_at"]
+        if len(large_at) != large or (large and not (
+            0 <= large_at.min() <= large_at.max() < size
+            and (np.diff(large_at) > 0).all() and (self.arrays["counts"][large_at] == LARGE).all()
+        )):
             raise ValueError("the table of large counts does not match the postings")
         for values, least in ((self.arrays["large"], LARGE), (self.arrays["weights"], 0)):
             if len(values) and not (values.min() >= least and isfinite(values.max())):
@@ -189,13 +210,28 @@ cdef class Lists:
 
 
 cdef bint is_sound(
-    const u16* gaps, const u8* counts, i64 size, i64 df, i64 documents
+    const u16* gaps, const u8* counts, i64 size, i64 df, i64 documents, i64* large
 ) noexcept nogil:
-    cdef i64 at, last = step(gaps[0], counts[0]), skips = counts[0] == SKIP
-    cdef u8 repeats = 0
-    for at in range(1, size):
-        last += step(gaps[at], counts[at])
-        skips += counts[at] == SKIP
-        # Only a skip, which always moves, may be followed by a gap of 0.
-        repeats |= (gaps[at] == 0) & ((counts[at] == SKIP) | (counts[at - 1] != SKIP))
-    return not repeats and 0 <= last < documents and size - skips == df > 0
+    """Also adds the list's large counts to `large`."""
+    cdef i64 at, first = 1, last = step(gaps[0], counts[0]), skips = counts[0] == SKIP
+    cdef u32 moved, skipped
+    cdef u16 is_skip, block_skips, block_large, repeats = 0
+    large[0] += counts[0] == LARGE
+    while first < size:
+        # Within a block these narrow sums cannot overflow, and the compiler vectorises them.
+        moved = skipped = block_skips = block_large = 0
+        for at in range(first, min(first + CHECK_BLOCK, size)):
+            is_skip = counts[at] == SKIP
+            moved += gaps[at]
+            skipped += <u16> (gaps[at] * is_skip)
+            block_skips += is_skip
+            block_large += counts[at] == LARGE
+            # Only a skip, which always moves, may be followed by a gap of 0.
+            repeats |= (gaps[at] == 0) & (is_skip | (counts[at - 1] != SKIP))
+        last += moved + <i64> skipped * 0xFFFF
+        if last >= documents:
+            return False
+        skips += block_skips
+        large[0] += block_large
+        first += CHECK_BLOCK
+    return not repeats and last < documents and size - skips == df > 0

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from termspace._batches import iterate, iterate_detached, map_in_order
+from termspace.postings._texts import total_length
 from termspace.postings.columns import Columns
 from termspace.postings.ids import Ids
 from termspace.postings.invert import Inverted
@@ -53,10 +54,7 @@ def _take_chunk(documents: Iterator[Any]) -> list[Any]:
         if not more:
             break
         chunk += more
-        try:
-            size = sum(map(str.__len__, more))
-        except TypeError:
-            size = sum(map(_characters, more))
+        size = total_length(more, _characters)
         characters += size
         step = min(2 * step, _LARGEST_STEP) if size < CHUNK_CHARACTERS // 16 else max(step // 2, 1)
     return chunk

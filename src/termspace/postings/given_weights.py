@@ -13,7 +13,7 @@ from termspace._batches import iterate
 from termspace._lazy import lazy
 from termspace.postings._strings import Strings
 from termspace.postings.ids import kind_of
-from termspace.postings.invert import Inverted, invert
+from termspace.postings.invert import Inverted, invert_weights
 
 
 class _Vectors(NamedTuple):
@@ -102,7 +102,7 @@ def invert_vectors(vectors: list[Any], first: int) -> Inverted:
     if len(absent):
         starts = starts - absent.searchsorted(starts)
         numbers, weights = np.delete(numbers, absent), np.delete(weights, absent)
-    return invert(terms, starts, numbers, weights, np.zeros(len(vectors)), weighted=True)
+    return invert_weights(terms, starts, numbers, weights)
 
 
 def _bad_weight(position: int, term: object, weight: object) -> str:

@@ -1,6 +1,7 @@
 """Merging adjacent segments, and when to do it."""
 
 from collections.abc import Iterable, Sequence
+from operator import call
 
 import numpy as np
 
@@ -17,6 +18,7 @@ MAX_MERGED_POSTINGS = 1 << 26
 # A posting is copied only into a segment this many times larger, so O(log n) times in all.
 GROWTH = 4
 MAX_DELETED_SHARE = 0.25
+_MANY_IDS = 1 << 16
 
 
 def merge(parts: Sequence[Part], threads: int = 1) -> Part:
@@ -35,6 +37,10 @@ def merge(parts: Sequence[Part], threads: int = 1) -> Part:
     if snapshot.documents < snapshot.span:
         ids = ids.take(live.astype(np.int64))
         statistics = {name: narrow(values[live]) for name, values in statistics.items()}
+    if ids.kind is str and len(ids) > _MANY_IDS and threads > 1:
+        # Neither sort can be split, but they can run side by side.
+        sorts = (lambda: snapshot.vocabulary, ids.first_repeat)
+        list(map_in_order(call, sorts, threads))
     vocabulary = snapshot.vocabulary
     texts = [
         (segment.texts, keep)
@@ -68,7 +74,10 @@ def _merge_lists(snapshot: Snapshot, threads: int) -> Lists:
             starts, documents = np.unique(starts), renumbered.take(documents)
         return Lists.encode(starts, documents, values, weighted)
 
-    return Lists.concatenate(map_in_order(encode, selection.ranges(BLOCK_POSTINGS), threads))
+    df = snapshot.vocabulary.df
+    most_skips = np.minimum(df, snapshot.documents >> 16).sum()
+    blocks = map_in_order(encode, selection.ranges(BLOCK_POSTINGS), threads)
+    return Lists.concatenate(blocks, int(df.sum() + most_skips))
 
 
 def consolidate(

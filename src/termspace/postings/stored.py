@@ -2,15 +2,16 @@
 
 import json
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from termspace._arrays import Array, Arrays, Bools, Bytes, Ints
 from termspace.errors import CorruptIndexError
+from termspace.postings._texts import SEPARATOR, blocks
 from termspace.postings.array_checks import take, take_offsets
 
 Document: TypeAlias = str | list[str] | dict[str, str | list[str]]
@@ -21,9 +22,7 @@ _BLOCK_DOCUMENTS = 256
 _LEVEL = 1
 _TRUSTED_BYTES = 1 << 20  # the most that is allocated on a block's own word
 
-# Neither byte occurs in UTF-8.
-_SEPARATOR = b"\xff"
-_JSON_MARK = b"\xfe"
+_JSON_MARK = b"\xfe"  # never in UTF-8
 
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=dict).encode
 _thread = threading.local()  # a decompressor serves one thread at a time
@@ -44,7 +43,7 @@ class StoredTexts:
     @classmethod
     def build(cls, documents: Iterable[Document]) -> Self:
         packer = _Packer()
-        packer.add(map(_encode, documents))
+        packer.pack(documents, _encode)
         return cls(*packer.finish())
 
     @classmethod
@@ -60,7 +59,7 @@ class StoredTexts:
                     packer.flush()
                     packer.append(part._frame(block), count, length)
                 elif any(kept):
-                    packer.add(compress(part._records(block), kept))
+                    packer.add(list(compress(part._records(block), kept)))
         return cls(*packer.finish())
 
     @classmethod
@@ -97,7 +96,7 @@ class StoredTexts:
 
         count = self.firsts.item(block + 1) - self.firsts.item(block)
         try:
-            records = _decompress(self._frame(block), self.lengths.item(block)).split(_SEPARATOR)
+            records = _decompress(self._frame(block), self.lengths.item(block)).split(SEPARATOR)
             if len(records) != count:
                 raise ValueError(f"it holds {len(records)} documents, not {count}")
         except (ZstdError, ValueError) as error:
@@ -106,8 +105,6 @@ class StoredTexts:
 
 
 def _encode(document: Document) -> bytes:
-    if isinstance(document, str):
-        return document.encode("utf-8", "surrogatepass")
     return _JSON_MARK + _to_json(document).encode("utf-8", "surrogatepass")
 
 
@@ -146,20 +143,21 @@ class _Packer:
         self._pending: list[bytes] = []
         self._pending_bytes = 0
 
-    def add(self, records: Iterable[bytes]) -> None:
-        pending = self._pending
-        for record in records:
-            if self._pending_bytes + len(record) > _BLOCK_BYTES or len(pending) == _BLOCK_DOCUMENTS:
-                self.flush()
-            pending.append(record)
-            self._pending_bytes += len(record) + 1
+    def pack(self, documents: Iterable[Any], encode: Callable[[Any], bytes]) -> None:
+        for text, count in blocks(documents, encode, _BLOCK_BYTES, _BLOCK_DOCUMENTS):
+            self.append(self._compressor.compress(text), count, len(text))
+
+    def add(self, records: list[bytes]) -> None:
+        """Hold these back, to share blocks with the next."""
+        self._pending += records
+        self._pending_bytes += sum(map(len, records)) + len(records)
+        if self._pending_bytes > 64 * _BLOCK_BYTES:
+            self.flush()
 
     def flush(self) -> None:
         if self._pending:
-            text = _SEPARATOR.join(self._pending)
-            self.append(self._compressor.compress(text), len(self._pending), len(text))
-            self._pending.clear()
-            self._pending_bytes = 0
+            self.pack(self._pending, bytes)
+            self._pending, self._pending_bytes = [], 0
 
     def append(self, frame: bytes | memoryview, count: int, length: int) -> None:
         self._data += frame

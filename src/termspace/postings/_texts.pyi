@@ -1,0 +1,9 @@
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+SEPARATOR: bytes
+
+def total_length(documents: list[Any], measure: Callable[[Any], int]) -> int: ...
+def blocks(
+    documents: Iterable[Any], encode: Callable[[Any], bytes], most_bytes: int, most_documents: int
+) -> Iterator[tuple[bytes, int]]: ...
