@@ -1,10 +1,13 @@
+import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import termspace as ts
+from termspace import evaluation, readers
 
 INTERRUPT_AT_IMPORT = """
 import os, signal, sys
@@ -42,3 +45,11 @@ def test_a_search_imports_no_other_feature():
 def test_ctrl_c_while_the_command_starts_prints_nothing(module):
     ended = python(INTERRUPT_AT_IMPORT, module)
     assert (ended.returncode, ended.stdout, ended.stderr) == (128 + signal.SIGINT, "", "")
+
+
+def test_the_reference_names_everything_public():
+    page = (Path(__file__).parents[1] / "docs" / "api.md").read_text(encoding="utf-8")
+    named = set(re.findall(r"`(\w+)", page))
+    assert {*ts.__all__, *evaluation.__all__, *readers.__all__} <= named
+    methods = {name for name in dir(ts.Index) if not name.startswith("_")}
+    assert methods == set(re.findall(r"`[Ii]ndex\.(\w+)", page))

@@ -1,6 +1,5 @@
 """The stretch of a document that best shows why it matched."""
 
-import html
 import re
 import unicodedata
 from collections import Counter
@@ -43,12 +42,14 @@ class Snippet:
 
     def html(self) -> str:
         """The text, escaped, with each match in a `<mark>` element."""
+        from html import escape
+
         pieces, done = [], 0
         for first, last in self.matches:
-            before, match = html.escape(self.text[done:first]), html.escape(self.text[first:last])
+            before, match = escape(self.text[done:first]), escape(self.text[first:last])
             pieces.append(f"{before}<mark>{match}</mark>")
             done = last
-        return "".join(pieces) + html.escape(self.text[done:])
+        return "".join(pieces) + escape(self.text[done:])
 
     def __str__(self) -> str:
         return self.text

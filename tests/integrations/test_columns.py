@@ -132,6 +132,8 @@ def test_results_as_frames(convert, ids):
     assert rows_of(convert(batch)) == rows
     assert rows_of(convert(batch, QUERIES)) == [(QUERIES[at], *rest) for at, *rest in rows]
     assert rows_of(convert(batch[0])) == [row[1:] for row in rows if row[0] == 0]
+    assert getattr(batch, convert.__name__)(QUERIES).equals(convert(batch, QUERIES))
+    assert getattr(batch[0], convert.__name__)().equals(convert(batch[0]))
     assert convert(batch[1]).shape == (0, 3)
     assert convert(index.search_batch([]), []).shape == (0, 4)
     with pytest.raises(ValueError, match="1 query_ids for 3 queries"):

@@ -144,3 +144,11 @@ def test_a_column_out_of_range_is_refused():
 def test_an_index_of_texts_takes_no_vectors():
     with pytest.raises(TypeError, match="from_vectors"):
         ts.Index().add_vectors([{"a": 1}])
+
+
+def test_add_and_upsert_take_a_matrix():
+    rows = pytest.importorskip("scipy.sparse").csr_array(np.array([[1.0, 0.0], [2.0, 3.0]]))
+    index = ts.Index.from_vectors([])
+    index.add(rows, ids=["a", "b"])
+    index.upsert(rows, ids=["c", "a"])
+    assert list(index.search({"0": 1.0, "1": 1.0})) == [("b", 5.0), ("a", 5.0), ("c", 1.0)]

@@ -79,8 +79,11 @@ def test_wide_gaps_and_large_counts_come_back(terms, weighted, data):
     documents = [(np.cumsum([gap for gap, _ in term]) - 1).astype(np.uint32) for term in terms]
     values = [np.array([count for _, count in term], float) for term in terms]
     lists = Lists.concatenate(
-        (Lists.encode(np.array([0, len(numbers)]), numbers, each, weighted)
-        for numbers, each in zip(documents, values, strict=True)), 2 * sum(map(len, documents))
+        (
+            Lists.encode(np.array([0, len(numbers)]), numbers, each, weighted)
+            for numbers, each in zip(documents, values, strict=True)
+        ),
+        2 * sum(map(len, documents)),
     )
     documents, values = np.concatenate(documents), np.concatenate(values)
     size = int(documents.max()) + 1
@@ -149,3 +152,37 @@ def test_single_changes_keep_segments_few_and_copying_near_linear(monkeypatch):
         snapshot = index._state.snapshot
         assert snapshot.documents >= (1 - merge.MAX_DELETED_SHARE) * snapshot.span
     assert sum(copied) <= count * levels
+
+
+def test_tokens_become_exact_counts_on_both_sides_of_a_byte():
+    rng, fields = random.Random(1), {"a": 1, "b": 127}
+    counts = [
+        {(name, term): rng.choice([0, 0, 1, 2, 128, 254, 255]) for name in fields for term in "xyz"}
+        for _ in range(60)
+    ]
+    index = ts.Index(
+        [
+            {name: [t for t in "zxy" for _ in range(each[name, t])] for name in fields}
+            for each in counts
+        ],
+        fields=fields,
+    )
+    expected = [[each["a", t] + 127 * each["b", t] for t in "xyz"] for each in counts]
+    assert index.matrix("nnn.nnn").weights.toarray().tolist() == expected
+    for id, row in enumerate(expected):
+        assert index.document_statistics(id)[:3] == (sum(row), np.count_nonzero(row), max(row))
+
+
+@pytest.mark.parametrize("at", [1, 32_768, 32_769, 69_999])
+@pytest.mark.parametrize(
+    ("name", "value"), [("gaps", 0), ("gaps", 2), ("counts", 0), ("counts", 255)]
+)
+def test_damage_is_found_in_every_block_of_a_long_list(at, name, value):
+    size = 70_000
+    lists = Lists.encode(
+        np.array([0, size]), np.arange(size, dtype=np.uint32), np.ones(size), False
+    )
+    lists.check(1, size)
+    lists.arrays[name][at] = value
+    with pytest.raises(ValueError, match=r"malformed|large counts"):
+        lists.check(1, size)

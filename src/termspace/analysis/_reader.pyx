@@ -115,7 +115,7 @@ cdef class TermReader:
     def __len__(self):
         return self.known.count
 
-    def vocabulary(self, const i64[::1] numbers=None):
+    def vocabulary(self, numbers=None):
         """The UTF-8 of these terms, or of all, and its offsets. Some may be in no document."""
         cdef Buffer* data = &self.known.data
         cdef Buffer* offsets = &self.known.offsets
@@ -123,24 +123,22 @@ cdef class TermReader:
         try:
             if numbers is not None:
                 data, offsets = &self.tokens, &self.ends
-                with nogil:
-                    self.copy_terms(numbers, data, offsets)
+                self.copy_terms(numbers, data, offsets)
             return to_array(data, np.uint8), to_array(offsets, np.int64)
         finally:
             self.is_in_use = False
 
-    cdef int copy_terms(
-        self, const i64[::1] numbers, Buffer* data, Buffer* offsets
-    ) except -1 nogil:
+    cdef int copy_terms(self, const i64[::1] numbers, Buffer* data, Buffer* offsets) except -1:
         cdef i64 i, number
         data.size = offsets.size = 0
         append(offsets, &data.size, sizeof(i64))
-        for i in range(numbers.shape[0]):
-            number = numbers[i]
-            if not 0 <= number < self.known.count:
-                raise IndexError("no such term")
-            append(data, term_start(self.known, number), term_size(self.known, number))
-            append(offsets, &data.size, sizeof(i64))
+        with nogil:
+            for i in range(numbers.shape[0]):
+                number = numbers[i]
+                if not 0 <= number < self.known.count:
+                    raise IndexError("no such term")
+                append(data, term_start(self.known, number), term_size(self.known, number))
+                append(offsets, &data.size, sizeof(i64))
         return 0
 
     def read(self, documents, first=0):

@@ -1,6 +1,6 @@
 """Search results: arrays first, Python objects only when asked for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
@@ -15,6 +15,9 @@ from termspace.scoring.scorer import Ranked
 from termspace.snippets import DEFAULT_WIDTH, Snippet, best_snippet
 
 if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
     from termspace.index.state import State
 
 _SHOWN = 10
@@ -113,6 +116,18 @@ class Hits(Sequence[Hit]):
             return NotImplemented
         return list(self) == list(other)
 
+    def to_pandas(self) -> "pd.DataFrame":
+        """A row for each hit: `rank` (from 1), `id` and `score`."""
+        from termspace.integrations.frames import to_pandas
+
+        return to_pandas(self)
+
+    def to_polars(self) -> "pl.DataFrame":
+        """A row for each hit: `rank` (from 1), `id` and `score`."""
+        from termspace.integrations.frames import to_polars
+
+        return to_polars(self)
+
     def __repr__(self) -> str:
         more = f", ... {len(self) - _SHOWN} more" if len(self) > _SHOWN else ""
         return f"Hits([{', '.join(map(repr, self[:_SHOWN]))}{more}])"
@@ -178,6 +193,18 @@ class Batch(Sequence[Hits]):
 
     def __eq__(self, other: object) -> bool:
         return list(self) == list(other) if isinstance(other, Batch | list) else NotImplemented
+
+    def to_pandas(self, query_ids: Iterable[Any] | None = None) -> "pd.DataFrame":
+        """A row for each hit, whose `query` is a position, or its one of `query_ids`."""
+        from termspace.integrations.frames import to_pandas
+
+        return to_pandas(self, query_ids)
+
+    def to_polars(self, query_ids: Iterable[Any] | None = None) -> "pl.DataFrame":
+        """A row for each hit, whose `query` is a position, or its one of `query_ids`."""
+        from termspace.integrations.frames import to_polars
+
+        return to_polars(self, query_ids)
 
     def __repr__(self) -> str:
         return f"<Batch of {len(self)} queries' hits>"

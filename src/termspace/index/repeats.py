@@ -4,7 +4,6 @@ Each segment's ids are hashed and sorted into a run. The runs are then compared 
 at a time, and equal hashes are confirmed on the ids themselves.
 """
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 from pathlib import Path
@@ -65,6 +64,8 @@ def _hashes(part: Part) -> Array:
 
 
 def _repeated_hashes(parts: Sequence[Part], memory: int, scratch: Path | None) -> Iterator[Array]:
+    import tempfile  # slow to import, and most programs never get here
+
     ranges = 1 + sum(map(len, parts)) * _BYTES_AN_ID // memory
     edges = np.array([(number << 64) // ranges for number in range(ranges)], np.uint64)
     with BytesIO() if ranges == 1 else tempfile.TemporaryFile(dir=scratch) as spill:

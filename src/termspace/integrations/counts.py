@@ -53,7 +53,7 @@ def count(texts: Any, analyzer: Analyzer) -> tuple[Strings, list[Counts]]:
     reader, runs = analyzer.reader(), []
     for chunk in read_chunks(texts, None, None):
         tokens, ends, sizes = reader.read(chunk.documents, chunk.first)
-        starts, terms, tf = count_terms(tokens, np.append(0, ends)[None], np.ones(1), len(reader))
+        starts, terms, tf = count_terms(tokens, np.append(0, ends), len(reader))
         runs.append(Counts(starts, terms, narrow(tf), sizes))
     return Strings(*reader.vocabulary()), runs
 

@@ -5,15 +5,12 @@ import numpy as np
 from termspace._types cimport f64, i64, u32
 
 
-def count_terms(
-    const u32[::1] tokens, const i64[:, ::1] bounds, const f64[::1] repeats, i64 vocabulary_size
-):
-    """Count each document's tokens.
+def count_terms(const u32[::1] tokens, const i64[::1] bounds, i64 vocabulary_size):
+    """Count each document's tokens, which are tokens[bounds[d]:bounds[d + 1]].
 
-    Field f of document d is tokens[bounds[f, d]:bounds[f, d + 1]], and counts repeats[f] times.
     Returns where each document's entries start, and each entry's term and count.
     """
-    cdef i64 documents = bounds.shape[1] - 1
+    cdef i64 documents = bounds.shape[0] - 1
     all_starts = np.zeros(documents + 1, np.int64)
     all_terms = np.empty(tokens.shape[0], np.uint32)
     all_counts = np.empty(tokens.shape[0], np.float64)
@@ -21,24 +18,21 @@ def count_terms(
     cdef u32[::1] terms = all_terms
     cdef f64[::1] counts = all_counts
     cdef i64[::1] after_latest = np.zeros(vocabulary_size, np.int64)
-    cdef i64 document, field, at, entry, first, fresh, end = 0
+    cdef i64 document, at, entry, first, fresh, end = 0
     cdef u32 term
-    cdef f64 repeat
     with nogil:
         for document in range(documents):
             first = end
-            for field in range(bounds.shape[0]):
-                repeat = repeats[field]
-                for at in range(bounds[field, document], bounds[field, document + 1]):
-                    # Whether a word is new to its document is a coin toss: do not branch on it.
-                    term = tokens[at]
-                    entry = after_latest[term] - 1
-                    fresh = entry < first
-                    entry += (end - entry) & -fresh
-                    terms[end], counts[end] = term, 0
-                    counts[entry] += repeat
-                    after_latest[term] = entry + 1
-                    end += fresh
+            for at in range(bounds[document], bounds[document + 1]):
+                # Whether a word is new to its document is a coin toss: do not branch on it.
+                term = tokens[at]
+                entry = after_latest[term] - 1
+                fresh = entry < first
+                entry += (end - entry) & -fresh
+                terms[end], counts[end] = term, 0
+                counts[entry] += 1
+                after_latest[term] = entry + 1
+                end += fresh
             starts[document + 1] = end
     return all_starts, all_terms[:end], all_counts[:end]
 

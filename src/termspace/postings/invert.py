@@ -48,7 +48,9 @@ def invert_weights(terms: Strings, starts: Ints, numbers: Numbers, weights: Floa
     terms, bounds = _lay_out(terms.take(used), used, cursors)
     lists = Lists.encode(bounds, *transpose(starts, numbers, weights, cursors), True)
     distinct = np.diff(starts)
-    return Inverted(terms, lists, _statistics(distinct, distinct, distinct > 0, np.zeros_like(distinct)))
+    return Inverted(
+        terms, lists, _statistics(distinct, distinct, distinct > 0, np.zeros_like(distinct))
+    )
 
 
 class TextInverter:
@@ -76,7 +78,9 @@ class TextInverter:
         lengths = repeats @ np.diff(bounds)
         places = sort_places(together, bounds, cursors)
         lists, distinct, max_tf = encode_places(places, starts, repeats, lengths)
-        return Inverted(terms, lists, _statistics(lengths, distinct, max_tf, repeats @ np.array(sizes)))
+        return Inverted(
+            terms, lists, _statistics(lengths, distinct, max_tf, repeats @ np.array(sizes))
+        )
 
 
 def _split_fields(documents: list[Any], first: int, fields: Mapping[str, int]) -> list[list[Any]]:

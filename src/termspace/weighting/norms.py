@@ -148,8 +148,12 @@ def _sum_by_table(
     if df is None:
         distinct, rows = np.ones(1), np.zeros(len(arrays["df"]), np.int64)
     else:
-        distinct = np.unique(df)
-        rows = distinct.searchsorted(df)
+        present = np.zeros(df.max(initial=0) + 1, np.bool_)
+        present[df] = True
+        distinct = np.flatnonzero(present)
+        row_of = np.empty(len(present), np.int64)
+        row_of[distinct] = np.arange(len(distinct))
+        rows = row_of[df]
     tf = np.append(np.tile(np.arange(1.0, width + 1), len(distinct)), arrays["large"])
     terms = Table(tf=tf)
     if df is not None:
