@@ -146,7 +146,7 @@ def _sum_by_table(
     arrays = lists.arrays
     width = min(int(arrays["counts"].max(initial=0)), TABLE_WIDTH - 2)
     if df is None:
-        distinct, rows = np.ones(1), np.zeros(len(arrays["df"]), np.int64)
+        distinct, rows = np.ones(1, np.intp), np.zeros(len(arrays["df"]), np.int64)
     else:
         present = np.zeros(df.max(initial=0) + 1, np.bool_)
         present[df] = True
