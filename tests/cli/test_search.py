@@ -125,3 +125,26 @@ def test_cards_fit_the_terminal_and_stay_text(run, filler):
     assert lines[1].lstrip().startswith("…")
     assert lines[-1].endswith("…")
     assert "leaf" in "".join(lines)
+
+
+@pytest.mark.parametrize(("bound", "kind"), [("price>95", "number"), ("day<=2024-02-01", "date")])
+def test_numbers_and_dates_are_not_compared_as_text(run, bound, kind):
+    Path("a.csv").write_text("text,price,day\nleaf,tbd,tbd\nleaf,100,2024-01-05\nroot,9,\n")
+    run("index", "a.csv", "-o", "x", "--all-metadata")
+    assert f"={kind}" in run("search", "x", "leaf", "--where", bound).error
+    assert run("search", "x", "leaf", "--where", "price>m", "-f", "json").ids == ["1"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "search plants.idx leaf",
+        "similar plants.idx s3",
+        "duplicates plants.idx",
+        "cluster plants.idx 2",
+        "join plants.csv plants.idx --left-text text",
+    ],
+)
+def test_every_command_refuses_reader_options_on_an_index(run, plants, command):
+    assert run(*command.split()).status == 0
+    assert "is an index" in run(*command.split(), "--text", "title").error

@@ -94,3 +94,27 @@ def test_axioms(termspace):
 )
 def test_wrong_usage(termspace, line, message):
     assert message in termspace(line, 2).err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_numbered_topics_in_any_encoding(termspace, tmp_path, encoding):
+    ts.Index(["apple", "pear"], ids=["a", "p"]).save("fruit")
+    (tmp_path / "topics").write_text("2 pear\n1 apple\n", encoding)
+    (tmp_path / "qrels").write_text("1 0 a 1\n2 0 p 1\n3 0 p 1\n", encoding)
+    line = f"evaluate fruit --queries topics --qrels qrels --encoding {encoding}"
+    out, err = termspace(f"{line} -m AP -m NumQ -m NumRel -f json")
+    assert [json.loads(out)[0][name] for name in ("AP", "NumQ", "NumRel")] == [1, 2, 2]
+    assert "1 judged query is" in err
+    assert "Totals, not means: NumQ" in termspace(f"{line} -m NumQ").out
+    assert "for --query-id" in termspace(f"{line} --query-id nope", 1).err
+    assert "is an index" in termspace(f"{line} --text title", 2).err
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"), [("\ndef (", "line 2"), ("import no_such_module", "ModuleNotFoundError")]
+)
+def test_a_fault_in_the_user_s_file_is_called_theirs(termspace, tmp_path, code, cause):
+    (tmp_path / "m.py").write_text(code)
+    err = termspace("evaluate beir -w m.py:M", 2).err
+    assert "m.py cannot be run" in err
+    assert cause in err

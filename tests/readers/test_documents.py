@@ -103,7 +103,8 @@ def test_random_records_survive_with_their_lines(save, format):
             csv.writer(out, delimiter=format).writerow([f"{number:05}", text])
             line += 1 + text.count("\n")
     path = save("a.jsonl" if format == "jsonl" else "a.csv", out.getvalue())
-    assert [(r.id, r.text, r.place.number) for r in read_documents(path)] == expected
+    documents = read_documents(path, quoting=True)
+    assert [(r.id, r.text, r.place.number) for r in documents] == expected
 
 
 def test_columns_by_name(save):

@@ -1,7 +1,8 @@
 """Options that commands share. Each decorator gives its command one argument.
 
 `reading` gives a `sources.Reading`; `analyzer` an `Analyzer`, or None if none of its options was
-given; `weighting` a `Weighting` or None; `threads` an int or None; `output_format` gives `format`.
+given; `weighting` a `Weighting` or None; `threads` an int or None; `output_format` gives `format`;
+`query_layout` gives a dict for `queries.read`.
 """
 
 import functools
@@ -82,6 +83,8 @@ def _reading(
     if all_metadata or metadata:
         given["metadata"] = all_metadata or metadata
     if no_quoting:
+        if "quoting" in given:
+            raise click.UsageError("Give --quoting or --no-quoting, not both.")
         given["quoting"] = False
     if "kinds" in given:
         given["kinds"] = dict(given["kinds"])
@@ -112,9 +115,20 @@ reading = _gathered(
     ),
     decimal=_flag("--decimal", "The decimal mark of numbers.", type=click.Choice([".", ","])),
     date_format=_flag("--date-format", "How dates are written, such as %d/%m/%Y.", "FORMAT"),
-    encoding=_flag("--encoding", "Of the source, if not UTF-8.", "NAME"),
+    encoding=_flag("--encoding", "Of the files, if not UTF-8.", "NAME"),
     sheet=_flag("--sheet", "The sheet of a workbook.", "NAME", type=TEXT),
     no_quoting=_flag("--no-quoting", "Quotes in CSV and TSV are plain text.", is_flag=True),
+    quoting=_flag("--quoting", "A quoted TSV cell may hold tabs and line feeds.", is_flag=True),
+)
+
+query_layout = _gathered(
+    "query_layout",
+    dict,
+    format=_flag("--queries-format", "If not told by its suffix or first line.", "FORMAT"),
+    id=_flag("--query-id", "The column of queries' ids.", "COLUMN", type=TEXT),
+    text=_flag(
+        "--query-text", "And of their text, or a topic's desc.", "COLUMN", type=TEXT, multiple=True
+    ),
 )
 
 analyzer = _gathered(

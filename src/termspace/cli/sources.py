@@ -10,6 +10,8 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import click
+
 from termspace._index_folders import is_index as is_index
 from termspace._progress import progress_bar
 from termspace.analysis import Analyzer
@@ -121,14 +123,26 @@ def open_index(
     threads: int | None = None,
     *,
     store: bool = False,
+    metadata: Iterable[str] = (),
+    used: Iterable[str] = (),
 ) -> Index:
-    """INDEX_OR_SOURCE: a saved index, or else a source of documents, indexed in memory."""
+    """INDEX_OR_SOURCE: a saved index, or else a source of documents, indexed in memory.
+
+    `metadata` names more columns to take from a source, and `used` the reader options that the
+    command applies to other files too.
+    """
+    reading = reading or Reading()
     if is_index(path):
+        # Ignored in silence, `--text title` would seem to search only titles.
+        if reading.given.keys() - used:
+            raise click.UsageError(
+                f"{path} is an index, so options for reading a source do not apply."
+            )
         index = open_saved(path, threads)
         if analyzer not in (None, index.analyzer):
             raise ValueError(f"{path} was built with {index.analyzer!r}; index again to change it")
         return index
-    with reading_batches(path, reading or Reading()) as batches:
+    with reading_batches(path, reading.with_metadata(metadata)) as batches:
         return Index(
             **side_by_side(with_progress(batches)), analyzer=analyzer, threads=threads, store=store
         )

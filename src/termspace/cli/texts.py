@@ -17,7 +17,10 @@ texts_flag: Decorator = click.option(
 
 def require_texts(index: Index, name: str) -> None:
     if not index.store:
-        raise ValueError(f"cannot show the {name}: the index does not keep its texts")
+        raise ValueError(
+            f"cannot show the {name}: the index does not keep its texts; "
+            "index again without --no-store"
+        )
 
 
 def texts_of(index: Index, ids: Array | Sequence[Any]) -> list[Any]:

@@ -40,12 +40,27 @@ def mapping(conditions: Iterable[Condition], kinds: Mapping[str, str]) -> dict[s
         if operator not in ("in", "not_in"):
             if operator in tests:
                 raise ValueError(f"--where gives the same bound on {field!r} twice")
+            if kinds[field] == "string":
+                _refuse_typed_bound(text, field)
             tests[operator] = _value(text, field, kinds[field])
         elif text:
             tests.setdefault(operator, []).append(_value(text, field, kinds[field]))
         else:
             tests["exists"] = operator == "not_in"
     return where or None
+
+
+def _refuse_typed_bound(text: str, field: str) -> None:
+    """As text, 100 is less than 95, and "tbd" is later than any date."""
+    for kind in ("number", "date"):
+        try:
+            _value(text, field, kind)
+        except ValueError:
+            continue
+        raise ValueError(
+            f"{field!r} is a string field, so {text} would be compared as text; "
+            f"read the source with --kind {field}={kind}, which names any value that does not fit"
+        )
 
 
 def _value(text: str, field: str, kind: str) -> Any:

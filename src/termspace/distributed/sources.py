@@ -5,15 +5,13 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from itertools import chain, tee
 from typing import Any, NamedTuple
 
 from dask.bag import Bag
 
 from termspace._batches import iterate
-from termspace.readers import Documents, read_documents
-from termspace.readers.folder import source_tables
+from termspace.readers import read_documents
 
 Columns = tuple[Any, Any, Any]  # documents, ids and metadata, as `Index` takes them
 
@@ -27,7 +25,8 @@ class File(NamedTuple):
         has_metadata = self.reading.get("metadata") or self.reading.get("kinds")
         names = [
             "fields" if with_fields else "texts",
-            "ids" if _has_ids(documents) else None,
+            # Without a column of ids, a reader counts from 1, so that two files would collide.
+            "ids" if documents.has_ids else None,
             "metadata" if has_metadata else None,
         ]
         # A copy that nobody read would keep every batch in memory.
@@ -38,14 +37,6 @@ class File(NamedTuple):
 
 def _column(batches: Iterator[Any], name: str) -> Iterator[Any]:
     return chain.from_iterable(getattr(batch, name) for batch in batches)
-
-
-def _has_ids(documents: Documents) -> bool:
-    """Without a column of ids, a reader counts from 1, so that two files would collide."""
-    reading = replace(documents._reading, skipped=[])
-    for _, table in source_tables(documents._path, documents._format, reading):
-        return replace(documents._choice, seen={}).pick(table)[0] is not None
-    return False
 
 
 class Input(NamedTuple):

@@ -14,7 +14,7 @@ from termspace.evaluation.experiment import (
     Weightings,
     as_models,
 )
-from termspace.evaluation.measures import Measurer
+from termspace.evaluation.measures import Measurer, aggregate, is_total
 from termspace.evaluation.significance import TESTS, adjusted_p_values, check_test, format_p
 from termspace.index import Index
 from termspace.inspection.table import Table, Tabular
@@ -34,7 +34,9 @@ class Comparison(Tabular):
 
     @lazy
     def means(self) -> dict[str, list[float]]:
-        return {name: [float(row.mean()) for row in rows] for name, rows in self.per_query.items()}
+        """Over the queries. Counts, such as NumRel, are totals."""
+        by_measure = self.per_query.items()
+        return {name: [aggregate(name, row) for row in rows] for name, rows in by_measure}
 
     @lazy
     def p_values(self) -> dict[str, list[float | None]]:
@@ -44,17 +46,19 @@ class Comparison(Tabular):
 
     def _table(self) -> Table:
         header, columns = ["weighting"], [list(map(str, self.weightings))]
-        several, notes = len(self.weightings) > 1, []
+        several, totals = len(self.weightings) > 1, list(filter(is_total, self.means))
+        notes = [f"Totals, not means: {', '.join(totals)}"] if totals else []
         for name, means in self.means.items():
             header.append(name)
-            columns.append([f"{mean:.4f}" for mean in means])
+            columns.append([format(mean, ",.0f" if name in totals else ".4f") for mean in means])
             if several:
                 header.append("p")
                 columns.append(["" if p is None else format_p(p) for p in self.p_values[name]])
         if several:
             adjusted = ", adjusted by Benjamini-Hochberg" if len(self.weightings) > 2 else ""
             notes.append(f"p: {TESTS[self.test]} against the first row{adjusted}")
-        title = f"Means over {len(self.query_ids):,} judged queries"
+        count = len(self.query_ids)
+        title = f"Means over {count:,} judged {'query' if count == 1 else 'queries'}"
         return Table(title, header, list(zip(*columns, strict=True)), notes)
 
 

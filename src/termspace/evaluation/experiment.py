@@ -53,10 +53,8 @@ class Experiment:
                 f"and the judgments are for {_some(judged)}"
             )
         if missing := [id for id in judged if id not in texts]:
-            _warn(
-                f"{len(missing)} judged queries are not among the queries, and are left out",
-                missing,
-            )
+            subject = "query is" if len(missing) == 1 else "queries are"
+            _warn(f"{len(missing)} judged {subject} left out, as not among the queries", missing)
         analyze = self.state.settings.analyze
         given = [texts[id] for id in self.grades]
         self._terms = [analyze(query) if isinstance(query, str) else query for query in given]
@@ -77,9 +75,10 @@ class Experiment:
                 f"and its ids are like {_some(snapshot.ids.take(snapshot.live[:3]).tolist())}"
             )
         if unknown:
+            s = "s" * (len(unknown) == 1)
             _warn(
-                f"{len(unknown)} of {len(ids)} judgments name a document that is not in the index, "
-                "and count as never retrieved",
+                f"{len(unknown)} of {len(ids)} judgments name{s} a document that is not in the "
+                f"index, and count{s} as never retrieved",
                 unknown,
             )
         ends = np.cumsum([len(grades) for grades in self.grades.values()])[:-1]

@@ -34,6 +34,18 @@ def _parse(name: Any) -> Any:
     return measure
 
 
+def aggregate(name: str, values: Floats) -> float:
+    """One figure for all queries, as the measure defines it: a mean, or for counts a total."""
+    aggregator = _parse(name).aggregator()
+    for value in values.tolist():
+        aggregator.add(value)
+    return float(aggregator.result())
+
+
+def is_total(name: str) -> bool:
+    return aggregate(name, np.ones(2)) == 2
+
+
 def _for_c(ids: Iterable[object]) -> list[str]:
     """trec_eval is C: it takes neither a NUL nor a lone surrogate."""
     return [text if text.isprintable() else f"\x01{text!a}" for text in map(str, ids)]

@@ -16,7 +16,7 @@ from termspace.evaluation.experiment import (
     as_models,
 )
 from termspace.evaluation.grids import grid
-from termspace.evaluation.measures import Measurer
+from termspace.evaluation.measures import Measurer, aggregate
 from termspace.evaluation.significance import format_p, p_value
 from termspace.index import Index
 from termspace.inspection.table import Table, Tabular
@@ -48,11 +48,11 @@ class Tuning(Tabular):
     @property
     def cross_validated(self) -> float:
         """What to expect of `best` on new queries."""
-        return float(self.held_out.mean())
+        return aggregate(self.measure, self.held_out)
 
     @property
     def untuned(self) -> float:
-        return float(self.baseline_values.mean())
+        return aggregate(self.measure, self.baseline_values)
 
     @lazy
     def p_value(self) -> float:
@@ -107,7 +107,7 @@ def tune(
     winners = np.array([values[:, fold_of != fold].mean(1).argmax() for fold in range(folds)])
     return Tuning(
         name,
-        dict(zip(models, values.mean(1).tolist(), strict=True)),
+        {model: aggregate(name, measured[model]) for model in models},
         [models[winner] for winner in winners],
         values[winners[fold_of], np.arange(count)],
         baseline,

@@ -37,6 +37,14 @@ class Documents:
     def __iter__(self) -> Iterator[Record]:
         return chain.from_iterable(self.batches())
 
+    @property
+    def has_ids(self) -> bool:
+        """Whether the source has ids of its own. It reads the first records to find out."""
+        tables = source_tables(self._path, self._format, replace(self._reading, skipped=[]))
+        for _, table in tables:
+            return replace(self._choice, seen={}).pick(table)[0] is not None
+        return False
+
     def batches(self) -> Iterator[Batch]:
         """The records by column, some hundreds at a time: the fast way to read them."""
         self.skipped, self.notes = [], []
@@ -94,7 +102,7 @@ def read_documents(
     decimal: str | None = None,
     date_format: str | None = None,
     sheet: str | None = None,
-    quoting: bool = True,
+    quoting: bool | None = None,
     check_ids: bool = True,
     expected: Mapping[str, str] | None = None,
 ) -> Documents:
@@ -102,7 +110,8 @@ def read_documents(
 
     `id` and `text` name columns in place of the usual ones. `metadata` is True for all the other
     columns, or their names; `kinds`, `decimal` and `date_format` settle how they are typed.
-    `quoting=False` makes quotes ordinary text in CSV and TSV. `check_ids=False` lets repeated
+    `quoting=False` makes quotes ordinary text in CSV and TSV, and `quoting=True` lets a quoted
+    cell of a TSV hold both tabs and line feeds. `check_ids=False` lets repeated
     ids through, and so keeps no id in memory. `expected` gives the names and kinds of metadata
     to take if the source has it, such as an index's. A fault in the source raises `ReadError`.
     """

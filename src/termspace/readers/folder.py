@@ -15,6 +15,7 @@ _PAGES_IN_TABLE = 64
 def source_tables(path: str, format: str | None, reading: Reading) -> Iterator[tuple[str, Table]]:
     """Each table, with the prefix that keeps its file's default ids apart from other files'."""
     if format in (None, "beir") and (corpus := find_member(path, "corpus.jsonl")):
+        _skip_all_but(corpus, path, reading.skipped)
         path, format = corpus, "jsonl"
     if format == "beir":
         raise Place(path).error("not a BEIR folder, as it holds no corpus.jsonl")
@@ -23,6 +24,14 @@ def source_tables(path: str, format: str | None, reading: Reading) -> Iterator[t
     else:
         for table in READERS[format or _file_format(path)](path, reading):
             yield "", table
+
+
+def _skip_all_but(corpus: str, folder: str, skipped: list[Skipped]) -> None:
+    name = os.path.basename(corpus)
+    if os.path.islink(corpus):
+        raise Place(corpus).error("a link, which is read only if it is named itself")
+    others = [path for path, relative in _walk(folder, skipped) if relative != name]
+    skipped += (Skipped(path, f"only {name} is read from a BEIR folder") for path in others)
 
 
 def _file_format(path: str) -> str:
@@ -76,9 +85,11 @@ def _walk(folder: str, skipped: list[Skipped], prefix: str = "") -> Iterator[tup
     for entry in entries:
         if entry.name.startswith((".", "~$", "__MACOSX")):
             skipped.append(Skipped(entry.path, "hidden"))
+        elif entry.is_symlink():  # it may lead out of the folder, or to a hidden file
+            skipped.append(Skipped(entry.path, "a link"))
         elif entry.is_dir() and is_index(entry.path):
             skipped.append(Skipped(entry.path, "an index"))
-        elif entry.is_dir(follow_symlinks=False):
+        elif entry.is_dir():
             yield from _walk(entry.path, skipped, f"{prefix}{entry.name}/")
         elif os.path.isfile(entry):
             yield entry.path, recovered(prefix + entry.name)

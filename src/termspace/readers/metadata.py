@@ -1,6 +1,7 @@
 """One kind for each metadata field, decided by all of its values."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -8,7 +9,7 @@ from typing import Any
 
 from termspace.readers import values as parsers
 from termspace.readers.columns import matching
-from termspace.readers.table import Table, as_text
+from termspace.readers.table import Table, as_text, as_texts
 
 KINDS = ("number", "boolean", "date", "list", "string")  # in order of preference
 _NO_VALUE = frozenset(
@@ -23,7 +24,10 @@ _DATE_NAME = re.compile(
     r"(?:^|[^a-z])(?:date|datum|fecha|day|time|timestamp|published|created|updated|modified|posted"
     r"|released|issued|born|due|deadline|expires|start|end|at|on)(?:$|[^a-z])"
 )
-_DIGITS_AND_MARKS = re.compile(r"\W{0,3}\d[\d\W]*")
+_LOOKS_TYPED = re.compile(
+    r"\W{0,3}\d[\d\WTZE]*|true|false|yes|no|\[.*\]|(?:\d\d? [a-z]+|[a-z]+\.? \d\d?),? \d{4}",
+    re.IGNORECASE,
+)
 _HINT = "--kind, --decimal and --date-format say how to read it"
 
 
@@ -34,7 +38,8 @@ class _Field:
     native: set[type] = field(default_factory=set)
     untyped: bool = False  # some value came from a format that has only strings
     filled: bool = False
-    doubt: str | None = None  # why values that look like numbers or dates stay strings
+    doubt: str | None = None  # the value that keeps the field a string
+    lead: int = 0  # how many more of its cells look like another kind than do not
     may_be_days: bool = False  # named like a date, and so far all like spreadsheets' day numbers
     days_note: str | None = None
 
@@ -57,6 +62,7 @@ class Metadata:
             state = self._fields[name]
             state.native.update(map(type, values))
             state.untyped |= not table.typed
+            state.lead += _lead(values)
             if state.possible != ["string"]:
                 self._narrow(name, state, values, table)
 
@@ -67,10 +73,7 @@ class Metadata:
         return [name for name in names if not matching([name], self._fields)]
 
     def notes(self) -> list[str]:
-        notes = (
-            s.days_note if s.may_be_days else s.doubt if _kind(s) == "string" else None
-            for s in self._fields.values()
-        )
+        notes = map(_note, self._fields.values())
         return list(filter(None, notes))
 
     def convert(self, table: Table) -> list[dict[str, Any]]:
@@ -120,8 +123,7 @@ class Metadata:
                     place, shown = table.place(values.index(value)), repr(as_text(value)[:40])
                     if state.declared:
                         raise place.error(f"{shown} in {name!r} is not a {kind}; {_HINT}") from None
-                    fitted = position > 0 or state.filled
-                    if fitted or (not state.doubt and _DIGITS_AND_MARKS.fullmatch(as_text(value))):
+                    if position > 0 or state.filled or not state.doubt:
                         state.doubt = f"{place}: {shown} keeps {name!r} a string field; {_HINT}"
                     state.possible.remove(kind)
                     break
@@ -150,6 +152,20 @@ def _kind(state: _Field) -> str:
     meant_as_text = not state.untyped and state.native <= {str, type(None)}
     kind = state.possible[0]
     return kind if state.filled and (kind == "date" or not meant_as_text) else "string"
+
+
+def _note(state: _Field) -> str | None:
+    if state.may_be_days:
+        return state.days_note
+    return state.doubt if _kind(state) == "string" and state.lead >= 0 else None
+
+
+def _lead(values: Sequence[Any]) -> int:
+    return sum(
+        count if _LOOKS_TYPED.fullmatch(text.strip()) else -count
+        for text, count in Counter(as_texts(values)).items()
+        if not _is_missing(text)
+    )
 
 
 def _is_missing(value: Any) -> bool:

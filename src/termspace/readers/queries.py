@@ -10,13 +10,14 @@ from termspace.readers.documents import as_names
 from termspace.readers.formats import READERS, delimited, format_of, json_lines, lines, trec
 from termspace.readers.records import Batch, make_batches, refuse_repeats
 from termspace.readers.source import Place, Reading, Source, find_member, open_text
-from termspace.readers.table import Table, chunks
+from termspace.readers.table import Table, chunks, tables_of
 
 _TABLES = ("jsonl", "json", "csv", "tsv", "xlsx", "parquet")
 _FORMATS = (*_TABLES, "trec", "lines")
 _IDS = ("qid", "queryid", "id", "topicid", "questionid", "num", "number")
 _TEXTS = ("query", "querytext", "text", "question", "title")
 _OPENINGS = {"trec": r"<(top|\?xml)", "jsonl": r'\{\s*"', "tsv": r"(\S*\d\S*|\S*id)\t+\S"}
+_NUMBER_AND_TEXT = re.compile(r"([0-9]+)(?:\s*[:,;|]|[.)]?\s|[.)]?$)\s*(.*)")
 
 
 def read_queries(
@@ -27,11 +28,14 @@ def read_queries(
     text: str | Iterable[str] | None = None,
     encoding: str = "utf-8",
     sheet: str | None = None,
-    quoting: bool = True,
+    quoting: bool | None = None,
+    leading_ids: bool = False,
 ) -> Iterator[tuple[str, str]]:
     """Each query's id and text, as it is read; `dict(read_queries(path))` keeps them all.
 
     A TREC topic gives its title, unless `text` names others of "title", "desc" and "narr".
+    With `leading_ids`, plain lines that all start with a number, as `2 pear` or `2:pear`, have
+    that number as their id, unless `format` is "lines".
     """
     if format is not None and format not in _FORMATS:
         raise ValueError(f"format must be one of {', '.join(_FORMATS)}, not {format!r}")
@@ -42,9 +46,8 @@ def read_queries(
             raise Place(path).error("holds no queries.jsonl; name the file of queries")
         path = member
     choice = Choice(id, as_names(text), False, _IDS, _TEXTS)
-    tables = _tables(
-        path, format, Reading(encoding, choice.headings(), sheet=sheet, quoting=quoting)
-    )
+    reading = Reading(encoding, choice.headings(), sheet=sheet, quoting=quoting)
+    tables = _tables(path, format, reading, leading_ids)
     batches = refuse_repeats(make_batches((("", table) for table in tables), choice))
     return chain.from_iterable(
         zip(batch.ids, map(str.strip, _texts(batch, bool(text))), strict=True) for batch in batches
@@ -56,7 +59,7 @@ def _texts(batch: Batch, named: bool) -> Sequence[str]:
     return batch.texts if named else next(iter(batch.columns.values()))
 
 
-def _tables(path: str, format: str | None, reading: Reading) -> Iterator[Table]:
+def _tables(path: str, format: str | None, reading: Reading, leading_ids: bool) -> Iterator[Table]:
     if format is None and format_of(path) in _TABLES:
         format = format_of(path)
     if format in _TABLES:
@@ -81,5 +84,17 @@ def _tables(path: str, format: str | None, reading: Reading) -> Iterator[Table]:
             yield from json_lines.parse(path, map("".join, chunks(rest)), reading)
         elif format == "tsv":
             yield from delimited.parse(path, rest, reading, "\t")
+        elif leading_ids and format is None:
+            yield from _numbered_lines(path, list(rest))
         else:
             yield from lines.parse(path, rest)
+
+
+def _numbered_lines(path: str, content: list[str]) -> Iterator[Table]:
+    rows = []
+    for number, line in enumerate(map(str.strip, content), 1):
+        if found := _NUMBER_AND_TEXT.fullmatch(line):
+            rows.append((number, found[1], found[2]))
+        elif line:
+            return lines.parse(path, content)
+    return tables_of(path, ["id", "text"], rows)

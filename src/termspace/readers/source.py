@@ -48,7 +48,7 @@ class Reading:
     headings: frozenset[str] = frozenset()  # column keys by which a header row is recognised
     nested: bool = False  # whether anything inside nested objects is wanted
     sheet: str | None = None
-    quoting: bool = True
+    quoting: bool | None = None  # None: quotes count, unless they seem to swallow records
     skipped: list[Skipped] = field(default_factory=list)
 
 

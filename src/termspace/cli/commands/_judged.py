@@ -13,11 +13,12 @@ import click
 
 from termspace.analysis import Analyzer
 from termspace.cli import options, output, sources
+from termspace.cli import queries as query_files
 from termspace.evaluation import Dataset, grid
 from termspace.evaluation.datasets import CORPUS_FILES
 from termspace.evaluation.grids import parse_axes
 from termspace.inspection.table import Tabular
-from termspace.readers import read_judgments, read_queries
+from termspace.readers import read_judgments
 from termspace.readers.source import find_member
 from termspace.weighting import Weighting
 
@@ -29,7 +30,10 @@ def _own_model(path: str, name: str) -> Weighting:
     if spec is None or spec.loader is None or not os.path.isfile(path):
         raise ValueError(f"{path}: No such file")
     module = sys.modules[spec.name] = module_from_spec(spec)  # dataclasses look it up there
-    spec.loader.exec_module(module)
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:  # the fault is in the user's file, whatever its type
+        raise ValueError(f"{path} cannot be run: {type(error).__name__}: {error}") from error
     model = getattr(module, name, None)
     if not (isinstance(model, type) and issubclass(model, Weighting)):
         raise ValueError(f"{path} has no subclass of Weighting named {name}")
@@ -66,7 +70,7 @@ def _open(
     queries: str | None,
     qrels: str | None,
     split: str,
-    topic_field: tuple[str, ...],
+    query_layout: dict[str, Any],
     reading: sources.Reading,
     analyzer: Analyzer | None,
     threads: int | None,
@@ -80,22 +84,25 @@ def _open(
         qrels = qrels or queries
     texts, judgments = {}, {}
     if queries and qrels:  # read first, so that a wrong file is reported before any indexing
-        texts = dict(read_queries(queries, text=topic_field))
-        judgments = read_judgments(qrels, split=split)
+        texts = dict(query_files.read(queries, reading, leading_ids=True, **query_layout))
+        encoding = reading.given.get("encoding", "utf-8")
+        judgments = read_judgments(qrels, split=split, encoding=encoding)
     elif needs_judgments or queries or qrels:
         raise click.UsageError("Give --queries and --qrels, or a BEIR folder.")
-    return Dataset(sources.open_index(corpus or path, reading, analyzer, threads), texts, judgments)
+    used = query_files.SHARED_OPTIONS if queries else ()
+    index = sources.open_index(corpus or path, reading, analyzer, threads, used=used)
+    return Dataset(index, texts, judgments)
 
 
 def dataset(*, needs_judgments: bool = True) -> options.Decorator:
     """The argument and options that reach a command as `path` and `dataset`."""
-    names = ("queries", "qrels", "split", "topic_field", "reading", "analyzer", "threads")
+    names = ("queries", "qrels", "split", "query_layout", "reading", "analyzer", "threads")
     decorators = [
         click.argument("path", metavar="INDEX_OR_SOURCE"),
         click.option("--queries", metavar="FILE", help="Queries or TREC topics; or a BEIR folder."),
         click.option("--qrels", metavar="FILE", help="Judgments, in TREC's or BEIR's layout."),
         click.option("--split", default="test", help="Of a BEIR folder's judgments: test."),
-        click.option("--topic-field", multiple=True, help="The queries' text, such as desc."),
+        options.query_layout,
         options.analyzer,
         options.reading,
         options.threads,

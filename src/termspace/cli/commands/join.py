@@ -66,7 +66,8 @@ def command(
     first = next(records, None)
     if first is None:
         raise ValueError(f"{left}: no documents")
-    index = sources.open_index(right, reading, analyzer, threads, store=texts)
+    for_left = [name for name in reading.given if not own.get(name)]
+    index = sources.open_index(right, reading, analyzer, threads, store=texts, used=for_left)
     names = ["left", "right", "score"] + ["left_text", "right_text"] * texts
     output.write_tables(names, _tables(index, chain([first], records), texts, request), format)
     sources.report(documents)

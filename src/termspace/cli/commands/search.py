@@ -1,6 +1,5 @@
 """`termspace search`."""
 
-import re
 import sys
 from collections.abc import Iterator
 from itertools import chain, islice, tee
@@ -12,18 +11,11 @@ import click
 from termspace._batches import chunked
 from termspace.analysis import Analyzer
 from termspace.cli import options, sources, where
+from termspace.cli import queries as query_files
 from termspace.cli.results import Results, check_shown
-from termspace.errors import ReadError
 from termspace.index import Index
 
 _EXPANDED_AT_ONCE = 1024
-_FOR_QUERIES_TOO = ("encoding", "quoting", "sheet")
-_QUERY_FLAGS = {
-    "--id": "--query-id",
-    "--text": "--query-text",
-    "--input-format": "--queries-format",
-}
-_FLAG = re.compile(rf"(?<= )(?:{'|'.join(_QUERY_FLAGS)})\b")
 
 
 @click.command()
@@ -53,11 +45,7 @@ _FLAG = re.compile(rf"(?<= )(?:{'|'.join(_QUERY_FLAGS)})\b")
     "--feedback-method", type=click.Choice(["rocchio", "rm3"]), help="By default, rocchio."
 )
 @click.option("--queries", metavar="FILE", help="Search for each query of a file, or of -.")
-@click.option("--queries-format", metavar="FORMAT", help="If not told by its suffix or first line.")
-@click.option("--query-id", type=options.TEXT, metavar="COLUMN", help="The column of queries' ids.")
-@click.option(
-    "--query-text", type=options.TEXT, metavar="COLUMN", multiple=True, help="And of their text."
-)
+@options.query_layout
 @options.formats("trec")
 @options.weighting
 @options.analyzer
@@ -75,9 +63,7 @@ def command(
     feedback: bool,
     feedback_method: str | None,
     queries: str | None,
-    queries_format: str | None,
-    query_id: str | None,
-    query_text: tuple[str, ...],
+    query_layout: dict[str, Any],
     format: str,
     analyzer: Analyzer | None,
     reading: sources.Reading,
@@ -96,20 +82,16 @@ def command(
     """
     _check_usage(path, words, queries, format, bool(show or explain))
     as_cards = format == "table" and queries is None
-    if sources.is_index(path):
-        _refuse_reader_options(path, reading, queries)
     if queries is None:
         pairs = iter([("1", " ".join(words))])
     else:
-        layout = {key: reading.given[key] for key in _FOR_QUERIES_TOO if key in reading.given}
-        pairs = _read_queries(
-            queries, format=queries_format, id=query_id, text=query_text, **layout
-        )
-        # Begin now, so that a wrong file is reported before a source is indexed.
-        pairs = chain([next(pairs)], pairs)
+        pairs = query_files.read(queries, reading, **query_layout)
     fields = [each.field for each in conditions] + [n for n in show if n not in ("snippet", "text")]
     store = as_cards or not {"snippet", "text"}.isdisjoint(show)
-    index = sources.open_index(path, reading.with_metadata(fields), analyzer, threads, store=store)
+    used = query_files.SHARED_OPTIONS if queries else ()
+    index = sources.open_index(
+        path, reading, analyzer, threads, store=store, metadata=fields, used=used
+    )
     request |= {
         "where": where.mapping(conditions, index._state.metadata_kinds),
         "require": " ".join(require) or None,
@@ -135,25 +117,6 @@ def _check_usage(
         raise click.UsageError("Standard input can give the documents or the queries, not both.")
     if format == "trec" and detailed:
         raise click.UsageError("A TREC run has no column for --show or --explain.")
-
-
-def _refuse_reader_options(path: str, reading: sources.Reading, queries: str | None) -> None:
-    """Ignored in silence, `--text title` would seem to search only titles."""
-    if reading.given.keys() - (_FOR_QUERIES_TOO if queries else ()):
-        raise click.UsageError(f"{path} is an index, so options for reading a source do not apply.")
-
-
-def _read_queries(path: str, **settings: Any) -> Iterator[tuple[str, str]]:
-    from termspace.readers import read_queries
-
-    try:
-        pairs = read_queries(path, **settings)
-        yield next(pairs)
-        yield from pairs
-    except StopIteration:
-        raise ValueError(f"{path}: no queries") from None
-    except ReadError as error:  # readers name the options for documents
-        raise ReadError(_FLAG.sub(lambda flag: _QUERY_FLAGS[flag[0]], str(error))) from error
 
 
 def _search(

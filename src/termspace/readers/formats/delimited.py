@@ -35,7 +35,10 @@ def parse(path: str, lines: Iterator[str], reading: Reading, separators: str) ->
     rows = _rows(path, chain(head, lines), separator, reading.quoting)
     if not fits[separator][0] and _ID_AND_TEXT.fullmatch(first):
         # As MS MARCO keeps passages: no header, and quotes are text unless even the id has them.
-        rows = _rows(path, chain(head, lines), "\t", reading.quoting and first.startswith('"'))
+        quoting = reading.quoting
+        if quoting is None:
+            quoting = first.startswith('"')
+        rows = _rows(path, chain(head, lines), "\t", quoting)
         rows = chain([(0, ["id", "text"])], rows)
     for table in grid_tables(path, rows, reading.headings):
         yield replace(table, semicolons=separator == ";")
@@ -56,18 +59,24 @@ def _fit(head: list[str], separator: str, reading: Reading) -> tuple[int, bool, 
 
 
 def _rows(
-    path: str, lines: Iterable[str], separator: str, quoting: bool
+    path: str, lines: Iterable[str], separator: str, quoting: bool | None
 ) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(
         lines,
         delimiter=separator,
-        quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
+        quoting=csv.QUOTE_NONE if quoting is False else csv.QUOTE_MINIMAL,
         skipinitialspace=True,
         strict=True,  # or one stray quote would swallow the records after it
     )
-    start = 1
+    start, wary = 1, quoting is None and separator == "\t"
     try:
         for row in reader:
+            if wary and reader.line_num > start and any("\t" in c and "\n" in c for c in row):
+                raise Place(path, start).error(
+                    f"a quoted cell runs to line {reader.line_num} and holds tabs, so it may have "
+                    "swallowed records; use --no-quoting if quotes are ordinary text in this "
+                    "file, or --quoting if the cell is meant"
+                )
             yield start, row
             start = reader.line_num + 1
     except csv.Error as error:

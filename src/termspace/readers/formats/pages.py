@@ -20,13 +20,15 @@ _MARKUP = re.compile(
     r"""
       ^[ ]*(?P<fence>```|~~~).*+\n(?P<block>(?s:.*?))(?:^[ ]*(?P=fence).*|\Z)
     | `(?P<code>[^`\n]++)`
-    | \*\*(?P<bold>[^*`\[\n]++)\*\*
+    | \*\*(?<![\w)\]]\*\*)(?![ ])(?P<bold>[^*`\[\n]++)\*\*  # not a power, as in 2**3**4
+    | \[(?<=[\w\]]\[)(?P<call>[^\[\]\n]*+\]\(\w*+\))  # not a link, as in grid[row](column)
     | !?\[(?P<label>[^\[\]\n]*+)\]\([^()\s]*+(?:[ ]"[^"\n]*+")?\)
     | ^\#{1,6}[ ] | ^[-|][-|:\ ]{2,}+$
     | ^\|(?P<row>.*)\|$
     """,
     re.MULTILINE | re.VERBOSE,
 )
+_WORD_OR_SPAN = re.compile(r"[^\W_]|!?\[|`")
 
 
 def _plain(content: str) -> tuple[str, str]:
@@ -46,7 +48,15 @@ def _unmarked(markup: re.Match[str]) -> str:
         first, *rest = (_MARKUP.sub(_unmarked, cell.strip()) for cell in markup["row"].split("|"))
         sentence = ": ".join(filter(None, [first, "; ".join(filter(None, rest))]))
         return sentence.removesuffix(".") + "."
-    return markup[markup.lastgroup] if markup.lastgroup else ""
+    if markup["call"] is not None:
+        return markup[0]
+    inner = markup[markup.lastgroup] if markup.lastgroup else ""
+    if markup.lastgroup not in ("code", "label"):
+        return inner
+    # The marks were all that parted it from a neighbouring word.
+    before = markup.string[markup.start() - 1 : markup.start()].isalnum()
+    after = _WORD_OR_SPAN.match(markup.string, markup.end()) is not None
+    return " " * before + inner + " " * after
 
 
 def _html(content: str) -> tuple[str, str]:
