@@ -71,11 +71,11 @@ def _pandas_rows(frame: Any) -> list[dict[Any, Any]]:
     return rows
 
 
-def _detached(value: Any, depth: int = 1) -> Any:
+def detached(value: Any, depth: int = 1) -> Any:
     """A copy of a document, row or query: an iterator may refill one container for the next."""
     if depth and (type(value) is dict or isinstance(value, Mapping)):
         return {
-            name: each if type(each) in _IMMUTABLE else _detached(each, depth - 1)
+            name: each if type(each) in _IMMUTABLE else detached(each, depth - 1)
             for name, each in value.items()
         }
     return value.copy() if isinstance(value, list | set | np.ndarray) else value
@@ -85,7 +85,7 @@ def iterate_detached(name: str, values: Any) -> Iterator[Any]:
     rest = iterate(name, values)
     if isinstance(values, list | tuple):
         return rest
-    return (each if type(each) is str else _detached(each) for each in rest)
+    return (each if type(each) is str else detached(each) for each in rest)
 
 
 def chunked(values: Iterable[T], size: int) -> Iterator[list[T]]:

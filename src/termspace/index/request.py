@@ -45,11 +45,17 @@ class Request:
         require: str | Iterable[str] | None = None,
         exclude: str | Iterable[str] | None = None,
         min_score: float | None = None,
+        **unknown: object,
     ) -> None:
+        if unknown:
+            known = ", ".join(Options.__annotations__)
+            raise TypeError(f"a search has no option {next(iter(unknown))!r}; it has {known}")
         self.state = state
         self.k = check_integer("k", k, 0)
         self.scorer = state.scorer(weighting)
-        self.min_score = -math.inf if min_score is None else check_number("min_score", min_score)
+        self.min_score = -math.inf
+        if min_score is not None and min_score != -math.inf:
+            self.min_score = check_number("min_score", min_score)
         self.allowed: Bits | None = None
         if where is not None or require is not None or exclude is not None:
             self.allowed = self._restrict(where, require, exclude)
@@ -79,12 +85,16 @@ class Request:
         if words is None:
             return ()
         settings, groups = self.state.settings, []
+        analyzer = settings.analyzer
+        keeps_words = not (analyzer.stemmer or analyzer.char_ngrams or analyzer.tokenizer)
         for word in words.split() if isinstance(words, str) else iterate(name, words):
             if not isinstance(word, str):
                 raise TypeError(f"{name} takes a str or a list of them, and {word!r} is not one")
             terms = [word] if settings.given_weights else settings.analyzer(word)
-            if not terms and self._is_term(word):
-                terms = [word]  # a token list may have brought in what the analyzer drops
+            # A term that the analyzer would not leave whole came in a token list. But stems and
+            # character n-grams can look like words that they did not come from.
+            if terms != [word] and (not terms or keeps_words) and self._is_term(word):
+                terms = [word]
             if not terms:
                 raise ValueError(f"cannot {name} {word!r}: this index's analyzer drops it")
             groups.append(tuple(dict.fromkeys(terms)))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Self, Unpack
 
+from termspace._batches import detached
 from termspace.index.hits import Batch, Hits, IndexHits
 from termspace.index.request import Options, Query, Request
 from termspace.index.state import State
@@ -31,6 +32,8 @@ class Searching:
             min_score: The least score of a hit.
         """
         state = self._state
+        if type(query) is not str:
+            query = detached(query)  # snippets will read it later
         found = Request(state, k, **options).run(Queries([query], state.settings.analyze))
         return IndexHits(state, found.documents, found.scores, query)
 

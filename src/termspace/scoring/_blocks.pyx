@@ -15,12 +15,14 @@ from termspace.scoring._term cimport BLOCK, BLOCK_BITS, PostingList
 from termspace.scoring._top cimport make_key, score_of, select, settle
 
 cdef enum:
+    SEEK_FROM = 32  # with this many postings for each block, searching beats streaming
     GROUP = 1024  # slots whose tails are bounded together, in the first-level cache
 
 
 cdef void score_blocks(const Query* query, Slots* slots, Top* top) noexcept nogil:
     """Offer the documents of the slots' blocks, which no cursor's `next` may be past."""
     cdef i64 slot, term
+    cdef Cursor* cursor
     memset(slots.sums, 0, slots.size * BLOCK * sizeof(f32))
     for slot in range(slots.size):
         slots.slot_of[slots.blocks[slot]] = slot + 1
@@ -28,7 +30,11 @@ cdef void score_blocks(const Query* query, Slots* slots, Top* top) noexcept nogi
             query.allowed[slots.first + slots.blocks[slot]] if query.allowed else 0xFFFF
         )
     for term in range(query.head):
-        add_head_term(&query.terms[term], slots)
+        cursor = &query.terms[term]
+        if slots.size <= HITS and cursor.last - cursor.first > SEEK_FROM * slots.size:
+            seek(cursor, slots)
+        else:
+            stream(cursor, slots)
     for slot in range(slots.size):
         slots.slot_of[slots.blocks[slot]] = 0
 
@@ -45,7 +51,7 @@ cdef void score_blocks(const Query* query, Slots* slots, Top* top) noexcept nogi
     collect(query, slots, uppers, needed_of_match(query, top.threshold), top)
 
 
-cdef void add_head_term(Cursor* cursor, Slots* slots) noexcept nogil:
+cdef void stream(Cursor* cursor, Slots* slots) noexcept nogil:
     cdef const u32* documents = cursor.postings.documents
     cdef const f32* weights = cursor.postings.weights
     cdef f32 weight = cursor.weight
@@ -66,6 +72,36 @@ cdef void add_head_term(Cursor* cursor, Slots* slots) noexcept nogil:
                 weight * weights[slots.positions[each]]
             )
     cursor.next = at
+
+
+cdef void seek(const Cursor* cursor, Slots* slots) noexcept nogil:
+    """Search for all the blocks in step, without branches."""
+    cdef const u32* documents = cursor.postings.documents
+    cdef const f32* weights = cursor.postings.weights
+    cdef u32[HITS] targets
+    cdef u32* positions = slots.positions
+    cdef i64 slot, at, found = 0, size = slots.size, left = cursor.last - cursor.next + 1
+    cdef u32 position, half
+    for slot in range(size):
+        positions[slot], targets[slot] = cursor.next, (slots.first + slots.blocks[slot]) * BLOCK
+    while left > 1:
+        half = left >> 1
+        for slot in range(size):
+            positions[slot] += half & -<u32> (documents[positions[slot] + half - 1] < targets[slot])
+        left -= half
+    for slot in range(size):
+        slots.chosen[found] = slot
+        found += documents[positions[slot]] - targets[slot] < BLOCK
+    for at in range(found):
+        prefetch(weights + positions[slots.chosen[at]])
+    for at in range(found):
+        slot = slots.chosen[at]
+        position = positions[slot]
+        while documents[position] - targets[slot] < BLOCK:
+            slots.sums[slot * BLOCK + documents[position] - targets[slot]] += (
+                cursor.weight * weights[position]
+            )
+            position += 1
 
 
 cdef dispatched bound_tail(const Query* query, Slots* slots, i64 start, i64 size) noexcept nogil:

@@ -28,7 +28,7 @@ cdef void sum_bounds(Bounds* bounds, const Query* query, i64 first, i64 size) no
     """Bound the `size` blocks from `first` on, in which the cursors' postings lie."""
     cdef i64 term, tile = 0, width
     cdef const Cursor* cursor
-    bounds.size = size
+    bounds.patches = (size + PATCH - 1) // PATCH
     for term in range(query.size):
         cursor = &query.terms[term]
         if cursor.postings.rises:
@@ -38,7 +38,7 @@ cdef void sum_bounds(Bounds* bounds, const Query* query, i64 first, i64 size) no
     tile = 0
     while tile < size:
         width = min(<i64> TILE, size - tile)
-        memset(bounds.values + tile, 0, (width + 64) * sizeof(i16))
+        memset(bounds.values + tile, 0, (width + PATCH) * sizeof(i16))
         for term in range(query.size):
             cursor = &query.terms[term]
             if cursor.postings.levels and cursor.block_scale:
@@ -53,6 +53,7 @@ cdef void sum_bounds(Bounds* bounds, const Query* query, i64 first, i64 size) no
             add_rises(bounds.values, cursor)
     if query.allowed:
         keep_allowed(bounds.values, query.allowed + first, size)
+    find_peaks(bounds.peaks, bounds.values, bounds.patches)
 
 
 cdef dispatched add_levels(i16* values, const u8* levels, i64 size, u16 scale) noexcept nogil:
@@ -78,21 +79,30 @@ cdef inline void keep_allowed(i16* values, const u16* allowed, i64 size) noexcep
         values[at] &= -(allowed[at] != 0)
 
 
+cdef dispatched find_peaks(i16* peaks, const i16* values, i64 patches) noexcept nogil:
+    cdef i64 patch, row, lane
+    cdef i16 peak
+    for patch in range(patches):
+        for lane in range(16):
+            peak = 0
+            for row in range(PATCH // 16):
+                peak = max(peak, values[patch * PATCH + row * 16 + lane])
+            peaks[patch * 16 + lane] = peak
+
+
 cdef int cut_for(Bounds* bounds, i64 wanted) noexcept nogil:
     """A bound that about `wanted` blocks reach, judged by the peaks of interleaved groups."""
-    cdef i64 groups = min(bounds.size, (max(4 * wanted, <i64> 512) + 63) & -64), row = groups
-    cdef i16* peaks = bounds.peaks
-    memcpy(peaks, bounds.values, groups * sizeof(i16))
-    while row < bounds.size:
-        raise_peaks(peaks, bounds.values + row, min(groups, bounds.size - row))
+    cdef i16[BLOCKS >> 3] highest
+    cdef i64 at, size = 16 * bounds.patches, groups = min(size, max(4 * wanted, <i64> 512)) & -16
+    cdef i64 row = groups
+    if 2 * wanted > size:  # too many would share a peak
+        return cut_of(bounds.values, PATCH * bounds.patches, wanted)
+    memcpy(highest, bounds.peaks, groups * sizeof(i16))
+    while row < size:
+        for at in range(min(groups, size - row)):
+            highest[at] = max(highest[at], bounds.peaks[row + at])
         row += groups
-    return cut_of(peaks, groups, wanted)
-
-
-cdef dispatched raise_peaks(i16* peaks, const i16* values, i64 size) noexcept nogil:
-    cdef i64 at
-    for at in range(size):
-        peaks[at] = max(peaks[at], values[at])
+    return cut_of(highest, groups, wanted)
 
 
 cdef int cut_among(const Bounds* bounds, const u16* blocks, i64 size, i64 wanted) noexcept nogil:
@@ -124,20 +134,24 @@ cdef int cut_of(const i16* values, i64 size, i64 wanted) noexcept nogil:
 
 cdef i64 between(const Bounds* bounds, int low, int high, u16* blocks) noexcept nogil:
     """List the blocks with low <= bound < high, where low is positive. Returns their number."""
-    cdef u16[(BLOCKS >> 5) + 1] groups
-    cdef i64 at, half, size = 0, found = 0
-    cdef const i16* values
+    cdef u16[(BLOCKS >> 7) + 1] patches
+    cdef i64 at, first, size = 0, found = 0
     cdef u32 bits
     cdef i16 under_low = low - 1, under_high = high - 1
-    for at in range((bounds.size + 31) // 32):
-        values = bounds.values + 32 * at
-        groups[found] = at
-        found += (above16(values, under_low) | above16(values + 16, under_low)) != 0
-    for at in range(2 * found):
-        half = 32 * groups[at >> 1] + 16 * (at & 1)
-        bits = above16(bounds.values + half, under_low) & ~above16(bounds.values + half, under_high)
-        size += append_set_bits(blocks + size, half, bits & 255)
-        size += append_set_bits(blocks + size, half + 8, bits >> 8)
+    for at in range(bounds.patches):
+        patches[found] = at
+        found += above16(bounds.peaks + 16 * at, under_low) != 0
+    cdef u16[(BLOCKS >> 4) + 1] rows
+    cdef i64 row, reaching = 0
+    for at in range(found):
+        for row in range(PATCH // 16):
+            rows[reaching] = first = patches[at] * PATCH + 16 * row
+            reaching += above16(bounds.values + first, under_low) != 0
+    for at in range(reaching):
+        first = rows[at]
+        bits = above16(bounds.values + first, under_low) & ~above16(bounds.values + first, under_high)
+        size += append_set_bits(blocks + size, first, bits & 255)
+        size += append_set_bits(blocks + size, first + 8, bits >> 8)
     return size
 
 

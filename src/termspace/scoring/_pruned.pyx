@@ -4,13 +4,13 @@ The contract: a document is passed over only if its bound, plus `Query.allowance
 under the threshold. Whatever is scored is summed in the same order as in _exhaustive.pyx.
 """
 
-from libc.float cimport FLT_EPSILON
+from libc.float cimport FLT_EPSILON, FLT_MIN
 from libc.math cimport ceil, fabs
 
 from termspace._types cimport f64, i64
 from termspace.scoring._blocks cimport SLOTS, score_blocks
 from termspace.scoring._bounds cimport HIGHEST_BOUND, between, cut_among, cut_for, sum_bounds
-from termspace.scoring._query cimport Cursor, needed_of_match
+from termspace.scoring._query cimport Cursor, needed, needed_of_match
 from termspace.scoring._term cimport BLOCK, TOP_LEVEL, first_from, top_weight
 
 cdef enum:
@@ -49,7 +49,7 @@ cdef bint score_best(Query* query, f32[2] offset_range, Pruner* pruner, Top* top
             return False
         first += size
     # Bounds find only the matches of positive weight. Could one of the others be a hit?
-    if top.threshold > query.allowance:
+    if needed(query, top.threshold) >= FLT_MIN:
         return True
     for term in range(query.size):
         cursor = &query.terms[term]

@@ -1,5 +1,7 @@
 """One query as the scoring loops see it."""
 
+from libc.float cimport FLT_MIN
+
 from termspace._types cimport f32, f64, i64, u16, u32
 from termspace.scoring._term cimport PostingList
 
@@ -39,7 +41,7 @@ cdef inline f32 needed(const Query* query, f32 threshold) noexcept nogil:
 
 cdef inline f32 needed_of_match(const Query* query, f32 threshold) noexcept nogil:
     """The same, but positive, so that a document without any of the terms cannot reach it."""
-    return max(needed(query, threshold), <f32> 1e-45)
+    return max(needed(query, threshold), FLT_MIN)
 
 
 cdef inline u16 tail_steps(u16 level, u16 scale) noexcept nogil:

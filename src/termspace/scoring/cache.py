@@ -53,7 +53,6 @@ class Scorers:
     def _keep_to_limit(self) -> None:
         # Terms share slabs, so they go a weighting at a time. Preparing the common ones again
         # costs no more than filling the cache did.
-        for scorer in list(self._scorers.values()):
-            if self.bytes <= self.limit:
-                return
-            scorer.forget()
+        scorers = list(self._scorers.values())
+        while scorers and self.bytes > self.limit:
+            scorers.pop(0).forget()

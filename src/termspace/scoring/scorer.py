@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -62,6 +63,12 @@ class Scorer:
             if not prepare(some, starts, documents, weights, df, cf, span, kept.arena, kept.terms):
                 raise not_finite(self.weighting, "document_weights")
 
+    def _prepare_all(self, kept: Prepared) -> None:
+        # A model that fails on a term must fail only the searches for that term.
+        with suppress(ValueError), np.errstate(all="ignore"):
+            self._prepare(self.collection.snapshot.vocabulary.terms.tolist(), kept)
+            kept.is_whole = True
+
     def resolve(self, queries: Queries) -> None:
         """Give queries their prepared terms."""
         kept = self.prepared
@@ -70,9 +77,8 @@ class Scorer:
         if wanted and not is_whole:
             kept.misses += 1
             if kept.misses == self._misses_to_prepare_all:
-                self._prepare(self.collection.snapshot.vocabulary.terms.tolist(), kept)
-                kept.is_whole = True
-            else:
+                self._prepare_all(kept)
+            if not kept.is_whole:
                 self._prepare(wanted, kept)
             queries.resolve(kept.terms)
             self._on_growth()

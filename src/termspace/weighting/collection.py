@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Hashable
 from fractions import Fraction
+from functools import partial
 from types import FunctionType, MethodType
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -15,17 +16,34 @@ from termspace.weighting._sums import frequencies
 from termspace.weighting.norms import Norms, exact_sum, segment_norms
 from termspace.weighting.terms import Formula, Statistic
 
-_KEPT_NORMS = 4  # each costs 8 bytes a document
+T = TypeVar("T")
+
+_KEPT_NORMS = 8  # each costs 8 bytes a document
 
 
 def identity(formula: Any, depth: int = 4) -> Hashable:
     """A key under which a formula that is made anew, or unpickled, finds its earlier norms."""
     if isinstance(formula, MethodType):
         return identity(formula.__func__, depth), formula.__self__
-    if isinstance(formula, FunctionType) and depth:  # a function may close over itself
-        cells = tuple(identity(cell.cell_contents, depth - 1) for cell in formula.__closure__ or ())
-        return formula.__code__, formula.__defaults__, cells
-    return cast(Hashable, formula)
+    if not depth:  # a function may close over itself
+        return cast(Hashable, formula)
+    parts: list[Any]
+    if isinstance(formula, FunctionType):
+        cells = [cell.cell_contents for cell in formula.__closure__ or ()]
+        parts = [formula.__code__, formula.__defaults__, formula.__kwdefaults__, cells]
+    elif isinstance(formula, partial):
+        parts = [formula.func, formula.args, formula.keywords]
+    elif isinstance(formula, np.ndarray):
+        parts = [formula.dtype, formula.shape, formula.tobytes()]
+    elif type(formula) in (list, tuple, dict):
+        return tuple(identity(each, depth) for each in _items(formula))
+    else:
+        return cast(Hashable, formula)
+    return tuple(identity(each, depth - 1) for each in parts)
+
+
+def _items(values: Any) -> Any:
+    return values.items() if isinstance(values, dict) else values
 
 
 class Collection:
@@ -35,6 +53,7 @@ class Collection:
         self.snapshot = snapshot
         self.documents = snapshot.documents
         self._norms: dict[Hashable, tuple[list[Norms], Joined]] = {}
+        self._by_method: dict[Hashable, Any] = {}
         self._means: dict[Hashable, float] = {}
 
     @lazy
@@ -58,7 +77,18 @@ class Collection:
         return self._mean(statistic, lambda: self.total(statistic))
 
     def mean_norm(self, formula: Formula, order: int = 2) -> float:
+        return self._quickly(formula, order, self._mean_norm)
+
+    def _mean_norm(self, formula: Formula, order: int) -> float:
         return self._mean((identity(formula), order), lambda: self.total_norm(formula, order))
+
+    def _quickly(self, formula: Formula, order: int, find: Callable[[Formula, int], T]) -> T:
+        """`identity` costs more than a rare term's weights do, and a method can do without it."""
+        if type(formula) is not MethodType:
+            return find(formula, order)
+        key = formula, order, find.__name__
+        found: T | None = self._by_method.get(key)
+        return found or remember(self._by_method, key, lambda: find(formula, order), _KEPT_NORMS)
 
     def total(self, statistic: Statistic) -> Fraction:
         """The exact sum over the snapshot's live documents."""
@@ -77,7 +107,7 @@ class Collection:
         return remember(self._means, key, lambda: float(total() / max(self.documents, 1)), 64)
 
     def norms(self, formula: Formula, order: int = 2) -> Joined:
-        return self._all_norms(formula, order)[1]
+        return self._quickly(formula, order, self._all_norms)[1]
 
     def _all_norms(self, formula: Formula, order: int) -> tuple[list[Norms], Joined]:
         key = identity(formula), order

@@ -86,10 +86,16 @@ def posting_slices(
 def weigh_postings(
     weighting: Weighting, collection: "Collection", postings: Postings, df: Floats, cf: Floats
 ) -> Floats:
-    weights = np.empty(len(postings.documents))
-    for span, terms in posting_slices(collection, postings, df, cf):
+    def weigh(terms: PostingTerms) -> Floats:
         result = weighting.document_weights(terms)
-        weights[span] = checked(result, len(terms.tf), weighting, "document_weights")
+        return checked(result, len(terms.tf), weighting, "document_weights")
+
+    size = len(postings.documents)
+    if 0 < size <= SLICE:
+        return weigh(PostingTerms(collection, postings, df, cf, slice(0, size)))
+    weights = np.empty(size)
+    for span, terms in posting_slices(collection, postings, df, cf):
+        weights[span] = weigh(terms)
     return weights
 
 
