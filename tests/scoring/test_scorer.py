@@ -2,6 +2,8 @@ import os
 import signal
 import sys
 import threading
+import weakref
+from functools import partial
 
 import numpy as np
 import pytest
@@ -67,11 +69,11 @@ def test_threads_change_no_bit(threads):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize("threads", [1, 2])
-def test_ctrl_c_stops_an_endless_batch(threads):
+def test_ctrl_c_stops_a_long_batch(threads):
     index, started = ts.Index(FRUIT * 5000), threading.Event()
 
     def endless():
-        while True:
+        for _ in range(10**7):
             started.set()
             yield "the blue apple"
 
@@ -79,3 +81,72 @@ def test_ctrl_c_stops_an_endless_batch(threads):
     with pytest.raises(KeyboardInterrupt):
         index.search_batch(endless(), threads=threads)
     assert index.search("sea", 1).ids.tolist() == [3]
+
+
+class Odds(ts.Weighting):
+    def query_weights(self, terms):
+        return terms.tf
+
+    def document_weights(self, terms):
+        return np.log((terms.collection.documents - terms.df) / terms.df)
+
+
+def test_a_model_that_fails_on_one_term_still_searches_the_others():
+    index = ts.Index(FRUIT, weighting=Odds())
+    for word in ("red", "green", "sky", "sea", "pie", "tart"):
+        assert index.search(word).scores.tolist() == pytest.approx([np.log(3)])
+
+
+def powered(terms, power):
+    return terms.tf**power
+
+
+class Powered(ts.Weighting):
+    power: float
+    form: str
+
+    def query_weights(self, terms):
+        return terms.tf
+
+    def document_weights(self, terms):
+        table = np.array([self.power])
+        formulas = {
+            "keyword": lambda each, *, power=self.power: each.tf**power,
+            "partial": partial(powered, power=self.power),
+            "array": lambda each: each.tf ** table[0],
+        }
+        return terms.normalised(formulas[self.form])
+
+
+@pytest.mark.parametrize("form", ["keyword", "partial", "array"])
+def test_norms_are_shared_by_equal_formulas_only(form):
+    index = ts.Index(["a a b", "b"])
+    for power, word in ((1, "b"), (1, "a"), (2, "b")):
+        scores = dict(index.search(word, weighting=Powered(power, form)))
+    assert scores[0] == pytest.approx(17**-0.5)
+    assert len(index._state.collection._norms) == 2
+
+
+def test_a_model_with_its_own_init_is_refused():
+    with pytest.raises(TypeError, match="annotated"):
+        type("Own", (ts.Weighting,), {"__init__": lambda self: None})
+
+
+def test_kept_hits_hold_neither_an_old_cache_nor_the_callers_query():
+    index, query = ts.Index(FRUIT, store=True), {"apple": 1.0}
+    hit, scorer = index.search(query)[0], weakref.ref(index._state.scorer(None))
+    query.clear()
+    index.delete([3])
+    assert scorer() is None
+    assert hit.snippet().matches
+
+
+def test_terms_of_token_lists_can_be_required_and_excluded():
+    index = ts.Index([["new york", "Apple", "x"], ["new", "york", "x"]])
+    assert index.search(["x"], require=["new york"]).ids.tolist() == [0]
+    assert index.search(["x"], exclude="Apple").ids.tolist() == [1]
+
+
+def test_an_unknown_option_is_named():
+    with pytest.raises(TypeError, match="no option 'filter'"):
+        ts.Index(FRUIT).search("red", filter={})

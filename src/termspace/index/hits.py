@@ -108,7 +108,9 @@ class Hits(Sequence[Hit]):
     def __getitem__(self, at: int | slice) -> "Hit | Hits":
         if isinstance(at, slice):
             return self._slice(at)
-        at = range(len(self))[at]
+        if not -len(self) <= at < len(self):
+            raise IndexError(f"there is no hit {at} among {len(self)}")
+        at %= len(self)
         return next(iter(self._slice(slice(at, at + 1))))
 
     def __eq__(self, other: object) -> bool:

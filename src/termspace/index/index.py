@@ -98,6 +98,8 @@ class Index(Inspecting, Comparing, Expanding, Vectorising, Scaling):
                 raise ConflictError("the index was changed by the very iterable being added to it")
             self._unsaved |= new is not old
             self._state = new
+            if new is not old:
+                old.retire()
 
     def add(
         self,
@@ -230,7 +232,9 @@ class Index(Inspecting, Comparing, Expanding, Vectorising, Scaling):
                 raise ConflictError("this index has unsaved changes; save it, or pass discard=True")
             if not self._unsaved and storage.current_id(folder) == self._commits[folder].id:
                 return False
-            self._state, commit = saving.reload(folder, self._state)
+            old = self._state
+            self._state, commit = saving.reload(folder, old)
+            old.retire()
             self._unsaved = False
             self._commits[folder] = replace(commit, bundles={})
             return True

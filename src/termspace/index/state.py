@@ -44,6 +44,11 @@ class State:
     def recent_restrictions(self) -> dict[Restriction, Bits]:
         return {}
 
+    def retire(self) -> None:
+        """Let go of the caches, which hits that users keep would otherwise hold on to."""
+        for name in ("scorers", "collection", "recent_restrictions"):
+            vars(self).pop(name, None)
+
     def scorer(self, weighting: Weighting | str | None) -> Scorer:
         return self.scorers[self.settings.model(weighting)]
 

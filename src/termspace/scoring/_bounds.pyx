@@ -149,7 +149,8 @@ cdef i64 between(const Bounds* bounds, int low, int high, u16* blocks) noexcept 
             reaching += above16(bounds.values + first, under_low) != 0
     for at in range(reaching):
         first = rows[at]
-        bits = above16(bounds.values + first, under_low) & ~above16(bounds.values + first, under_high)
+        bits = above16(bounds.values + first, under_low)
+        bits &= ~above16(bounds.values + first, under_high)
         size += append_set_bits(blocks + size, first, bits & 255)
         size += append_set_bits(blocks + size, first + 8, bits >> 8)
     return size

@@ -118,7 +118,8 @@ cdef bint score_window(Query* query, Pruner* pruner, Top* top) noexcept nogil:
             return True
         wanted, ceiling = wanted * GROWTH, cut
     size = between(&pruner.bounds, needed_bound(query, top), ceiling, pruner.waiting)
-    if query.may_give_up and not pruner.slots.first and not pays(query, size):
+    cdef i64 likely = size if size <= 2 * wanted else size // 3  # as the threshold will rise
+    if query.may_give_up and not pruner.slots.first and not pays(query, likely):
         return False
     # With many blocks to score, streaming a term's postings costs less than its bitmap does.
     while query.head < query.size and (

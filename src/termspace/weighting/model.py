@@ -23,12 +23,17 @@ class Factors(NamedTuple):
 class Weighting(ABC):
     """A document scores the sum of `query weight x document weight` over the terms they share.
 
-    Subclasses become frozen dataclasses: their annotated attributes are their parameters, and
-    equal models share cached weights. A formula must weigh each entry by itself, since it is
-    given entries in any grouping.
+    Subclasses become frozen dataclasses, with no decorator: their annotated attributes are their
+    parameters, and equal models share cached weights. A formula must weigh each entry by itself,
+    since it is given entries in any grouping.
     """
 
     def __init_subclass__(cls) -> None:
+        if "__init__" in vars(cls):
+            raise TypeError(
+                f"{cls.__name__} must not define __init__: declare its parameters as annotated "
+                "attributes, such as `k1: float = 1.2`, so that models can be told apart"
+            )
         dataclass(frozen=True)(cls)
 
     def __str__(self) -> str:
