@@ -75,12 +75,40 @@ def test_add_and_upsert_keep_the_index_s_metadata(run, plants):
     assert index.metadata("007") == {"Year": 2024, "seen": plants.metadata("007")["seen"]}
 
 
-@pytest.mark.parametrize(
-    ("ids", "new"),
-    [(None, [2, 3, 4, 5]), ([9, 4], [10, 11, 12, 13]), (["2", "a"], ["3", "4", "5", "6"])],
-)
-def test_documents_without_ids_are_numbered_on(run, ids, new):
-    Index(["leaf", "root"], ids=ids).save("x")
+def test_add_reads_as_index_did(run):
+    Path("k.csv").write_text("sku;title;text;price\nA7;leaf;secret;1,5\nB2;root;secret;2\n")
+    options = "--id sku --text title --metadata price --decimal ,"
+    assert run("index", "k.csv", "-o", "x", *options.split()).status == 0
+    watcher, index = Index.open("x"), Index.open("x")
+    index.delete(["B2"])
+    index.weighting = "bm25"
+    index.compact()
+    index.save()
+    watcher.refresh()
+    watcher.save("copy")
+    for path in ("x", "copy"):
+        assert "'A7' is in the index" in run("add", path, "k.csv").error
+        assert run("add", path, "k.csv", "--upsert").status == 0
+        index = Index.open(path)
+        assert {id: index[id] for id in index} == {"A7": "leaf", "B2": "root"}
+        assert index.metadata("A7") == {"price": 1.5}
+    Path("other.csv").write_text("code,title\nC1,bud\n")
+    assert "the index supplied --id" in run("add", "x", "other.csv").error
+    assert run("add", "x", "other.csv", "--id", "code").status == 0
+
+
+def test_documents_are_not_numbered_among_the_user_s_ids(run, plants):
+    Path("more.txt").write_text("bud\n")
+    Index(["leaf", "root"], ids=[9, 4]).save("python")
+    run("index", "more.txt", "-o", "mixed")
+    assert run("add", "mixed", "plants.csv").status == 0
+    for path in ("plants.idx", "python", "mixed"):
+        assert "ids of your own" in run("add", path, "more.txt").error
+
+
+@pytest.mark.parametrize(("start", "new"), [(["a", "b"], [2, 3, 4, 5]), ([], ["3", "4"])])
+def test_documents_without_ids_are_numbered_on(run, start, new):
+    Index(start).save("x")
     Path("more.txt").write_text("bud\nseed\n")
     assert run("add", "x", "more.txt").status == run("add", "x", "more.txt").status == 0
     assert list(Index.open("x"))[2:] == new

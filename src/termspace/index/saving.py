@@ -29,6 +29,7 @@ def save(state: State, folder: str | os.PathLike[str], base: Commit | None) -> C
         "fields": settings.fields and list(settings.fields.items()),
         "store": settings.store,
         "given_weights": settings.given_weights,
+        "notes": dict(settings.notes),
         "next_id": state.next_id,
         "metadata": state.metadata_kinds,
         "segments": [[bundle and bundle.name for bundle in pair] for pair in pairs],
@@ -73,6 +74,7 @@ def load(
             content["store"],
             content["given_weights"],
         )
+        settings = replace(settings, notes={**content.get("notes", {})})
         snapshot = Snapshot(_load_part(commit, segments, *each) for each in content["segments"])
         state = State(settings, snapshot, content["next_id"], {**content["metadata"]})
         _check_agreement(state)

@@ -1,7 +1,8 @@
 """The choices that an index is built with."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from termspace._batches import thread_count
 from termspace._checks import check_integer
@@ -25,6 +26,7 @@ class Settings:
     threads: int | None = None  # like cache_bytes, a matter for this process: not saved
     cache_bytes: int = DEFAULT_CACHE_BYTES
     weighting_is_local: bool = False  # given to `open`, so it outlasts a refresh
+    notes: Mapping[str, Any] = field(default_factory=dict)  # JSON values, saved but never read here
 
     @staticmethod
     def checked(

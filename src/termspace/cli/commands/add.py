@@ -1,11 +1,13 @@
 """`termspace add`."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import click
 
-from termspace.cli import options, output, sources
+from termspace.cli import options, origin, output, sources
+from termspace.errors import ReadError
 from termspace.index import Index
 from termspace.readers import Batch
 
@@ -21,8 +23,9 @@ def command(
 ) -> None:
     """Add documents to an index, all or none.
 
-    The index's own analyzer, fields and metadata are used. Documents without ids are numbered on
-    from the index's highest number.
+    The index's own analyzer, fields and metadata are used, and the --id, --text, --decimal and
+    --date-format that built it. Documents without ids are numbered on from the index's highest
+    number, unless its ids are your own.
 
     \b
     Examples:
@@ -33,13 +36,15 @@ def command(
     state, before = index._state, len(index)
     if state.settings.given_weights:
         raise ValueError(f"{path} holds given weights, so it takes no text")
-    reading = reading.with_fields(index.fields).including(expected=state.metadata_kinds)
-    with sources.reading_batches(source, reading) as batches:
+    reading = reading.with_fields(index.fields)
+    recalled, tally = origin.recalled(index, reading), origin.Tally()
+    reading = reading.including(expected=state.metadata_kinds, **recalled.given)
+    with _naming(recalled), sources.reading_batches(source, reading) as batches:
         fitted = _Fitted(index, upsert)
         arguments = sources.side_by_side(
-            fitted.batches(sources.with_progress(batches)), index.fields
+            fitted.batches(sources.with_progress(tally.watch(batches))), index.fields
         )
-        if fitted.numbered and state.next_id is not None and state.next_id > 0:
+        if tally.numbered and state.next_id is not None and state.next_id > 0:
             del arguments["ids"]
         elif state.next_id and not upsert:
             raise ValueError(
@@ -50,13 +55,26 @@ def command(
             (index.upsert if upsert else index.add)(**arguments)
         except ValueError as error:
             raise ValueError(str(error).replace("; upsert ", "; --upsert ")) from error
-    index.save()
     added = len(index) - before
-    replaced = f", replaced {fitted.count - added:,}" if upsert else ""
-    numbered = ", numbered on from the highest id" if fitted.numbered else ""
+    if added:
+        origin.remember(index, numbered=tally.all_numbered and not fitted.own_ids)
+    index.save()
+    replaced = f", replaced {tally.records - added:,}" if upsert else ""
+    numbered = ", numbered on from the highest id" if tally.numbered else ""
     output.say(
         f"added {output.counted(added, 'document')}{numbered}{replaced}; {len(index):,} in all"
     )
+
+
+@contextmanager
+def _naming(recalled: sources.Reading) -> Iterator[None]:
+    """A message may blame an option that the user did not type."""
+    try:
+        yield
+    except ReadError as error:
+        if not recalled.given:
+            raise
+        raise ReadError(f"{error} (the index supplied {origin.flags(recalled)})") from error
 
 
 class _Fitted:
@@ -64,15 +82,17 @@ class _Fitted:
 
     def __init__(self, index: Index, upsert: bool) -> None:
         self.index, self.upsert = index, upsert
-        self.count, self.numbered = 0, False
+        self.own_ids = origin.has_own_ids(index)
         self._highest: dict[str, int] | None = None
 
     def batches(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         for batch in batches:
-            self.count += len(batch)
-            self.numbered |= batch.numbered
             if batch.numbered and self.upsert:
                 raise batch.table.place(0).error("--upsert needs ids; name their column with --id")
+            if batch.numbered and self.own_ids:
+                raise batch.table.place(0).error(
+                    "no id, but the index has ids of your own; name their column with --id"
+                )
             ids = self._numbered_on(batch.ids) if batch.numbered else batch.ids
             yield replace(batch, ids=sources.typed_ids(self.index, ids))  # type: ignore[arg-type]
 

@@ -5,7 +5,7 @@ from time import perf_counter
 import click
 
 from termspace.analysis import Analyzer
-from termspace.cli import options, output, sources
+from termspace.cli import options, origin, output, sources
 from termspace.index import Index
 from termspace.index.building import DEFAULT_MEMORY
 from termspace.weighting import Weighting
@@ -52,11 +52,11 @@ def command(
       termspace index books.csv -o books.idx --field title=3 --field blurb=1
     """
     start = perf_counter()
-    fields = _fields(weights, reading)
+    fields, tally = _fields(weights, reading), origin.Tally()
     with sources.reading_batches(source, reading.with_fields(fields)) as batches:
         index = Index.build(
             path,
-            **sources.side_by_side(batches, fields),
+            **sources.side_by_side(tally.watch(batches), fields),
             analyzer=analyzer,
             weighting=weighting,
             fields=fields,
@@ -64,6 +64,8 @@ def command(
             memory=memory * 10**6 if memory else DEFAULT_MEMORY,
             threads=threads,
         )
+    origin.remember(index, reading=origin.choices(reading), numbered=tally.all_numbered)
+    index.save()
     documents = output.counted(len(index), "document")
     output.say(f"indexed {documents} into {path} in {perf_counter() - start:.1f} s")
 
