@@ -64,7 +64,7 @@ class Context:
             for path in self.query_files
         }
         sources["passages"] = corpus.passages_as_queries(self.reduced)
-        words = 600 if self.quick else 12_000
+        words = 600 if self.quick else 50_000
         pairs = [corpus.workloads(name, queries, words) for name, queries in sources.items()]
         return [pair[stopped] for stopped in (0, 1) for pair in pairs]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self, Unpack
 
 from termspace._batches import iterate
-from termspace._checks import check_many
+from termspace._batches import iterate
 from termspace._progress import progress_bar
 from termspace.analysis import Analyzer
 from termspace.index import building, combining
@@ -59,7 +59,7 @@ class Scaling(Searching):
         The other arguments are those of `Index`.
         """
         settings = Settings.checked(analyzer, weighting, fields, store, False, threads, cache_bytes)
-        check_many("documents", documents)
+        iterate("documents", documents)  # refuses a lone string before any folder is made
         total = length_hint(documents)
         building.check_size(total)
         with progress_bar(progress, "Indexing", "documents", total) as advance:

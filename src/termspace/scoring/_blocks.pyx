@@ -15,7 +15,7 @@ from termspace.scoring._term cimport BLOCK, BLOCK_BITS, PostingList
 from termspace.scoring._top cimport make_key, score_of, select, settle
 
 cdef enum:
-    SEEK_FROM = 32  # with this many postings for each block, searching beats streaming
+    SEEK_FROM = 24  # with this many postings for each block, searching beats streaming
     GROUP = 1024  # slots whose tails are bounded together, in the first-level cache
 
 
@@ -31,7 +31,10 @@ cdef void score_blocks(const Query* query, Slots* slots, Top* top) noexcept nogi
         )
     for term in range(query.head):
         cursor = &query.terms[term]
-        if slots.size <= HITS and cursor.last - cursor.first > SEEK_FROM * slots.size:
+        # Summing the bounds has brought a rare term's documents into the cache.
+        if cursor.postings.rises and slots.size <= min(
+            <i64> HITS, (cursor.last - cursor.first) // SEEK_FROM
+        ):
             seek(cursor, slots)
         else:
             stream(cursor, slots)

@@ -17,9 +17,8 @@ cdef enum:
     FIRST_ROUND = 48  # blocks, and 1.25 more for each hit wanted
     GROWTH = 16  # from round to round
     BATCH = 512  # blocks scored between looks at the threshold
-    STREAMED = 2  # postings that cost as much to stream as one block of a bitmap does to read
     POSTINGS_A_BLOCK = 16  # what a block costs, in postings scored exhaustively...
-    POSTINGS_A_BITMAP = 4  # ...and what each term of the tail adds to that
+    POSTINGS_A_BITMAP = 3  # ...and what each term of the tail adds to that
     MOST_TERMS = 1000  # each may lose 18 of a bound's 32,767 steps to rounding
     LONGEST_TAIL = 64  # each may lose 1 of a byte's 255
 
@@ -118,12 +117,13 @@ cdef bint score_window(Query* query, Pruner* pruner, Top* top) noexcept nogil:
             return True
         wanted, ceiling = wanted * GROWTH, cut
     size = between(&pruner.bounds, needed_bound(query, top), ceiling, pruner.waiting)
-    cdef i64 likely = size if size <= 2 * wanted else size // 3  # as the threshold will rise
-    if query.may_give_up and not pruner.slots.first and not pays(query, likely):
-        return False
-    # With many blocks to score, streaming a term's postings costs less than its bitmap does.
-    while query.head < query.size and (
-        query.terms[query.head].last - query.terms[query.head].first < STREAMED * size
+    cdef bint is_last_round = size <= 2 * wanted
+    if query.may_give_up and not pruner.slots.first:
+        if not pays(query, size if is_last_round else size // 4):  # more rounds will thin them
+            return False
+    # A term with fewer postings than there are blocks to score is quicker streamed than bounded.
+    while is_last_round and query.head < query.size and (
+        query.terms[query.head].last - query.terms[query.head].first < size
     ):
         query.head += 1
     while size:
