@@ -5,13 +5,15 @@ import numpy as np
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 
-from termspace._buffers cimport memory_of
+from termspace._buffers cimport items_of, memory_of
 from termspace._intrinsics cimport prefetch
 from termspace._types cimport f64, i64, u8, u16, u32
 from termspace.postings._strings cimport Strings
 
 cdef enum:
     AHEAD = 24
+
+cdef object empty = np.empty
 
 ctypedef fused value:
     f64
@@ -32,10 +34,12 @@ cdef class Joined:
     cdef Piece* pieces
     cdef i64 count, size
     cdef object dtype
+    cdef bint is_integer
 
     def __init__(self, arrays, dtype):
         self.arrays = [array for array in arrays if len(array)]
         self.count, self.dtype = len(self.arrays), dtype
+        self.is_integer = dtype is np.int64
         self.pieces = <Piece*> PyMem_Malloc((self.count + 1) * sizeof(Piece))
         if not self.pieces:
             raise MemoryError
@@ -51,21 +55,22 @@ cdef class Joined:
     def __dealloc__(self):
         PyMem_Free(self.pieces)
 
-    def take(self, const u32[::1] documents):
-        taken = np.empty(documents.shape[0], self.dtype)
+    def take(self, numbers):
+        cdef i64 size = len(numbers)
+        cdef const u32* documents = <const u32*> items_of(numbers, size, 4)
+        taken = empty(size, self.dtype)
         cdef f64* floats
-        cdef i64 size = documents.shape[0]
         cdef bint within
         if not size:
             return taken
         if self.dtype is object:
-            within = self.decode(documents, taken)
-        elif self.dtype is np.int64:
-            within = gather(self, &documents[0], size, <i64*> memory_of(taken))
+            within = self.decode(documents, size, taken)
+        elif self.is_integer:
+            within = gather(self, documents, size, <i64*> memory_of(taken))
         else:
             floats = <f64*> memory_of(taken)
             with nogil:
-                within = gather(self, &documents[0], size, floats)
+                within = gather(self, documents, size, floats)
         if not within:
             raise IndexError("no such document")
         return taken
@@ -77,9 +82,9 @@ cdef class Joined:
             size -= size >> 1
         return low
 
-    cdef bint decode(self, const u32[::1] documents, object[::1] out) except -1:
+    cdef bint decode(self, const u32* documents, i64 size, object[::1] out) except -1:
         cdef i64 at, number
-        for at in range(documents.shape[0]):
+        for at in range(size):
             if documents[at] >= self.size:
                 return False
             number = self.piece_of(documents[at])

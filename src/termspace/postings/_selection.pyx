@@ -36,7 +36,8 @@ cdef struct Entry:
 @cython.final
 cdef class Selection:
     cdef readonly object starts
-    cdef i64[::1] _starts
+    cdef i64* _starts
+    cdef i64 terms
     cdef list sources
     cdef Entry* entries  # source by source, in ascending slots
     cdef i64* bounds
@@ -47,7 +48,8 @@ cdef class Selection:
 
     cdef allocate(self, list sources, i64 terms, i64 entries):
         self.sources = sources
-        self.starts = self._starts = np.zeros(terms + 1, np.int64)
+        self.terms, self.starts = terms, np.zeros(terms + 1, np.int64)
+        self._starts = <i64*> memory_of(self.starts)
         self.entries = <Entry*> PyMem_Malloc((entries + 1) * sizeof(Entry))
         self.bounds = <i64*> PyMem_Malloc((len(sources) + 1) * sizeof(i64))
         if not self.entries or not self.bounds:
@@ -96,12 +98,12 @@ cdef class Selection:
                     self._starts[self.entries[at].slot + 1] += source.lists.count_live(
                         self.entries[at].term, source.deleted
                     )
-        for at in range(1, self._starts.shape[0]):
+        for at in range(1, self.terms + 1):
             self._starts[at] += self._starts[at - 1]
 
     def ranges(self, i64 limit):
         """Ranges of terms that cover them all, each one term or at most `limit` postings."""
-        cdef i64 term, first = 0, terms = self._starts.shape[0] - 1
+        cdef i64 term, first = 0, terms = self.terms
         found = []
         for term in range(1, terms + 1):
             if term == terms or self._starts[term + 1] - self._starts[first] > limit:
@@ -111,7 +113,7 @@ cdef class Selection:
 
     def read(self, i64 first, i64 last):
         """Where each of the terms first..last - 1 starts; the postings' documents and values."""
-        if not 0 <= first <= last < self._starts.shape[0]:
+        if not 0 <= first <= last <= self.terms:
             raise IndexError((first, last))
         cdef i64 size = self._starts[last] - self._starts[first], number, at, to
         all_starts = np.empty(last - first + 1, np.int64)

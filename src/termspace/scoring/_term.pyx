@@ -9,6 +9,7 @@ from libc.float cimport FLT_MAX
 from libc.math cimport fabs
 from libc.string cimport memcpy, memset
 
+from termspace._buffers cimport items_of
 from termspace._types cimport i32, u16
 from termspace.scoring._compare cimport dispatched
 
@@ -58,10 +59,16 @@ cdef class Term:
 
 
 def prepare(
-    list names, const i64[::1] starts, const u32[::1] documents, const f64[::1] weights,
-    const f64[::1] df, const f64[::1] cf, i64 span, Arena arena not None, dict into not None,
+    list names, all_starts, all_documents, all_weights, all_df, all_cf, i64 span,
+    Arena arena not None, dict into not None,
 ):
     """Put the terms into a dict, by name. Returns False if a weight is no finite float32."""
+    cdef i64 count = len(names)
+    cdef const i64* starts = <const i64*> items_of(all_starts, count + 1, 8)
+    cdef const u32* documents = <const u32*> items_of(all_documents, starts[count], 4)
+    cdef const f64* weights = <const f64*> items_of(all_weights, starts[count], 8)
+    cdef const f64* df = <const f64*> items_of(all_df, count, 8)
+    cdef const f64* cf = <const f64*> items_of(all_cf, count, 8)
     cdef list terms = []
     cdef Term term
     cdef i64 number
@@ -77,7 +84,6 @@ def prepare(
         if starts[number + 1] > starts[number]:
             term.allocate(arena, starts[number + 1] - starts[number], span)
     cdef PyObject** each = PySequence_Fast_ITEMS(terms)
-    cdef i64 count = len(terms)
     cdef bint bad = False
     with nogil:
         for number in range(count):

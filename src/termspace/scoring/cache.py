@@ -53,6 +53,8 @@ class Scorers:
     def _keep_to_limit(self) -> None:
         # Terms share slabs, so they go a weighting at a time. Preparing the common ones again
         # costs no more than filling the cache did.
-        scorers = list(self._scorers.values())
-        while scorers and self.bytes > self.limit:
-            scorers.pop(0).forget()
+        room = self.limit
+        for scorer in reversed(list(self._scorers.values())):
+            if scorer.prepared.arena.bytes > room:
+                scorer.forget()
+            room -= scorer.prepared.arena.bytes

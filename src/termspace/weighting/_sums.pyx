@@ -4,7 +4,7 @@ import numpy as np
 
 from libc.math cimport fabs, log, sqrt
 
-from termspace._buffers cimport memory_of
+from termspace._buffers cimport items_of, memory_of
 from termspace._types cimport f64, i64, u32
 
 cdef f64[256] SMALL_LOGS = [log(number) for number in range(256)]
@@ -26,15 +26,18 @@ def logarithms(const f64[:] values):
     return all_logs
 
 
-def frequencies(const i64[::1] starts, const f64[::1] values):
+def frequencies(all_starts, all_values):
     """Each run's size and sum."""
-    all_sizes, all_sums = np.empty(starts.shape[0] - 1), np.empty(starts.shape[0] - 1)
+    cdef i64 runs = len(all_starts) - 1
+    cdef const i64* starts = <const i64*> items_of(all_starts, runs + 1, 8)
+    cdef const f64* values = <const f64*> items_of(all_values, starts[runs], 8)
+    all_sizes, all_sums = np.empty(runs), np.empty(runs)
     cdef f64* sizes = <f64*> memory_of(all_sizes)
     cdef f64* sums = <f64*> memory_of(all_sums)
     cdef i64 run, at, lane, end
     cdef f64[4] totals  # so that each addition need not wait for the last
     with nogil:
-        for run in range(starts.shape[0] - 1):
+        for run in range(runs):
             totals[:] = [0, 0, 0, 0]
             at, end = starts[run], starts[run + 1]
             while at + 4 <= end:

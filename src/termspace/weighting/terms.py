@@ -93,4 +93,6 @@ class Table:
 
 def divide(weights: Floats, divisors: Floats) -> Floats:
     """A zero norm divides as 1."""
-    return weights / (divisors if divisors.all() else np.where(divisors, divisors, 1.0))
+    if np.count_nonzero(divisors) < divisors.size:
+        divisors = np.where(divisors, divisors, 1.0)
+    return weights / divisors
