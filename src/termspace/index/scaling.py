@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Self, Unpack
 
 from termspace._batches import iterate
-from termspace._batches import iterate
 from termspace._progress import progress_bar
 from termspace.analysis import Analyzer
 from termspace.index import building, combining
