@@ -80,7 +80,7 @@ def test_pruned_equals_exhaustive(shape, weighting, k, passing, min_score, seed)
 
 @pytest.mark.parametrize("weighting", ["default", "bm25", "dirichlet", "bnn.bnn"])
 def test_windows_of_accumulators_agree_with_the_reference(weighting):
-    texts = corpus(6000, 200, 12, 40_000)
+    texts = corpus(9000, 200, 12, 140_000)
     index, reference = ts.Index(texts), ReferenceIndex(texts)
     for query in random_queries(np.random.default_rng(0), 200)[:8]:
         ranking = reference.rank(query, weighting)

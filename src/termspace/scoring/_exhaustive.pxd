@@ -3,7 +3,7 @@ from termspace.scoring._query cimport Query
 from termspace.scoring._top cimport Top
 
 cdef enum:
-    WINDOW = 16384
+    WINDOW = 65536
 
 cdef struct Accumulator:
     f32[WINDOW] sums

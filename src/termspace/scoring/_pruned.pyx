@@ -19,6 +19,7 @@ cdef enum:
     BATCH = 512  # blocks scored between looks at the threshold
     POSTINGS_A_BLOCK = 16  # what a block costs, in postings scored exhaustively...
     POSTINGS_A_BITMAP = 3  # ...and what each term of the tail adds to that
+    POSTINGS_A_PROBE = 14
     MOST_TERMS = 1000  # each may lose 18 of a bound's 32,767 steps to rounding
     LONGEST_TAIL = 64  # each may lose 1 of a byte's 255
 
@@ -28,6 +29,8 @@ cdef bint score_best(Query* query, f32[2] offset_range, Pruner* pruner, Top* top
     the threshold reached still holds.
     """
     if not plan(query, offset_range):
+        return False
+    if query.may_give_up and not pays(query, 0, top.k):
         return False
     cdef i64 term, size, head = query.head, first = 0, blocks = (query.span + BLOCK - 1) // BLOCK
     cdef Cursor* cursor
@@ -119,7 +122,7 @@ cdef bint score_window(Query* query, Pruner* pruner, Top* top) noexcept nogil:
     size = between(&pruner.bounds, needed_bound(query, top), ceiling, pruner.waiting)
     cdef bint is_last_round = size <= 2 * wanted
     if query.may_give_up and not pruner.slots.first:
-        if not pays(query, size if is_last_round else size // 4):  # more rounds will thin them
+        if not pays(query, size if is_last_round else size // 4, 0):  # later rounds thin them
             return False
     # A term with fewer postings than there are blocks to score is quicker streamed than bounded.
     while is_last_round and query.head < query.size and (
@@ -133,13 +136,17 @@ cdef bint score_window(Query* query, Pruner* pruner, Top* top) noexcept nogil:
     return True
 
 
-cdef inline bint pays(const Query* query, i64 blocks) noexcept nogil:
-    """Whether scoring this many blocks costs less than scoring the window's postings."""
-    cdef i64 term, postings = 0
+cdef inline bint pays(const Query* query, i64 blocks, i64 hits) noexcept nogil:
+    """Whether scoring some blocks, and finding some hits, beats scoring every posting."""
+    cdef i64 term, tail = query.size - query.head
+    cdef f64 postings = query.span / 2.0
     for term in range(query.size):
-        postings += query.terms[term].last - query.terms[term].first
-    cdef i64 for_a_block = POSTINGS_A_BLOCK + POSTINGS_A_BITMAP * (query.size - query.head)
-    return blocks * for_a_block < postings + min(query.span, <i64> BLOCKS * BLOCK) // 2
+        postings += query.terms[term].postings.size
+    # A longer tail has looser bounds, so more survivors, and more terms to probe for each.
+    return (
+        blocks * (POSTINGS_A_BLOCK + POSTINGS_A_BITMAP * tail)
+        + hits * POSTINGS_A_PROBE * tail * tail
+    ) < postings
 
 
 cdef i64 score_round(

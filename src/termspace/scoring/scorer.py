@@ -19,7 +19,8 @@ from termspace.weighting.query_table import QueryTable
 from termspace.weighting.views import SLICE, IndexedDocuments, VectorTerms, weigh_postings
 
 SMALL_INDEX = 1 << 19  # postings; preparing them all is a pause of some 30 ms
-POSTINGS_FOR_A_MISS = 1024
+POSTINGS_FOR_A_MISS = 1024  # what the fixed cost of a miss would pay for
+TERMS_FOR_A_MISS = 16
 
 
 class Ranked(NamedTuple):
@@ -75,8 +76,8 @@ class Scorer:
         is_whole = kept.is_whole
         wanted = queries.resolve(kept.terms)
         if wanted and not is_whole:
-            kept.misses += 1
-            if kept.misses == self._misses_to_prepare_all:
+            before, kept.misses = kept.misses, kept.misses + 1 + len(wanted) // TERMS_FOR_A_MISS
+            if before < self._misses_to_prepare_all <= kept.misses:
                 self._prepare_all(kept)
             if not kept.is_whole:
                 self._prepare(wanted, kept)
