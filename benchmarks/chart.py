@@ -28,7 +28,7 @@ def draw(rows: Sequence[Row], path: Path) -> None:
         axes.text(1.01, line, f"{number(mean)}×", transform=axes.get_yaxis_transform(), va="center")
     axes.axvline(1, color=INK, linewidth=0.8)
     axes.set_xscale("log")
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+    axes.xaxis.set_major_locator(LogLocator())
     axes.xaxis.set_major_formatter("{x:g}×")
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.set_yticks(range(len(jobs)), list(jobs))
