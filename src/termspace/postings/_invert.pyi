@@ -1,4 +1,4 @@
-from termspace._arrays import Floats, Ints, Numbers
+from termspace._arrays import Array, Floats, Ints, Numbers
 
 def count_terms(
     tokens: Numbers, bounds: Ints, vocabulary_size: int
@@ -6,3 +6,12 @@ def count_terms(
 def transpose(
     starts: Ints, columns: Numbers, values: Floats, cursors: Ints
 ) -> tuple[Numbers, Floats]: ...
+def transpose_into(
+    starts: Ints,
+    columns: Numbers,
+    values: Floats,
+    first_row: int,
+    cursors: Ints,
+    rows: Numbers,
+    moved: Array,
+) -> None: ...

@@ -1,8 +1,15 @@
-"""Tokens to counts, and documents' vectors to terms' lists."""
+"""Tokens to counts, and documents' vectors to terms' lists and back."""
 
 import numpy as np
 
-from termspace._types cimport f64, i64, u32
+from termspace._types cimport f32, f64, i64, u8, u16, u32
+
+ctypedef fused value:
+    u8
+    u16
+    u32
+    f32
+    f64
 
 
 def count_terms(const u32[::1] tokens, const i64[::1] bounds, i64 vocabulary_size):
@@ -37,18 +44,22 @@ def count_terms(const u32[::1] tokens, const i64[::1] bounds, i64 vocabulary_siz
     return all_starts, all_terms[:end], all_counts[:end]
 
 
-def transpose(
-    const i64[::1] starts, const u32[::1] columns, const f64[::1] values, i64[::1] cursors
-):
+def transpose(starts, columns, values, cursors):
     """The entries' rows and values, column by column: column c goes from cursors[c] on."""
-    all_rows, all_values = np.empty(columns.shape[0], np.uint32), np.empty(columns.shape[0])
-    cdef u32[::1] rows = all_rows
-    cdef f64[::1] moved = all_values
+    rows, moved = np.empty(len(columns), np.uint32), np.empty(len(columns))
+    transpose_into(starts, columns, values, 0, cursors, rows, moved)
+    return rows, moved
+
+
+def transpose_into(
+    const i64[::1] starts, const u32[::1] columns, const f64[::1] values, u32 first_row,
+    i64[::1] cursors, u32[::1] rows, value[::1] moved,
+):
+    """The same for one block of rows, numbered from `first_row`, into the given arrays."""
     cdef i64 row, at, to
     with nogil:
         for row in range(starts.shape[0] - 1):
             for at in range(starts[row], starts[row + 1]):
                 to = cursors[columns[at]]
                 cursors[columns[at]] = to + 1
-                rows[to], moved[to] = row, values[at]
-    return all_rows, all_values
+                rows[to], moved[to] = first_row + row, <value> values[at]

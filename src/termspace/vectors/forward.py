@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from termspace._arrays import Array, Ints, Numbers
+from termspace.postings._invert import transpose_into
 from termspace.postings._lists import TABLE_WIDTH
 from termspace.postings.segment import Segment, narrow
 from termspace.postings.snapshot import Part, Snapshot
-from termspace.vectors._forward import scatter
 
 
 def starts_of(sizes: Array) -> Ints:
@@ -68,7 +68,7 @@ def counts(segment: Segment) -> Rows:
 
 def _transpose(segment: Segment) -> Rows:
     lists, large = segment.lists, segment.lists.arrays["large"]
-    # Counted from the postings, since `scatter` must be able to trust them.
+    # Counted from the postings, since `transpose_into` must be able to trust them.
     ones = np.minimum(np.arange(TABLE_WIDTH), 1.0)[None]
     first_row = np.zeros(len(segment.terms), np.int64)
     sizes = lists.sum_by_document(ones, first_row, np.ones(len(large)), len(segment))
@@ -77,7 +77,7 @@ def _transpose(segment: Segment) -> Rows:
     rows = Rows(starts, np.empty(starts[-1], np.uint32), np.empty(starts[-1], dtype))
     cursors = starts[:-1].copy()
     for first, postings in Snapshot([Part(segment)]).vocabulary.blocks():
-        scatter(*postings, first, cursors, rows.terms, rows.weights)
+        transpose_into(*postings, first, cursors, rows.terms, rows.weights)
     return rows
 
 
