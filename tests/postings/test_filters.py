@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta, timezone
 import pytest
 
 from termspace.postings.columns import Columns
-from termspace.postings.filters import Filter
+from termspace.postings.filters import MAX_NESTING, Filter
 
 EDGES = [2**53, 2**53 + 1, 2.0**53, 2**63 - 1, 2.0**63, -(2**63), 1 - 2**63, -(2.0**63)]
 ZONES = [None, UTC, timezone(timedelta(hours=13))]
@@ -102,6 +102,9 @@ def test_filters_are_equal_by_value():
         ({"string": ["a"]}, TypeError, '"in"'),
         ({"string": {"in": "ab"}}, TypeError, "list of values"),
         ({"string": {"exists": "no"}}, TypeError, "True or False"),
+        ({"$or": {"number": 1}}, TypeError, "list of filters"),
+        ({"$not": [{"number": 1}]}, TypeError, "must map"),
+        ({"$and": [{"numbr": 1}]}, ValueError, "'numbr'"),
         ({"date": "May"}, ValueError, "field 'date'.*ISO"),
     ],
 )
@@ -118,3 +121,47 @@ def test_rare_and_common_values_among_many(spacing):
         tests = {"eq": low} if low == high else {"gte": low, "lte": high}
         expected = [value is not None and low <= value <= high for value in values]
         assert Filter({"n": tests}, columns.kinds).mask(columns).tolist() == expected
+
+
+def random_where(draw, depth):
+    where = {}
+    for key in draw.sample([*POOLS, *["$and", "$or", "$not"] * depth], draw.choice([0, 1, 1, 2])):
+        if key == "$not":
+            where[key] = random_where(draw, depth - 1)
+        elif key in POOLS:
+            where[key] = dict([random_test(draw, key)])
+        else:
+            where[key] = [random_where(draw, depth - 1) for _ in range(draw.randrange(4))]
+    return where
+
+
+def holds(row, key, test):
+    if key == "$not":
+        return not holds(row, "$and", [test])
+    if key in POOLS:
+        return all(passes(row.get(key), *each) for each in test.items())
+    clauses = (all(holds(row, *each) for each in where.items()) for where in test)
+    return all(clauses) if key == "$and" else any(clauses)
+
+
+def test_and_or_and_not_agree_with_plain_python():
+    draw = random.Random(0)
+    rows = [
+        {kind: draw.choice(POOLS[kind]) for kind in draw.sample(list(POOLS)[:4], 3)}
+        for _ in range(40)
+    ]
+    columns = Columns.build(rows, 0, {})
+    for _ in range(300):
+        where = random_where(draw, 3)
+        expected = [holds(row, "$and", [where]) for row in rows]
+        assert Filter(where, KINDS).mask(columns).tolist() == expected, where
+
+
+def test_nesting_has_a_limit():
+    where = {"number": 1}
+    for _ in range(MAX_NESTING):
+        where = {"$or": [where]}
+    assert Filter(where, KINDS).mask(Columns.build([{"number": 1}], 0, {})).all()
+    assert Filter(where, KINDS) == Filter(where, KINDS)
+    with pytest.raises(ValueError, match=f"at most {MAX_NESTING} deep"):
+        Filter({"$not": where}, KINDS)

@@ -13,6 +13,8 @@ from termspace.postings import column_values as values
 from termspace.postings.column import Column
 from termspace.postings.columns import Columns
 
+MAX_NESTING = 64
+
 _EQUALITY = ("eq", "ne", "in", "not_in", "exists")
 _ORDER = ("gt", "gte", "lt", "lte")
 _OPERATORS = {
@@ -34,49 +36,64 @@ class _Condition(NamedTuple):
     negated: bool
 
 
+class _Group(NamedTuple):
+    needs_all: bool  # of its members; otherwise any
+    members: "frozenset[_Condition | _Group]"
+    negated: bool = False
+
+
 class Filter:
     """Conditions that must all hold, as in `{"lang": "en", "year": {"gte": 2020}}`.
 
+    In place of a field, `$and` and `$or` take a list of such mappings, and `$not` takes one.
     `ne` and `not_in` are the exact opposites of `eq` and `in`, so a document without the field
     passes them. A list equals each of its items. A date without a time stands for that whole day
     in UTC, so `{"lte": "2020-12-31"}` includes its evening.
     """
 
-    __slots__ = ("_conditions",)
+    __slots__ = ("_root",)
 
     def __init__(self, where: Mapping[str, Any], kinds: Mapping[str, str]) -> None:
-        if not isinstance(where, Mapping):
-            raise TypeError(f"where must map fields to conditions, not be a {type(where).__name__}")
-        conditions = []
-        for field, test in where.items():
-            if field not in kinds:
-                known = ", ".join(map(repr, sorted(kinds))) or "none"
-                raise ValueError(f"no metadata field {field!r}; the index has {known}")
-            tests = test if isinstance(test, Mapping) else {"eq": test}
-            try:
-                conditions += _parse(field, kinds[field], tests)
-            except (TypeError, ValueError) as error:
-                raise type(error)(f"filter on {kinds[field]} field {field!r}: {error}") from None
-        self._conditions = frozenset(conditions)
+        self._root = _parse_where(where, kinds, 0)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Filter) and self._conditions == other._conditions
+        return isinstance(other, Filter) and self._root == other._root
 
     def __hash__(self) -> int:
-        return hash(self._conditions)
+        return hash(self._root)
 
     def mask(self, columns: Columns) -> Bools:
         """Which of a segment's documents pass, as a new array."""
-        masks = (_mask(condition, columns) for condition in self._conditions)
-        passing = next(masks, None)
-        if passing is None:
-            return np.ones(columns.size, bool)
-        for mask in masks:
-            passing &= mask
-        return passing
+        return _mask(self._root, columns)
 
 
-def _parse(field: str, kind: str, tests: Mapping[str, Any]) -> list[_Condition]:
+def _parse_where(where: Any, kinds: Mapping[str, str], depth: int) -> _Group:
+    if not isinstance(where, Mapping):
+        raise TypeError(f"where must map fields to conditions, not be a {type(where).__name__}")
+    if depth > MAX_NESTING:
+        raise ValueError(f"where may nest $and, $or and $not at most {MAX_NESTING} deep")
+    members: list[_Condition | _Group] = []
+    for key, test in where.items():
+        if key == "$not":
+            members.append(_parse_where(test, kinds, depth + 1)._replace(negated=True))
+        elif key in ("$and", "$or"):
+            if not isinstance(test, list | tuple):
+                raise TypeError(f"{key} takes a list of filters, not a {type(test).__name__}")
+            clauses = frozenset(_parse_where(each, kinds, depth + 1) for each in test)
+            members.append(_Group(key == "$and", clauses))
+        elif key not in kinds:
+            known = ", ".join(map(repr, sorted(kinds))) or "none"
+            raise ValueError(f"no metadata field {key!r}; the index has {known}")
+        else:
+            tests = test if isinstance(test, Mapping) else {"eq": test}
+            try:
+                members += _parse_tests(key, kinds[key], tests)
+            except (TypeError, ValueError) as error:
+                raise type(error)(f"filter on {kinds[key]} field {key!r}: {error}") from None
+    return _Group(True, frozenset(members))
+
+
+def _parse_tests(field: str, kind: str, tests: Mapping[str, Any]) -> list[_Condition]:
     def condition(operator: str, operands: Iterable[Any], negated: bool = False) -> _Condition:
         spans = frozenset(_span(kind, operand) for operand in operands)
         return _Condition(field, kind, operator, spans, negated)
@@ -129,16 +146,30 @@ def _parse_moment(text: str) -> date:
     raise ValueError(f"{text!r} is not an ISO date, such as 2020-12-31 or 2020-12-31T18:30:00Z")
 
 
-def _mask(condition: _Condition, columns: Columns) -> Bools:
+def _mask(test: _Condition | _Group, columns: Columns) -> Bools:
+    mask = _group_mask(test, columns) if isinstance(test, _Group) else _field_mask(test, columns)
+    return np.logical_not(mask, out=mask) if test.negated else mask
+
+
+def _group_mask(group: _Group, columns: Columns) -> Bools:
+    masks = (_mask(member, columns) for member in group.members)
+    passing = next(masks, None)
+    if passing is None:
+        return np.full(columns.size, group.needs_all)
+    combine = np.logical_and if group.needs_all else np.logical_or
+    for mask in masks:
+        combine(passing, mask, out=passing)
+    return passing
+
+
+def _field_mask(condition: _Condition, columns: Columns) -> Bools:
     column = columns.fields.get(condition.field)
     if column is None or column.kind != condition.kind:
-        return np.full(columns.size, condition.negated)
+        return np.zeros(columns.size, bool)
     if condition.operator == "exists":
-        mask = column.exists()
-    else:
-        ranges = (_codes(column, condition.operator, span) for span in condition.spans)
-        mask = column.having([codes for codes in ranges if codes])
-    return np.logical_not(mask, out=mask) if condition.negated else mask
+        return column.exists()
+    ranges = (_codes(column, condition.operator, span) for span in condition.spans)
+    return column.having([codes for codes in ranges if codes])
 
 
 def _codes(column: Column, operator: str, span: Span) -> range:
