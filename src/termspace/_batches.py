@@ -1,6 +1,5 @@
 """Cutting users' iterables into lists, and working through those on threads."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, islice
@@ -9,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from termspace._checks import check_integer, check_many
+from termspace._machine import cpu_count
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -96,11 +96,7 @@ def chunked(values: Iterable[T], size: int) -> Iterator[list[T]]:
 
 def thread_count(threads: int | None) -> int:
     """The user's `threads`; None means every CPU that this process may use."""
-    if threads is not None:
-        return check_integer("threads", threads, 1)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return cpu_count() if threads is None else check_integer("threads", threads, 1)
 
 
 def map_in_order(work: Callable[[T], R], jobs: Iterable[T], threads: int) -> Iterator[R]:

@@ -1,8 +1,11 @@
 """Checks of users' arguments, with errors that state what is allowed."""
 
 import math
+import os
+import re
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
+from pathlib import Path
 
 
 def check_integer(name: str, value: object, low: int) -> int:
@@ -37,3 +40,14 @@ def check_many(name: str, values: object) -> None:
         or not (isinstance(values, Iterable) or hasattr(values, "__getitem__"))
     ):
         raise TypeError(f"{name} must be a list or other iterable, not one {type(values).__name__}")
+
+
+def local_path(path: str | os.PathLike[str]) -> Path:
+    """Refuse a URL, which would otherwise become a folder named `s3:`."""
+    # A Path has already made one slash of the two. One letter is a Windows drive.
+    if re.match(r"[A-Za-z][A-Za-z0-9+.-]+:[/\\]", os.fspath(path)):
+        raise ValueError(
+            f"{path} is a URL, and only local paths are read or written; "
+            "mount the store, or copy the files to or from it"
+        )
+    return Path(path)

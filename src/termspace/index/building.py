@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from termspace import storage
 from termspace._checks import check_integer
+from termspace._machine import memory_limit
 from termspace.index import saving
 from termspace.index.repeats import find_repeat
 from termspace.index.settings import Settings
@@ -32,6 +34,7 @@ class Budget(NamedTuple):
     @staticmethod
     def of(memory: int, threads: int) -> "Budget":
         memory = check_integer("memory, in bytes,", memory, LEAST_MEMORY)
+        memory = max(LEAST_MEMORY, min(memory, memory_limit() // 2))
         threads = max(1, min(threads, memory // (2 * THREAD_BYTES)))
         reserved = (threads + (threads > 1)) * THREAD_BYTES  # a pool queues chunks, too
         return Budget(threads, (memory - reserved) // MERGE_COPIES)
@@ -52,9 +55,11 @@ def build(
     given_ids: bool,
     memory: int,
     resume: bool = False,
+    overwrite: bool = False,
     advance: Callable[[int], None] = lambda documents: None,
 ) -> tuple[State, Commit]:
     budget = Budget.of(memory, settings.build_threads())
+    base = storage.occupant(folder, overwrite)
     with staging_in(folder, settings) as staging:
         builder = _Builder(staging, settings, budget, given_ids)
         rest = _digested(chunks, advance)
@@ -67,9 +72,10 @@ def build(
             raise _repeated(repeat.id, sum(map(len, parts[: repeat.second])) + repeat.place)
         snapshot = Snapshot(parts)
         kinds = {name: kind for part in parts for name, kind in part.segment.metadata.kinds.items()}
+        settings = settings.noted(settings.notes)
         state = State(settings, snapshot, None if given_ids and parts else snapshot.span, kinds)
-        commit = saving.save(state, folder, None)
-        staging.sweep(everything=True)
+        saving.refuse_emptying(state, base)
+        commit = saving.save(state, folder, base)
     for bundle in commit.bundles.values():
         bundle.path = layout.bundle_path(folder, bundle.name)
     return state, commit

@@ -1,4 +1,4 @@
-"""Indexes that were built apart, as one state. Their segments are shared, not copied."""
+"""Indexes that were built apart, as one state. Segments without deletions are shared."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -21,6 +21,7 @@ NUMBERED = "default"
 
 
 def combine(states: Sequence[State], renumber: bool) -> State:
+    states = [state.purged() for state in states]
     labelled = {f"index {number}": state for number, state in enumerate(states)}
     for name, subject in _MUST_AGREE.items():
         agree(subject, ((at, getattr(state.settings, name)) for at, state in labelled.items()))

@@ -1,14 +1,13 @@
 """`Index`: making, changing and saving one. Its other methods come from the classes beside it."""
 
+import copy
 import os
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, Self
 
-from termspace import storage
 from termspace._checks import check_integer
 from termspace.analysis import Analyzer
 from termspace.analysis.tokens import Tokenizer
@@ -16,6 +15,7 @@ from termspace.errors import ConflictError
 from termspace.index import saving
 from termspace.index.comparing import Comparing
 from termspace.index.expanding import Expanding
+from termspace.index.folders import Folders
 from termspace.index.hits import stored_document, stored_metadata
 from termspace.index.inspecting import Inspecting
 from termspace.index.scaling import Scaling
@@ -24,7 +24,6 @@ from termspace.index.state import State
 from termspace.index.vectorising import Vectorising
 from termspace.postings.ids import Id, Ids, kind_of
 from termspace.scoring.cache import DEFAULT_CACHE_BYTES
-from termspace.storage import Commit
 from termspace.weighting import Weighting, resolve
 
 Metadata = Iterable[Mapping[str, Any] | None]
@@ -50,7 +49,7 @@ class Index(Inspecting, Comparing, Expanding, Vectorising, Scaling):
         ids: All str or all int. By default documents are numbered from 0.
         metadata: For each document, a mapping of values to filter by.
         analyzer: How text becomes terms.
-        weighting: The default for searches; by default, `Smart("lnc.ltc", slope=0.75)`.
+        weighting: The default for searches; by default, `BM25()`.
         fields: Each field's weight, as in `{"title": 3, "text": 1}`.
         store: Keep the documents, compressed, for `hit.text` and snippets.
         threads: For builds and batches. By default, every CPU.
@@ -71,22 +70,20 @@ class Index(Inspecting, Comparing, Expanding, Vectorising, Scaling):
         cache_bytes: int = DEFAULT_CACHE_BYTES,
     ) -> None:
         settings = Settings.checked(analyzer, weighting, fields, store, False, threads, cache_bytes)
-        self.__setstate__((State(settings).add(documents, ids, metadata), {}, True))
+        self.__setstate__((State(settings).add(documents, ids, metadata), Folders()))
 
     @classmethod
-    def _of(cls, state: State, commit: Commit | None = None) -> Self:
+    def _of(cls, state: State, folders: Folders | None = None) -> Self:
         index = cls.__new__(cls)
-        index.__setstate__((state, {commit.folder: commit} if commit else {}, commit is None))
+        index.__setstate__((state, folders or Folders()))
         return index
 
-    def __getstate__(self) -> tuple[State, dict[Path, Commit], bool]:
+    def __getstate__(self) -> tuple[State, Folders]:
         with self._writing:
-            commits = {at: replace(commit, bundles={}) for at, commit in self._commits.items()}
-            return self._state, commits, self._unsaved
+            return self._state.purged(), replace(self._folders, commits={**self._folders.commits})
 
-    def __setstate__(self, values: tuple[State, dict[Path, Commit], bool]) -> None:
-        # The first folder of `_commits` is home: where the index was opened, or first saved.
-        self._state, self._commits, self._unsaved = values
+    def __setstate__(self, values: tuple[State, Folders]) -> None:
+        self._state, self._folders = values
         self._writing = threading.RLock()
         _indexes.add(self)
 
@@ -96,10 +93,14 @@ class Index(Inspecting, Comparing, Expanding, Vectorising, Scaling):
             new = change(old)
             if self._state is not old:
                 raise ConflictError("the index was changed by the very iterable being added to it")
-            self._unsaved |= new is not old
-            self._state = new
-            if new is not old:
-                old.retire()
+            self._folders.unsaved |= new is not old
+            self._move_to(new)
+
+    def _move_to(self, state: State) -> bool:
+        old, self._state = self._state, state
+        if state is not old:
+            old.retire()
+        return state is not old
 
     def add(
         self,
@@ -122,8 +123,10 @@ class Index(Inspecting, Comparing, Expanding, Vectorising, Scaling):
         self._change(lambda state: state.delete(ids))
 
     def compact(self) -> None:
-        """Merge segments now, dropping all that deleted documents left behind."""
-        self._change(State.compacted)
+        """Merge segments now, dropping deleted data. The next `save` purges the folder of it."""
+        with self._writing:
+            self._change(State.compacted)
+            self._folders.compacted = True
 
     @property
     def analyzer(self) -> Analyzer:
@@ -138,10 +141,19 @@ class Index(Inspecting, Comparing, Expanding, Vectorising, Scaling):
     def weighting(self, weighting: Weighting | str) -> None:
         def chosen(state: State) -> State:
             model = state.settings.model(resolve(weighting))
-            settings = replace(state.settings, weighting=model, weighting_is_local=False)
+            settings = replace(state.settings, weighting=model, saved_weighting=None)
             return replace(state, settings=settings)
 
         self._change(chosen)
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        """A copy of your own JSON values, which are saved with the index. Assign to change them."""
+        return copy.deepcopy(dict(self._state.settings.notes))
+
+    @notes.setter
+    def notes(self, notes: Mapping[str, Any]) -> None:
+        self._change(lambda state: replace(state, settings=state.settings.noted(notes)))
 
     @property
     def fields(self) -> dict[str, int] | None:
@@ -182,22 +194,15 @@ class Index(Inspecting, Comparing, Expanding, Vectorising, Scaling):
     def __repr__(self) -> str:
         return f"<Index of {len(self):,} documents>"
 
-    def save(self, path: str | os.PathLike[str] | None = None) -> None:
+    def save(self, path: str | os.PathLike[str] | None = None, *, overwrite: bool = False) -> None:
         """Commit to a folder atomically, writing only what it lacks.
 
         Without a path, this is the folder that the index was opened from, or first saved to.
         If another writer has saved there since, ConflictError is raised and nothing is lost.
+        Replacing an index that this one never read needs `overwrite=True`.
         """
         with self._writing:
-            folder = self._home("save") if path is None else Path(path).resolve()
-            commit = saving.save(self._state, folder, self._commits.get(folder))
-            self._commits[folder] = replace(commit, bundles={})
-            self._unsaved &= folder != self._home("save")
-
-    def _home(self, verb: str) -> Path:
-        if not self._commits:
-            raise ValueError(f"cannot {verb}: this index has no folder yet; call save(path) first")
-        return next(iter(self._commits))
+            self._move_to(self._folders.save(self._state, path, overwrite))
 
     @classmethod
     def open(
@@ -212,14 +217,10 @@ class Index(Inspecting, Comparing, Expanding, Vectorising, Scaling):
         """Check and memory-map a saved index. Files hold no code, so give your own again."""
         model = None if weighting is None else resolve(weighting)
         state, commit = saving.load(path, tokenizer, model)
-        settings = replace(
-            state.settings,
-            weighting=state.settings.model(model),
-            weighting_is_local=model is not None,
-            threads=None if threads is None else check_integer("threads", threads, 1),
-            cache_bytes=check_integer("cache_bytes", cache_bytes, 0),
-        )
-        return cls._of(replace(state, settings=settings), replace(commit, bundles={}))
+        threads = None if threads is None else check_integer("threads", threads, 1)
+        cache_bytes = check_integer("cache_bytes", cache_bytes, 0)
+        state = saving.localised(state, commit, model, threads, cache_bytes)
+        return cls._of(state, Folders.at(path, commit))
 
     def refresh(self, *, discard: bool = False) -> bool:
         """Move to the folder's latest commit, and return whether that changed anything.
@@ -227,14 +228,4 @@ class Index(Inspecting, Comparing, Expanding, Vectorising, Scaling):
         With unsaved changes this raises ConflictError, unless told to `discard` them.
         """
         with self._writing:
-            folder = self._home("refresh")
-            if self._unsaved and not discard:
-                raise ConflictError("this index has unsaved changes; save it, or pass discard=True")
-            if not self._unsaved and storage.current_id(folder) == self._commits[folder].id:
-                return False
-            old = self._state
-            self._state, commit = saving.reload(folder, old)
-            old.retire()
-            self._unsaved = False
-            self._commits[folder] = replace(commit, bundles={})
-            return True
+            return self._move_to(self._folders.refresh(self._state, discard))

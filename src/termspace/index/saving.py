@@ -16,16 +16,25 @@ from termspace.postings.column_values import KINDS
 from termspace.postings.segment import Segment
 from termspace.postings.snapshot import Part, Snapshot
 from termspace.storage import Commit, layout
+from termspace.storage.commits import VACANT
 from termspace.weighting import Weighting, names
 
 
-def save(state: State, folder: str | os.PathLike[str], base: Commit | None) -> Commit:
+def refuse_emptying(state: State, replaced: Commit) -> None:
+    """An empty source is more often a wrong path or a spent iterator than a wish."""
+    if not state.snapshot.documents and replaced.id != VACANT:
+        raise ValueError(
+            f"there are no documents, so the index in {replaced.folder} was not replaced"
+        )
+
+
+def save(state: State, folder: str | os.PathLike[str], base: Commit) -> Commit:
     settings, parts = state.settings, state.snapshot.parts
     # Each is read once: threads that race to make a bundle give it different names.
     pairs = [(part.segment.bundle, part.bundle if len(part.deleted) else None) for part in parts]
     content = {
         "analyzer": settings.analyzer.describe(),
-        "weighting": names.describe(settings.weighting),
+        "weighting": settings.saved_weighting or names.describe(settings.weighting),
         "fields": settings.fields and list(settings.fields.items()),
         "store": settings.store,
         "given_weights": settings.given_weights,
@@ -90,16 +99,24 @@ def reload(folder: str | os.PathLike[str], old: State) -> tuple[State, Commit]:
     """The folder's present state, with the choices that are this process's own."""
     ours = old.settings
     is_users = names.restore(names.describe(ours.weighting)) is None
-    at_hand = ours.weighting if is_users or ours.weighting_is_local else None
+    at_hand = ours.weighting if is_users or ours.saved_weighting else None
     state, commit = load(folder, ours.analyzer.tokenizer, at_hand, old.snapshot)
+    local = ours.weighting if ours.saved_weighting else None
+    return localised(state, commit, local, ours.threads, ours.cache_bytes), commit
+
+
+def localised(
+    state: State, commit: Commit, weighting: Weighting | None, threads: int | None, cache_bytes: int
+) -> State:
+    """A loaded state with this process's own choices, which a save does not record."""
     settings = replace(
         state.settings,
-        weighting=state.settings.model(ours.weighting if ours.weighting_is_local else None),
-        weighting_is_local=ours.weighting_is_local,
-        threads=ours.threads,
-        cache_bytes=ours.cache_bytes,
+        weighting=state.settings.model(weighting),
+        saved_weighting=weighting and commit.content["weighting"],
+        threads=threads,
+        cache_bytes=cache_bytes,
     )
-    return replace(state, settings=settings), commit
+    return replace(state, settings=settings)
 
 
 def _load_part(commit: Commit, known: dict[str, Segment], name: str, deletions: Any) -> Part:

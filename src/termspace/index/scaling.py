@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from operator import length_hint
-from pathlib import Path
 from typing import Any, Self, Unpack
 
 from termspace._batches import iterate
+from termspace._checks import local_path
 from termspace._progress import progress_bar
 from termspace.analysis import Analyzer
 from termspace.index import building, combining
+from termspace.index.folders import Folders
 from termspace.index.hits import Batch
 from termspace.index.request import Options, Query, Request
 from termspace.index.searching import Searching
@@ -18,13 +19,12 @@ from termspace.index.settings import Settings
 from termspace.index.state import State
 from termspace.postings.ids import Id
 from termspace.scoring.cache import DEFAULT_CACHE_BYTES
-from termspace.storage import Commit
 from termspace.weighting import Weighting
 
 
 class Scaling(Searching):
     @classmethod
-    def _of(cls, state: State, commit: Commit | None = None) -> Self:
+    def _of(cls, state: State, folders: Folders | None = None) -> Self:
         raise NotImplementedError
 
     @classmethod
@@ -35,6 +35,8 @@ class Scaling(Searching):
         *,
         ids: Iterable[Id] | None = None,
         metadata: Iterable[Mapping[str, Any] | None] | None = None,
+        overwrite: bool = False,
+        notes: Mapping[str, Any] | None = None,
         memory: int = building.DEFAULT_MEMORY,
         progress: bool | None = None,
         resume: bool = True,
@@ -47,9 +49,9 @@ class Scaling(Searching):
     ) -> Self:
         """Index a stream of any length straight into a folder, and return the index, open.
 
-        An index in the folder stays as it is until the finished one replaces it.
-
         Args:
+            overwrite: Replace an index that is in the folder, once the new one is whole.
+            notes: The index's `notes`. They are read after the last document.
             memory: The bytes that the build may use, at least 128 MB. It also limits threads.
             progress: Show a bar. By default, only for long work on a terminal.
             resume: Keep an interrupted build's work, as far as digests show the same settings
@@ -58,26 +60,28 @@ class Scaling(Searching):
         The other arguments are those of `Index`.
         """
         settings = Settings.checked(analyzer, weighting, fields, store, False, threads, cache_bytes)
+        settings = replace(settings, notes={} if notes is None else notes)
         iterate("documents", documents)  # refuses a lone string before any folder is made
         total = length_hint(documents)
         building.check_size(total)
         with progress_bar(progress, "Indexing", "documents", total) as advance:
             state, commit = building.build(
-                Path(path).resolve(),
+                local_path(path).resolve(),
                 settings,
                 State(settings).chunks(documents, ids, metadata),
                 given_ids=ids is not None,
                 memory=memory,
                 resume=resume,
+                overwrite=overwrite,
                 advance=advance,
             )
-        return cls._of(state, replace(commit, bundles={}))
+        return cls._of(state, Folders.at(path, commit))
 
     @classmethod
     def combine(cls, indexes: Iterable[Self], *, renumber: bool = False) -> Self:
         """A new index of these ones' documents, in order, that scores as if built in one go.
 
-        It copies no postings, and takes the first one's default weighting. An id in two of them
+        It copies only segments with deletions, and takes the first one's default weighting. An id in two of them
         is an error; `renumber=True` makes default ids go on from those of the index before.
         """
         if isinstance(indexes, Searching):

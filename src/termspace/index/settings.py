@@ -1,7 +1,8 @@
 """The choices that an index is built with."""
 
+import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from termspace._batches import thread_count
@@ -25,7 +26,7 @@ class Settings:
     given_weights: bool = False  # made by `from_vectors`
     threads: int | None = None  # like cache_bytes, a matter for this process: not saved
     cache_bytes: int = DEFAULT_CACHE_BYTES
-    weighting_is_local: bool = False  # given to `open`, so it outlasts a refresh
+    saved_weighting: dict[str, Any] | None = None  # the folder's default, if `open` got another
     notes: Mapping[str, Any] = field(default_factory=dict)  # JSON values, saved but never read here
 
     @staticmethod
@@ -53,6 +54,10 @@ class Settings:
             None if threads is None else thread_count(threads),
             check_integer("cache_bytes", cache_bytes, 0),
         )
+
+    def noted(self, notes: Mapping[str, Any]) -> "Settings":
+        """With a copy of these notes, which must be JSON."""
+        return replace(self, notes=json.loads(json.dumps(dict(notes), allow_nan=False)))
 
     def model(self, weighting: Weighting | str | None) -> Weighting:
         """The user's choice of weighting for one call."""

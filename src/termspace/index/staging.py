@@ -4,7 +4,7 @@ import json
 import mmap
 import unicodedata
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,7 +20,8 @@ from termspace.postings.bundle import Bundle, random_name
 from termspace.postings.segment import Segment
 from termspace.postings.snapshot import Part
 from termspace.storage import layout
-from termspace.storage.durable import discard, write_file
+from termspace.storage.durable import discard, naming, write_file
+from termspace.storage.locks import locked
 
 _LOCK = "build.lock"  # never removed: a builder that had opened it would lock a nameless file
 _RECORDS = "*.json"
@@ -127,24 +128,33 @@ class Staging:
         write_file(self._record_path(), [xxh3_128_hexdigest(body).encode(), b"\n", body])
         self.keep(record, self._read(record))
 
-    def sweep(self, *, everything: bool = False) -> None:
+    def sweep(self) -> None:
         """Remove the files that this build has not kept."""
-        records = [path for path in self.folder.glob(_RECORDS) if path.stem.isdigit()]
-        ours = {*records, *layout.unreferenced(self.folder, ())}
-        discard(ours if everything else ours - self._kept)
+        discard(_staged_files(self.folder) - self._kept)
+
+
+def _staged_files(area: Path) -> set[Path]:
+    records = [path for path in area.glob(_RECORDS) if path.stem.isdigit()]
+    return {*records, *layout.unreferenced(area, ())}
 
 
 @contextmanager
 def staging_in(folder: Path, settings: Settings) -> Iterator[Staging]:
-    """An index folder's staging area, which one builder holds at a time."""
-    from filelock import FileLock, Timeout
-
+    """An index folder's staging area, which one builder holds at a time, and empties on success."""
     layout.claim(folder)
     area = folder / storage.STAGING
-    area.mkdir(exist_ok=True)
-    try:
-        held = FileLock(area / _LOCK).acquire(timeout=0)
-    except Timeout:
-        raise ConflictError(f"another build is running in {folder}") from None
-    with held:
+    with naming(folder), suppress(FileExistsError):
+        area.mkdir()
+        with suppress(PermissionError):  # not every file system has modes
+            area.chmod(folder.stat().st_mode)  # so that the folder's other users can build, too
+    with locked(area / _LOCK, "another build", wait=False):
         yield Staging(area, settings)
+        discard(_staged_files(area))
+
+
+def discard_staged(folder: Path) -> None:
+    """Remove what an interrupted build left. A build that is still running keeps its files."""
+    area = folder / storage.STAGING
+    if area.is_dir():
+        with suppress(ConflictError), locked(area / _LOCK, "another build", wait=False):
+            discard(_staged_files(area))

@@ -12,7 +12,7 @@ from termspace._lazy import lazy
 from termspace.index.settings import Settings
 from termspace.postings.build import Chunk, build_parts, read_chunks
 from termspace.postings.given_weights import as_documents
-from termspace.postings.merge import consolidate, tidy
+from termspace.postings.merge import consolidate, merge, tidy
 from termspace.postings.snapshot import Part, Snapshot
 from termspace.scoring.cache import Scorers
 from termspace.scoring.restriction import Restriction
@@ -93,7 +93,7 @@ class State:
         kinds = self.metadata_kinds.copy()
         for part in parts:
             kinds |= part.segment.metadata.kinds
-        snapshot = tidy(Snapshot([*old.parts, *parts]), self.settings.build_threads())
+        snapshot = tidy(old, parts, self.settings.build_threads())
         return State(self.settings, snapshot, next_id, kinds)
 
     def _without_ids_of(self, parts: list[Part], upsert: bool) -> Snapshot:
@@ -118,12 +118,20 @@ class State:
         parts = tuple(consolidate(self.snapshot.parts, self.settings.build_threads()))
         return self if parts == self.snapshot.parts else replace(self, snapshot=Snapshot(parts))
 
+    def purged(self) -> "State":
+        """Without the data of deleted documents, which a copy must not carry away."""
+        if self.snapshot.documents == self.snapshot.span:
+            return self
+        threads = self.settings.build_threads()
+        parts = (merge([part], threads) for part in self.snapshot.parts)
+        return replace(self, snapshot=Snapshot(parts))
+
     def delete(self, ids: Any) -> "State":
         numbers = self.snapshot.numbers(list(iterate("ids", ids)))
         if not len(numbers):
             return self
         remaining = self.snapshot.without(numbers)
-        return replace(self, snapshot=tidy(remaining, self.settings.build_threads()))
+        return replace(self, snapshot=tidy(remaining, [], self.settings.build_threads()))
 
 
 def _refuse_repeats(parts: list[Part]) -> None:

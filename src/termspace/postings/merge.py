@@ -96,18 +96,26 @@ def consolidate(
         yield merge(group, threads)
 
 
-def tidy(snapshot: Snapshot, threads: int = 1) -> Snapshot:
-    """Do the merges that keep segments few and mostly live."""
+def tidy(snapshot: Snapshot, added: Sequence[Part], threads: int = 1) -> Snapshot:
+    """Append new parts, and do the merges that keep segments few and mostly live.
+
+    The last segments merge when the new ones bring them to GROWTH times the first of them.
+    Segments that were as large before, as a build in little memory leaves them, are left alone:
+    a small change must not set off a merge of the whole index.
+    """
     parts = [
         merge([part], threads) if part.deleted_share > MAX_DELETED_SHARE else part
         for part in snapshot.parts
     ]
+    parts += added
+    new = sum(part.segment.bulk for part in added)
     first, total = len(parts), 0
     for at in reversed(range(len(parts))):
-        total += parts[at].segment.bulk
+        bulk = parts[at].segment.bulk
+        total += bulk
         if total > MAX_MERGED_POSTINGS:
             break
-        if total >= GROWTH * parts[at].segment.bulk:
+        if total >= GROWTH * bulk and total - new < GROWTH * max(bulk, new):
             first = at
     if first < len(parts):
         parts[first:] = [merge(parts[first:], threads)]

@@ -4,7 +4,16 @@ docs/format.md describes the files.
 """
 
 from termspace.storage.bundle_file import read_bundle, write_bundle
-from termspace.storage.commits import Commit, commit, current_id, load
+from termspace.storage.commits import Commit, commit, current_id, load, occupant
 from termspace.storage.layout import STAGING
 
-__all__ = ["STAGING", "Commit", "commit", "current_id", "load", "read_bundle", "write_bundle"]
+__all__ = [
+    "STAGING",
+    "Commit",
+    "commit",
+    "current_id",
+    "load",
+    "occupant",
+    "read_bundle",
+    "write_bundle",
+]

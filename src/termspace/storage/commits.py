@@ -1,5 +1,6 @@
 """Moving a folder from one whole commit to the next, and reading the present one."""
 
+import errno
 import json
 import os
 from collections.abc import Iterable, Sequence
@@ -8,12 +9,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from termspace.errors import ConflictError, CorruptIndexError
+from termspace._checks import local_path
+from termspace.errors import ConflictError, CorruptIndexError, TermspaceError
 from termspace.postings.bundle import Bundle, random_name
 from termspace.storage import layout
 from termspace.storage.bundle_file import ends_with_checksum, read_bundle, write_bundle
 from termspace.storage.durable import discard, sync_folder
+from termspace.storage.locks import locked
 from termspace.storage.manifest import Manifest, read_manifest, write_manifest
+
+# These stand for a commit's id where a folder has none to give.
+VACANT, UNREADABLE = "vacant", "unreadable"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +41,7 @@ def current_id(folder: str | os.PathLike[str]) -> str:
 
 def load(folder: str | os.PathLike[str], *, reuse: Iterable[Bundle] = ()) -> Commit:
     """Verify and map the present commit. Bundles in `reuse` are handed back, not read again."""
-    folder = Path(folder).resolve()
+    folder = local_path(folder).resolve()
     at_hand = {bundle.name: bundle for bundle in reuse}
     while True:
         manifest = read_manifest(folder)
@@ -58,51 +64,69 @@ def _read_listed(folder: Path, name: str, checksum: str) -> Bundle:
     return bundle
 
 
+def occupant(folder: str | os.PathLike[str], overwrite: bool) -> Commit:
+    """The base for a new index's first commit. Replacing another index needs `overwrite`."""
+    folder = local_path(folder).resolve()
+    id, _ = _present(folder)
+    if id != VACANT and not overwrite:
+        reason = "an index is already there; pass overwrite=True to replace it"
+        raise FileExistsError(errno.EEXIST, reason, str(folder))
+    return Commit(folder, id, {}, {})
+
+
+def _present(folder: Path) -> tuple[str, Manifest | None]:
+    if not (folder / layout.MANIFEST).exists():
+        return VACANT, None
+    try:
+        manifest = read_manifest(folder)
+    except TermspaceError:
+        return UNREADABLE, None
+    return manifest.id, manifest
+
+
 def commit(
     folder: str | os.PathLike[str],
     content: dict[str, Any],
     bundles: Sequence[Bundle],
     *,
     base: Commit | None,
+    overwrite: bool = False,
 ) -> Commit:
     """Make `content` and `bundles` the folder's state, atomically and durably.
 
-    `base` is the commit that this writer last read from or wrote to the folder; if another has
-    taken its place, ConflictError is raised. None replaces whatever index is there. If the index
-    has been deleted or moved away, nobody's update can be lost, so it is written anew in full.
+    `base` is the commit that this writer last saw in the folder; if another has taken its place,
+    ConflictError is raised. None stands for the folder's `occupant`. If the index has been
+    deleted or moved away, nobody's update can be lost, so it is written anew in full.
     A folder that holds something other than an index gives FileExistsError.
     """
-    from filelock import FileLock  # slow to import, and readers never need it
-
-    folder = Path(folder).resolve()
+    folder = local_path(folder).resolve()
+    base = base or occupant(folder, overwrite)
     content = json.loads(json.dumps(dict(content), allow_nan=False))
     new = Commit(folder, random_name(), content, {bundle.name: bundle for bundle in bundles})
-    in_doubt = base._in_doubt if base else set()
     layout.claim(folder)
-    with FileLock(folder / layout.LOCK):
-        present = _present_manifest(folder, base)
+    with locked(folder / layout.LOCK, "another writer", wait=True):
+        present = _manifest_to_replace(folder, base)
         if present is None:
             sync_folder(folder.parent)
         checksums = _store(folder, new.bundles.values(), present.checksums if present else {})
-        if base and present == Manifest(base.id, content, checksums):
-            return replace(new, id=base.id)  # a new id would put other writers in conflict
-        in_doubt.add(new.id)
-        write_manifest(folder, Manifest(new.id, content, checksums))
-        sync_folder(folder)
+        if present == Manifest(base.id, content, checksums):
+            new = replace(new, id=base.id)  # a new id would put other writers in conflict
+        else:
+            base._in_doubt.add(new.id)
+            write_manifest(folder, Manifest(new.id, content, checksums))
+            sync_folder(folder)
         with suppress(OSError):
             discard(layout.unreferenced(folder, checksums))
-    in_doubt.clear()
+    base._in_doubt.clear()
     return new
 
 
-def _present_manifest(folder: Path, base: Commit | None) -> Manifest | None:
-    """The commit in the folder that a writer may build on."""
-    if base is None or not (folder / layout.MANIFEST).exists():
-        return None
-    manifest = read_manifest(folder)
-    if manifest.id != base.id and manifest.id not in base._in_doubt:
+def _manifest_to_replace(folder: Path, base: Commit) -> Manifest | None:
+    id, manifest = _present(folder)
+    if id not in (VACANT, base.id, *base._in_doubt):
+        read_manifest(folder)  # if it is damaged, say that
         raise ConflictError(
-            f"another writer has saved to {folder} since this index last read or wrote it; "
+            f"another writer has saved to {folder} since this index last looked at it; "
             "nothing was written. Open it again and repeat the changes, or save to another folder"
         )
     return manifest

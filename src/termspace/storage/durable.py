@@ -4,23 +4,50 @@ import errno
 import os
 import sys
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from termspace.storage.layout import partial_path
+
+_CANNOT_SYNC = (errno.EINVAL, errno.ENOTSUP, errno.ENOTTY)
+
+
+@contextmanager
+def naming(folder: Path) -> Iterator[None]:
+    """A full disk's error names no path, and others name a file that the user never chose."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno is None:
+            raise
+        raise OSError(error.errno, error.strerror, str(folder)) from error
+
+
+def _sync(descriptor: int) -> None:
+    if sys.platform == "darwin":
+        import fcntl
+
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)  # there, fsync stops at the drive's cache
+            return
+        except OSError as error:
+            if error.errno not in _CANNOT_SYNC:  # as on a network share
+                raise
+    os.fsync(descriptor)
 
 
 def write_file(path: Path, chunks: Iterable[bytes | memoryview]) -> None:
     """Give `path` this content whole, or leave it as it was. The caller syncs the folder."""
     partial = partial_path(path.parent)
     try:
-        with open(partial, "xb") as file:
-            for chunk in chunks:
-                file.write(chunk)
-            file.flush()
-            os.fsync(file.fileno())
-        _replace(partial, path)
+        with naming(path.parent):
+            with open(partial, "xb") as file:
+                for chunk in chunks:
+                    file.write(chunk)
+                file.flush()
+                _sync(file.fileno())
+            _replace(partial, path)
     except BaseException:
         discard([partial])
         raise
@@ -43,9 +70,10 @@ def sync_folder(folder: Path) -> None:
     except PermissionError:  # Windows, or a parent folder that we may not list
         return
     try:
-        os.fsync(descriptor)
+        with naming(folder):
+            _sync(descriptor)
     except OSError as error:
-        if error.errno not in (errno.EINVAL, errno.ENOTSUP):
+        if error.errno not in _CANNOT_SYNC:
             raise
     finally:
         os.close(descriptor)

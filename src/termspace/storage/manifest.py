@@ -47,7 +47,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def _parse(path: Path) -> Manifest:
-    data = path.read_bytes()
+    data = path.read_bytes().replace(b"\r\n", b"\n")  # as git may have checked it out
     first_line, _, rest = data.partition(b"\n")
     if first_line != _first_line(rest):
         raise ValueError("its checksum does not match")

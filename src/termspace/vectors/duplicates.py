@@ -1,6 +1,5 @@
 """Near-duplicates: all the pairs at or above a cosine, a stream of them, or their groups."""
 
-import os
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from termspace._arrays import Array, Numbers, Scores
+from termspace._machine import memory_limit
 from termspace.errors import TooManyPairsError
 from termspace.vectors._all_pairs import Prober
 from termspace.vectors._forest import Forest
@@ -44,11 +44,8 @@ class Pairs:
 
 
 def default_max_pairs() -> int:
-    """MAX_PAIRS, or what half of the machine's memory holds, where the system tells."""
-    if not hasattr(os, "sysconf"):
-        return MAX_PAIRS
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return min(MAX_PAIRS, memory // 2 // PEAK_BYTES_A_PAIR)
+    """MAX_PAIRS, or what half of this process's memory holds."""
+    return min(MAX_PAIRS, memory_limit() // 2 // PEAK_BYTES_A_PAIR)
 
 
 @dataclass(frozen=True)

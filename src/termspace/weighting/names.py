@@ -14,10 +14,10 @@ from termspace.weighting.pivoted import Pivoted
 from termspace.weighting.sklearn_tfidf import SklearnTfidf
 from termspace.weighting.smart import Smart
 
-DEFAULT = Smart("lnc.ltc", slope=0.75)
+DEFAULT = BM25()
+TFIDF = Smart("lnc.ltc", slope=0.75)
 
 NAMED: dict[str, Weighting] = {
-    "default": DEFAULT,
     "bm25": BM25(),
     "bm25-lucene": BM25(),
     "bm25-robertson": BM25(variant="robertson"),
@@ -27,6 +27,8 @@ NAMED: dict[str, Weighting] = {
     "dirichlet": Dirichlet(),
     "pivoted": Pivoted(),
     "sklearn": SklearnTfidf(),
+    "tfidf": TFIDF,
+    "default": DEFAULT,
 }
 _MODELS: dict[str, type[Weighting]] = {
     model.__name__: model for model in (BM25, Dirichlet, DotProduct, Pivoted, SklearnTfidf, Smart)
