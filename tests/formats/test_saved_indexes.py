@@ -61,7 +61,7 @@ def test_it_holds_what_it_was_given(index):
     assert [index.metadata(name) for name in LIVE] == [METADATA.get(name, {}) for name in LIVE]
 
 
-@pytest.mark.parametrize("weighting", [WEIGHTING, "default", "atb.ltc", "Lnu.ltu", "dirichlet"])
+@pytest.mark.parametrize("weighting", [WEIGHTING, "tfidf", "atb.ltc", "Lnu.ltu", "dirichlet"])
 @pytest.mark.parametrize("query", ["apple cellars", "creme", "北京", "pear"])
 def test_it_scores_as_the_reference_does(index, weighting, query):
     reference = ReferenceIndex([DOCUMENTS[name] for name in LIVE], LIVE, ANALYZER, FIELDS)

@@ -57,7 +57,7 @@ def assert_same(index, expected):
     assert [index.metadata(id) for id in index] == [expected.metadata(id) for id in expected]
     if expected.store:
         assert [index[id] for id in index] == [expected[id] for id in expected]
-    for weighting in ("default", "ltc.ltc", "dirichlet"):
+    for weighting in ("tfidf", "ltc.ltc", "dirichlet"):
         query = " ".join([*WORDS, "changed"])
         hits, others = (each.search(query, 999, weighting=weighting) for each in (index, expected))
         assert_identical(hits, others)
@@ -98,10 +98,10 @@ def test_the_budget_bounds_segments_of_stored_text(tmp_path, monkeypatch):
 
 def test_the_old_index_stays_until_the_new_one_is_whole(tmp_path, indexed):
     ts.Index(["old"]).save(tmp_path)
-    interrupt(tmp_path, ids=IDS)
+    interrupt(tmp_path, ids=IDS, overwrite=True)
     assert len(ts.Index.open(tmp_path)) == 1
     indexed.clear()
-    index = ts.Index.build(tmp_path, TEXTS, ids=IDS, weighting="bm25")
+    index = ts.Index.build(tmp_path, TEXTS, ids=IDS, weighting="tfidf", overwrite=True)
     assert min(indexed) >= 60
     assert_same(index, ts.Index(TEXTS, ids=IDS))
 
@@ -134,9 +134,10 @@ def test_resuming_with_other_input_gives_that_input_s_index(tmp_path, change):
 def test_fields_resume_unless_their_weights_change(tmp_path, indexed):
     documents = [{"title": text[:2], "text": text} for text in TEXTS]
     for weight, resumed in ((2, True), (3, False)):
-        interrupt(tmp_path, documents, fields={"title": 2, "text": 1})
+        folder = tmp_path / str(weight)
+        interrupt(folder, documents, fields={"title": 2, "text": 1})
         indexed.clear()
-        index = ts.Index.build(tmp_path, documents, fields={"title": weight, "text": 1})
+        index = ts.Index.build(folder, documents, fields={"title": weight, "text": 1})
         assert (0 not in indexed) == resumed
         assert_same(index, ts.Index(documents, fields=index.fields))
 

@@ -77,8 +77,9 @@ def samples(folder):
     weighted = ts.Index.from_vectors([{"all": 0.5, f"w{n}": n} for n in range(9)])
     indexes = [plain, fields, wide, weighted]
     for number, index in enumerate(indexes):
-        index.delete(index.ids[1:3])
         index.save(folder / str(number))
+        index.delete(index.ids[1:3])
+        index.save()
     return [storage.load(folder / str(number)) for number in range(len(indexes))]
 
 
@@ -121,7 +122,7 @@ def forge(commit, folder, alter):
     with np.errstate(all="ignore"), mock.patch("os.fsync"):
         alter(content, list(arrays.values()))
         bundles = [Bundle(each, name) for name, each in arrays.items()]
-        storage.commit(folder, content, bundles, base=None)
+        storage.commit(folder, content, bundles, base=None, overwrite=True)
 
 
 def alter_at_random(content, bundles, draw):

@@ -100,7 +100,7 @@ def test_a_writer_killed_at_200_random_moments(folder):
 def test_a_failure_at_each_write_rename_and_sync(folder, error):
     outcomes = set()
     for fault in itertools.count():
-        at_step(0).save(folder)
+        at_step(0).save(folder, overwrite=True)
         index = ts.Index.open(folder)
         advance(index)
         with pytest.MonkeyPatch.context() as patch:
@@ -185,11 +185,11 @@ def test_a_failed_refresh_changes_nothing(folder):
 
 
 def test_a_weighting_given_to_open_outlasts_a_refresh_until_another_is_set(folder):
-    local = pickle.loads(pickle.dumps(ts.Index.open(folder, weighting="bm25")))
+    local = pickle.loads(pickle.dumps(ts.Index.open(folder, weighting="bm25l")))
     writer = ts.Index.open(folder)
     writer.weighting = "dirichlet"
     writer.save()
-    assert local.refresh() and local.weighting == ts.BM25()
+    assert local.refresh() and local.weighting == ts.BM25(variant="bm25l")
     local.weighting = "pivoted"
     local.save()
     assert writer.refresh() and writer.weighting == ts.Pivoted()

@@ -49,7 +49,7 @@ def test_bad_arguments_are_refused_at_the_call():
 def test_the_cache_keeps_to_its_limit_and_changes_no_result(limit):
     small, large = ts.Index(TEXTS, cache_bytes=limit), ts.Index(TEXTS)
     for text in TEXTS[:40]:
-        for weighting in ("bm25", "default"):
+        for weighting in ("bm25", "tfidf"):
             hits = small.search(text, weighting=weighting)
             assert hits == large.search(text, weighting=weighting)
             assert small._state.scorers.bytes <= limit

@@ -78,7 +78,7 @@ def test_pruned_equals_exhaustive(shape, weighting, k, passing, min_score, seed)
     assert chosen == exhaustive
 
 
-@pytest.mark.parametrize("weighting", ["default", "bm25", "dirichlet", "bnn.bnn"])
+@pytest.mark.parametrize("weighting", ["tfidf", "bm25", "dirichlet", "bnn.bnn"])
 def test_windows_of_accumulators_agree_with_the_reference(weighting):
     texts = corpus(9000, 200, 12, 140_000)
     index, reference = ts.Index(texts), ReferenceIndex(texts)

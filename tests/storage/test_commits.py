@@ -38,7 +38,7 @@ def filled(value, length=5):
 
 def save(folder, bundles, base=None):
     values = [int(bundle.arrays["values"][0]) for bundle in bundles]
-    return commit(folder, {"values": values}, bundles, base=base)
+    return commit(folder, {"values": values}, bundles, base=base, overwrite=True)
 
 
 def state(folder):

@@ -46,8 +46,8 @@ def plain_feedback(texts, query, shares, method, terms, weight=1.0, idf_in_query
 @pytest.mark.parametrize(
     ("method", "weighting", "weight"),
     [
-        ("rocchio", "lnc.ltc", 1.5),
-        ("rocchio", "Lnu.ltu", 1.5),
+        ("rocchio", "lnc.ltc", 2.0),
+        ("rocchio", "Lnu.ltu", 2.0),
         ("rm3", "lnc.ltc", 1.0),
         ("rm3", ts.BM25(variant="atire"), 1.0),
         ("rm3", "dirichlet", 1.0),
@@ -69,7 +69,7 @@ def test_pseudo_feedback_follows_the_formulas(method, weighting, weight, terms):
 @pytest.mark.parametrize("penalty", [0.15, 20])
 def test_rocchio_from_judgments_follows_the_formula(penalty):
     texts = random_texts(1, 60)
-    index, query = ts.Index(texts), texts[5]
+    index, query = ts.Index(texts, weighting="tfidf"), texts[5]
     shares = {1: 0.375, 9: 0.375} | dict.fromkeys([4, 5, 6], -penalty / 3)
     found = index.expand(query, relevant=[9, 1, 9], nonrelevant=[4, 5, 6], penalty=penalty)
     wanted = plain_feedback(texts, index.query_vector(query), shares, "rocchio", 50)
@@ -90,7 +90,7 @@ def test_batches_threads_and_history_change_nothing(method):
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("weighting", [None, "bm25", "dirichlet", ts.SklearnTfidf()], ids=str)
+@pytest.mark.parametrize("weighting", ["tfidf", "bm25", "dirichlet", ts.SklearnTfidf()], ids=str)
 def test_five_documents_are_enough(method, weighting):
     index = ts.Index(FIVE, weighting=weighting)
     expanded = index.expand("apple", method)
@@ -104,7 +104,7 @@ def test_nothing_to_learn_from_leaves_the_query(method):
     assert index.expand("zebra", method) == ts.Index().expand("apple", method) == {}
     assert index.expand("apple", method, documents=0) == index.query_vector("apple")
     assert index.expand("apple", method, relevant=[]) == index.query_vector("apple")
-    assert ts.Index(["only one"]).expand("one", method) == {"one": 0.0}
+    assert ts.Index(["only one"], weighting="tfidf").expand("one", method) == {"one": 0.0}
     assert index.expand_batch([], method) == []
 
 
@@ -145,7 +145,7 @@ def average_precision(ids, grades):
     return (np.arange(1, len(ranks) + 1) / ranks).sum() / len(relevant)
 
 
-def test_the_defaults_lift_mean_map_by_seven_percent(shared_data):
+def test_the_defaults_lift_mean_map_as_documented(shared_data):
     totals = np.zeros(3)
     for name in ("cranfield", "cisi", "med", "vaswani", "scifact"):
         records = list(read_documents(shared_data / name / "corpus.jsonl"))
@@ -157,4 +157,4 @@ def test_the_defaults_lift_mean_map_by_seven_percent(shared_data):
         for at, queries in enumerate([plain, *(index.expand_batch(plain, m) for m in METHODS)]):
             found = (hits.ids for hits in index.search_batch(queries, 1000))
             totals[at] += np.mean(list(map(average_precision, found, judged.values())))
-    assert (totals[1:] >= 1.07 * totals[0]).all()
+    assert (totals[1:] / totals[0] >= [1.095, 1.085]).all()

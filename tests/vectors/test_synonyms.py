@@ -39,7 +39,7 @@ def test_several_words_on_either_side(index):
     table = Synonyms({"new york": ["NYC"], "automobile": ["motor vehicle", "zeppelin", ""]})
     assert set(index.with_synonyms("new york", table)) == {"new", "york", "nyc"}
     assert set(index.with_synonyms("new wine", table)) == {"new", "wine"}
-    assert index.with_synonyms("automobile", table) == pytest.approx(
+    assert index.with_synonyms("automobile", table, weighting="tfidf") == pytest.approx(
         {"automobil": 1, "motor": 0.5, "vehicl": 0.5}
     )
 

@@ -46,7 +46,7 @@ class Expanding(Searching):
             documents: When neither is given, this many top hits are taken as relevant.
             terms: The most terms to add.
             weight: Of the relevant documents, the query's being 1. By default 1 for RM3; for
-                Rocchio, 0.75 with ids and 1.5 without.
+                Rocchio, 0.75 with ids and 2 without.
             penalty: The weight of the non-relevant documents.
             options: As in `search`, for finding the top hits.
         """

@@ -81,8 +81,9 @@ class Scaling(Searching):
     def combine(cls, indexes: Iterable[Self], *, renumber: bool = False) -> Self:
         """A new index of these ones' documents, in order, that scores as if built in one go.
 
-        It copies only segments with deletions, and takes the first one's default weighting. An id in two of them
-        is an error; `renumber=True` makes default ids go on from those of the index before.
+        It copies only the segments with deletions, and takes the first one's default weighting.
+        An id in two of them is an error; `renumber=True` makes default ids go on from those of
+        the index before.
         """
         if isinstance(indexes, Searching):
             raise TypeError("indexes must be a list of indexes, not one Index")

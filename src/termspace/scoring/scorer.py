@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from termspace.weighting.views import SLICE, IndexedDocuments, VectorTerms, weig
 SMALL_INDEX = 1 << 19  # postings; preparing them all is a pause of some 30 ms
 POSTINGS_FOR_A_MISS = 1024  # what the fixed cost of a miss would pay for
 TERMS_FOR_A_MISS = 16
+KEPT_UNKNOWN = 1 << 14  # words that no document holds: users can type no end of them
 
 
 class Ranked(NamedTuple):
@@ -36,7 +38,13 @@ class Prepared:
         self.terms: dict[str, Term] = {}
         self.arena = Arena()
         self.misses = 0
+        self.unknown: list[str] = []
         self.is_whole = False  # a name that is not here is not in the index
+
+    def forget_unknown(self) -> None:
+        names, self.unknown = self.unknown, []
+        for name in names:
+            self.terms.pop(name, None)
 
 
 class Scorer:
@@ -63,6 +71,8 @@ class Scorer:
             starts, documents, _ = postings
             if not prepare(some, starts, documents, weights, df, cf, span, kept.arena, kept.terms):
                 raise not_finite(self.weighting, "document_weights")
+            if not df.all():
+                kept.unknown += compress(some, df == 0)
 
     def _prepare_all(self, kept: Prepared) -> None:
         # A model that fails on a term must fail only the searches for that term.
@@ -82,6 +92,8 @@ class Scorer:
             if not kept.is_whole:
                 self._prepare(wanted, kept)
             queries.resolve(kept.terms)
+            if len(kept.unknown) > KEPT_UNKNOWN:
+                kept.forget_unknown()
             self._on_growth()
 
     @lazy

@@ -26,7 +26,7 @@ from termspace.weighting.terms import divide
 
 Vector = dict[str, float]
 
-PSEUDO_WEIGHT = {"rocchio": 1.5, "rm3": 1.0}
+PSEUDO_WEIGHT = {"rocchio": 2.0, "rm3": 1.0}
 EXPLICIT_WEIGHT = {"rocchio": 0.75, "rm3": 1.0}
 MAX_WEIGHT = 1e6
 
