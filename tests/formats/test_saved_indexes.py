@@ -41,8 +41,9 @@ def write(folder):
     index = ts.Index(analyzer=ANALYZER, weighting=WEIGHTING, fields=FIELDS, store=True)
     for names in (list(DOCUMENTS)[:-1], ["late"]):
         index.add(map(DOCUMENTS.get, names), ids=names, metadata=map(METADATA.get, names))
-    index.delete(["gone"])
     index.save(folder)
+    index.delete(["gone"])
+    index.save()
 
 
 @pytest.fixture(params=FOLDERS, ids=lambda folder: folder.name)

@@ -108,7 +108,9 @@ def commit(
         present = _manifest_to_replace(folder, base)
         if present is None:
             sync_folder(folder.parent)
-        checksums = _store(folder, new.bundles.values(), present.checksums if present else {})
+        # The files of an index that is being replaced were never verified, so none is reused.
+        reusable = present.checksums if present and base.content else {}
+        checksums = _store(folder, new.bundles.values(), reusable)
         if present == Manifest(base.id, content, checksums):
             new = replace(new, id=base.id)  # a new id would put other writers in conflict
         else:
