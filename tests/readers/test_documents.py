@@ -6,6 +6,9 @@ import json
 import random
 import sys
 
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from termspace.errors import MissingExtraError, ReadError
@@ -71,7 +74,6 @@ def test_a_file_as_people_save_it_gives_the_clean_result(save, name, content):
         ("a.jsonl", JSONL + "7\n", "line 3: not a JSON object"),
         ("a.jsonl", '{"text": "a"}\n' * 9000 + JSONL, "line 1: no id"),
         ("a.jsonl", ARRAY, "--input-format json"),
-        ("a.jsonl", "[" * 5000, "nested too deeply"),
         ("a.jsonl.gz", gzip.compress(JSONL.encode())[:-9], "a.jsonl.gz: .*ended"),
         ("a.json", '{"id": [1], "text": ["a"]}', "kept by column"),
         ("a.trec", "\n<DOC>\n<DOCNO>1</DOCNO>\ncut", "line 2: <DOC> is not closed"),
@@ -143,7 +145,6 @@ def test_standard_input_with_an_encoding(monkeypatch):
 
 
 def test_a_folder_of_pages(save, tmp_path):
-    pytest.importorskip("selectolax")
     save("b/c.md", "# Root\n\n[deep](http://example.org/x)")
     save("a.html", "<title>Leaf</title><script>no</script><p><b>G</b>reen</p>&amp;<br>flat")
     for name in ("d.txt", "e.png", ".git/f.txt"):
@@ -167,8 +168,7 @@ def test_folders_of_records(save, tmp_path):
 
 
 def test_xlsx(tmp_path):
-    pytest.importorskip("python_calamine")
-    book = pytest.importorskip("openpyxl").Workbook()
+    book = openpyxl.Workbook()
     book.active.append(["Read me"])
     sheet, day = book.create_sheet("Plants"), datetime.date(2020, 1, 2)
     for row in (["Plants"], [], ["ID", "Text", "day"], [7.0, "leaf", day], [], ["007", 12]):
@@ -183,7 +183,6 @@ def test_xlsx(tmp_path):
 
 
 def test_parquet(tmp_path):
-    pa, pq = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
     columns = {"id": [2**62, 1], "text": ["leaf", None], "more": [{"tags": ["a"]}, None]}
     pq.write_table(pa.table(columns), tmp_path / "a.parquet")
     records = read_documents(tmp_path / "a.parquet", metadata=True)
@@ -195,7 +194,6 @@ def test_parquet(tmp_path):
 
 @pytest.mark.parametrize(("extra", "module"), [("xlsx", "python_calamine"), ("parquet", "pyarrow")])
 def test_damaged_files_and_missing_extras(save, monkeypatch, extra, module):
-    pytest.importorskip(module)
     path = save(f"a.{extra}", CSV)
     with pytest.raises(ReadError, match="not a readable"):
         pairs(path)

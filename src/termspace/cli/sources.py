@@ -1,7 +1,7 @@
 """From a command's arguments to documents, an index and ids."""
 
 import os
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -22,7 +22,9 @@ from termspace.postings.ids import Id, spells_integer
 from termspace.storage.layout import MANIFEST, STAGING
 
 if TYPE_CHECKING:
-    from termspace.readers import Batch, Documents
+    from termspace.readers import Batch, Columns, Documents
+
+_NAMES_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,8 @@ def reading_batches(source: str, reading: Reading) -> Iterator[Iterator["Batch"]
             deque(reading.documents(source).batches(), maxlen=0)
         raise
     report(documents)
+    if not reading.given.get("text"):
+        _report_columns(source, documents.columns)
 
 
 def with_progress(batches: Iterable["Batch"]) -> Iterator["Batch"]:
@@ -80,14 +84,45 @@ def with_progress(batches: Iterable["Batch"]) -> Iterator["Batch"]:
 
 
 def report(documents: "Documents") -> None:
-    """Say what reading left out or doubted."""
-    reasons = Counter(skipped.reason for skipped in documents.skipped)
-    first = {skipped.reason: skipped.path for skipped in reversed(documents.skipped)}
-    for reason, count in reasons.items():
-        which = first[reason] + (f" and {counted(count - 1, 'other')}" if count > 1 else "")
-        say(f"skipped {which}: {reason}")
+    """Say what reading chose, left out or doubted."""
+    choices = ((path, f"{subject}: {choice}") for path, subject, choice in documents.chosen)
+    for choice, paths in _grouped(choices).items():
+        say(f"{_some(paths)}: {choice}")
+    for reason, paths in _grouped(documents.skipped).items():
+        # A file that could not be decoded was meant to be read, so each one is named.
+        for which in paths if "--encoding" in reason else [_some(paths)]:
+            say(f"skipped {which}: {reason}")
     for note in documents.notes:
         say(f"note: {note}")
+
+
+def _grouped(remarks: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    paths: dict[str, list[str]] = {}
+    for path, remark in remarks:
+        paths.setdefault(remark, []).append("standard input" if path == "-" else path)
+    return paths
+
+
+def _some(paths: list[str]) -> str:
+    return paths[0] + (f" and {counted(len(paths) - 1, 'other')}" if paths[1:] else "")
+
+
+def _report_columns(source: str, columns: "Columns") -> None:
+    """Silent if there was only one column to take as text."""
+    if len({*columns.text, *columns.metadata, *columns.left_out}) > 1:
+        uses = (
+            f"{use.replace('_', ' ')}: {_listed(names)}"
+            for use, names in columns._asdict().items()
+            if names
+        )
+        name = "standard input" if source == "-" else source
+        say(f"{name}: {'; '.join(uses)} (--text and --metadata choose otherwise)")
+
+
+def _listed(names: tuple[str, ...]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    shown = ", ".join(repr(name[:40]) for name in names[:_NAMES_SHOWN])
+    return shown + (f" and {more:,} more" if more > 0 else "")
 
 
 def side_by_side(

@@ -4,19 +4,33 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
 
 from termspace.errors import ReadError
+from termspace.readers import limits, prose
 from termspace.readers.source import Place
 from termspace.readers.table import Table
 
 DOCUMENT_IDS = ("id", "docid", "docno", "documentid", "corpusid", "passageid", "pid")
+BODY_TEXTS = ("text", "contents", "content", "body", "passage")
 DOCUMENT_TEXTS = (
     *("title", "headline", "subject", "name", "abstract", "summary", "description"),
-    *("text", "contents", "content", "body", "passage", "document"),
+    *BODY_TEXTS,
+    "document",
 )
 
 
-@lru_cache(maxsize=4096)
+class Columns(NamedTuple):
+    """What a source's columns were taken as."""
+
+    id: tuple[str, ...] = ()  # the files of a folder may each name theirs differently
+    text: tuple[str, ...] = ()
+    metadata: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
+
+
+@lru_cache(maxsize=2 * limits.COLUMNS)
 def column_key(name: str) -> str:
     """`Doc ID`, `doc_id` and `docid` name one column."""
     return re.sub(r"[\s_\-\ufeff]+", "", name).casefold()
@@ -24,10 +38,12 @@ def column_key(name: str) -> str:
 
 def matching(wanted: Iterable[str], names: Iterable[str]) -> list[str]:
     """The names that answer to the wanted ones, in the wanted order; an exact match wins."""
-    names = list(names)
+    by_key: dict[str, list[str]] = {}
+    for name in names:
+        by_key.setdefault(column_key(name), []).append(name)
     found = []
     for want in wanted:
-        alike = [name for name in names if column_key(name) == column_key(want)]
+        alike = by_key.get(column_key(want), [])
         found += [want] if want in alike else alike
     return list(dict.fromkeys(found))
 
@@ -42,7 +58,9 @@ class Choice:
     usual_ids: Sequence[str] = DOCUMENT_IDS
     usual_texts: Sequence[str] = DOCUMENT_TEXTS
     expected: Sequence[str] = ()  # metadata that is taken, under these names, where it exists
-    seen: dict[str, None] = field(default_factory=dict)
+    finds_words: bool = False  # whether columns with other names than the usual may be text
+    seen: dict[str, set[str]] = field(default_factory=dict)  # each column, and its uses so far
+    _wordy: dict[str, bool] = field(default_factory=dict, init=False)
 
     def named(self) -> dict[str, Sequence[str]]:
         return {
@@ -57,7 +75,11 @@ class Choice:
 
     def pick(self, table: Table) -> tuple[str | None, dict[str, list[str]], dict[str, str]]:
         """The id column, the columns of each text field, and the column of each metadata field."""
-        self.seen.update(dict.fromkeys(table.columns))
+        self.seen.update({name: set() for name in table.columns if name not in self.seen})
+        try:
+            limits.check_columns(len(self.seen))
+        except limits.PastLimit as error:
+            raise Place(table.file).error(str(error)) from None
         # In JSON a key may first appear late, so the names are checked again at the end.
         if table.objects is None:
             self.check_names(table.file)
@@ -66,9 +88,43 @@ class Choice:
         if self.id and not ids:
             raise self._no_column(table.file, self.id, "--id")
         id_column = ids[0] if ids else None
-        texts = self._pick_texts(table.file, names, id_column)
-        used = {id_column, *(name for group in texts.values() for name in group)}
-        return id_column, texts, self._pick_metadata(names, used)
+        texts = self._pick_texts(table, names, id_column)
+        used = {id_column, *chain.from_iterable(texts.values())}
+        metadata = self._pick_metadata(names, used)
+        if self.finds_words and not self.text:
+            others = [name for name in names if name not in used]
+            texts |= {name: [name] for name in self._with_words(table, others, texts)}
+        uses = {"id": ids[:1], "text": chain(*texts.values()), "metadata": metadata.values()}
+        for use, columns in uses.items():
+            for name in columns:
+                self.seen[name].add(use)
+        if not texts:
+            raise self._no_text(table.file)
+        return id_column, texts, metadata
+
+    def columns(self) -> Columns:
+        id, text, metadata = (
+            tuple(name for name, uses in self.seen.items() if use in uses)
+            for use in ("id", "text", "metadata")
+        )
+        return Columns(id, text, metadata, tuple(n for n, uses in self.seen.items() if not uses))
+
+    def _with_words(self, table: Table, names: list[str], usual: dict[str, list[str]]) -> list[str]:
+        """The other columns that are text. Each is judged once, by its first filled cells.
+
+        Beside a column that is named as the body, labels are not text, but sentences still are.
+        """
+        has_body = not usual.keys().isdisjoint(BODY_TEXTS)
+        for name in names:
+            if name in self._wordy or name in table.wordless or name not in table.columns:
+                continue
+            if has_body and "." in name:  # inside an object, such as BEIR's "metadata"
+                self._wordy[name] = False
+            elif cells := prose.sample(table.columns[name]):
+                self._wordy[name] = (prose.holds_sentences if has_body else prose.holds_words)(
+                    cells
+                )
+        return [name for name in names if self._wordy.get(name)]
 
     def _pick_metadata(self, names: list[str], used: set[str | None]) -> dict[str, str]:
         expected = {w: n for w in self.expected for n in matching([w], names)[:1]}
@@ -85,11 +141,11 @@ class Choice:
                     raise self._no_column(file, name, flag)
 
     def _pick_texts(
-        self, file: str, names: list[str], id_column: str | None
+        self, table: Table, names: list[str], id_column: str | None
     ) -> dict[str, list[str]]:
         if self.text:
             if not matching(self.text, names):
-                raise self._no_column(file, self.text[0], "--text")
+                raise self._no_column(table.file, self.text[0], "--text")
             return {want: matching([want], names) for want in self.text}
         others = [name for name in names if name != id_column]
         texts: dict[str, list[str]] = {}
@@ -99,7 +155,12 @@ class Choice:
             return usual
         if id_column and len(others) == 1:
             return {others[0]: others}
-        raise Place(file).error(
+        if id_column and self.finds_words:  # the id's name shows that this is a header
+            return {}
+        raise self._no_text(table.file)
+
+    def _no_text(self, file: str) -> ReadError:
+        return Place(file).error(
             f"no usual text column among {self._listing()}; name one with --text, "
             "or add a header row if there is none"
         )

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
-from termspace.readers.columns import Choice
+from termspace.readers.columns import Choice, Columns
 from termspace.readers.folder import source_tables
 from termspace.readers.formats import FORMATS
 from termspace.readers.metadata import KINDS, Metadata
 from termspace.readers.records import Batch, Record, make_batches, refuse_repeats
-from termspace.readers.source import Place, Reading, Skipped, Source
+from termspace.readers.source import Chosen, Place, Reading, Skipped, Source
+from termspace.readers.table import Table
 
 __all__ = ["Batch", "Documents", "Record", "read_documents"]
 
@@ -31,6 +32,8 @@ class Documents:
     _check_ids: bool
     _expected: Mapping[str, str]
     skipped: list[Skipped] = field(default_factory=list)
+    chosen: list[Chosen] = field(default_factory=list)
+    columns: Columns = field(default_factory=Columns)
     kinds: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
@@ -40,22 +43,29 @@ class Documents:
     @property
     def has_ids(self) -> bool:
         """Whether the source has ids of its own. It reads the first records to find out."""
-        tables = source_tables(self._path, self._format, replace(self._reading, skipped=[]))
+        tables = source_tables(
+            self._path, self._format, replace(self._reading, skipped=[], chosen=[])
+        )
         for _, table in tables:
             return replace(self._choice, seen={}).pick(table)[0] is not None
         return False
 
     def batches(self) -> Iterator[Batch]:
         """The records by column, some hundreds at a time: the fast way to read them."""
-        self.skipped, self.notes = [], []
-        tables = source_tables(
-            self._path, self._format, replace(self._reading, skipped=self.skipped)
-        )
-        batches = make_batches(tables, replace(self._choice, seen={}))
+        self.skipped, self.chosen, self.notes, self.columns = [], [], [], Columns()
+        reading = replace(self._reading, skipped=self.skipped, chosen=self.chosen)
+        batches = self._chosen_batches(source_tables(self._path, self._format, reading))
         if self._check_ids:
             batches = refuse_repeats(batches)
         batches = self._noting_empty(batches)
         return self._with_metadata(batches) if self._choice.metadata or self._expected else batches
+
+    def _chosen_batches(self, tables: Iterator[tuple[str, Table]]) -> Iterator[Batch]:
+        choice = replace(self._choice, seen={})
+        for batch in make_batches(tables, choice):
+            if not batch.table.files:  # pages have no columns to choose among
+                self.columns = choice.columns()
+            yield batch
 
     def _noting_empty(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         """A record with no text is kept, but may be a row of totals or a wrong --text."""
@@ -110,6 +120,7 @@ def read_documents(
 
     `id` and `text` name columns in place of the usual ones. `metadata` is True for all the other
     columns, or their names; `kinds`, `decimal` and `date_format` settle how they are typed.
+    `sheet` names a workbook's sheet, or the list of records in a JSON object.
     `quoting=False` makes quotes ordinary text in CSV and TSV, and `quoting=True` lets a quoted
     cell of a TSV hold both tabs and line feeds. `check_ids=False` lets repeated
     ids through, and so keeps no id in memory. `expected` gives the names and kinds of metadata
@@ -123,7 +134,9 @@ def read_documents(
     if unknown := [kind for kind in (expected | kinds).values() if kind not in KINDS]:
         raise ValueError(f"a kind must be one of {', '.join(KINDS)}, not {unknown[0]!r}")
     wanted = metadata if isinstance(metadata, bool) else as_names(metadata)
-    choice = Choice(id, as_names(text), wanted or tuple(kinds), expected=tuple(expected))
+    choice = Choice(
+        id, as_names(text), wanted or tuple(kinds), expected=tuple(expected), finds_words=True
+    )
     dotted = any("." in name for names in (*choice.named().values(), expected) for name in names)
     reading = Reading(encoding, choice.headings(), dotted or wanted is True, sheet, quoting)
     path = os.fspath(source)

@@ -1,14 +1,34 @@
 """From a source to its tables: one file, a BEIR folder, or a tree of pages or of record files."""
 
 import os
+import re
+from collections import ChainMap
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+from urllib.parse import unquote
 
 from termspace._index_folders import is_index
 from termspace._locale import recovered
+from termspace.readers import limits, streams
 from termspace.readers.formats import FORMATS, READERS, format_of, pages
-from termspace.readers.source import STDIN, Place, Reading, Skipped, find_member
+from termspace.readers.source import (
+    STDIN,
+    Chosen,
+    EncodingError,
+    Place,
+    Reading,
+    Skipped,
+    find_member,
+    open_bytes,
+    open_text,
+)
 from termspace.readers.table import Table, chunks
 
+_BINARY = ("xlsx", "parquet")
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
+_PARTITION_VALUES = {"__HIVE_DEFAULT_PARTITION__": None, "true": True, "false": False}
 _PAGES_IN_TABLE = 64
 
 
@@ -39,7 +59,10 @@ def _file_format(path: str) -> str:
     if format is None:
         if path != STDIN and not os.path.exists(path):
             raise Place(path).error("No such file or directory")
-        raise Place(path).error(f"name its format with --input-format: {', '.join(FORMATS)}")
+        raise Place(path).error(
+            f"name its format with --input-format: {', '.join(FORMATS)}; "
+            "or first unpack or convert it, if it is none of these"
+        )
     return "lines" if format == "text" else format
 
 
@@ -59,12 +82,59 @@ def _folder_tables(
             reason = f"{own} files are read with --input-format {own}" if own else "unknown format"
             reading.skipped.append(Skipped(path, reason))
     if wanted <= pages.SPLITTERS.keys():
-        for chunk in chunks(chosen, _PAGES_IN_TABLE):
-            yield "", pages.page_table(chunk, folder, reading)
+        for chunk in chunks(_pages(chosen, reading), _PAGES_IN_TABLE):
+            yield "", pages.page_table(folder, chunk)
     else:
         for path, name, own in chosen:
-            for table in READERS[own](path, reading):
-                yield f"{name}:", table
+            for table in _file_tables(path, own, reading):
+                yield f"{name}:", _with_partitions(table, name)
+
+
+def _pages(
+    files: list[tuple[str, str, str]], reading: Reading
+) -> Iterator[tuple[str, str, str, str]]:
+    for path, name, format in files:
+        with _skipping_undecodable(reading):
+            yield path, name, *pages.read_page(path, format, _encoding(path, reading))
+
+
+def _file_tables(path: str, format: str, reading: Reading) -> Iterator[Table]:
+    with _skipping_undecodable(reading):
+        if format not in _BINARY:
+            reading = replace(reading, encoding=_encoding(path, reading))
+            with open_text(path, reading.encoding, long_lines=True) as stream:
+                while stream.read(1 << 16):  # to skip the whole file, or none of it
+                    pass
+        yield from READERS[format](path, reading)
+
+
+@contextmanager
+def _skipping_undecodable(reading: Reading) -> Iterator[None]:
+    try:
+        yield
+    except EncodingError as error:
+        reading.skipped.append(Skipped(error.place.file, error.cause))
+
+
+def _encoding(path: str, reading: Reading) -> str:
+    """Folders mix encodings, and the one that is named must not garble the files in UTF-8."""
+    if reading.encoding != "utf-8":
+        with open_bytes(path) as stream:
+            if streams.is_utf8(streams.pieces_of(stream)):
+                reading.chosen.append(Chosen(path, "encoding", "utf-8"))
+                return "utf-8"
+    return reading.encoding
+
+
+def _with_partitions(table: Table, name: str) -> Table:
+    """Hive, Spark and pandas keep a column's value in a folder's name, as in `year=2024/`."""
+    columns: dict[str, Any] = {}
+    for key, equals, text in (part.partition("=") for part in name.split("/")[:-1]):
+        if key and equals:
+            value = int(text) if _INTEGER.fullmatch(text) else unquote(text)
+            columns[unquote(key)] = [_PARTITION_VALUES.get(text, value)] * len(table.numbers)
+    own: Any = table.columns
+    return replace(table, columns=ChainMap(own, columns)) if columns else table
 
 
 def _folder_formats(folder: str, present: set[str]) -> set[str]:
@@ -78,6 +148,8 @@ def _folder_formats(folder: str, present: set[str]) -> set[str]:
 
 def _walk(folder: str, skipped: list[Skipped], prefix: str = "") -> Iterator[tuple[str, str]]:
     """Each file's path and its relative name, in the same order on every system."""
+    if prefix.count("/") > limits.NESTING:
+        raise Place(folder).error(f"folders nested deeper than the limit of {limits.NESTING}")
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:

@@ -10,12 +10,9 @@ from typing import Any
 from termspace.readers import values as parsers
 from termspace.readers.columns import matching
 from termspace.readers.table import Table, as_text, as_texts
+from termspace.readers.values import LOOKS_TYPED, is_missing
 
 KINDS = ("number", "boolean", "date", "list", "string")  # in order of preference
-_NO_VALUE = frozenset(
-    {"", "na", "n/a", "nan", "null", "none", "-", "\\n"}
-    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
-)
 _CODE_NAME = re.compile(
     r"(?:^|[^a-z])(?:zip|zipcode|postal|postcode|postalcode|plz|phone|telephone|tel|fax"
     r"|isbn|issn|ean|upc|sku|id|code)(?:$|[^a-z])"
@@ -23,10 +20,6 @@ _CODE_NAME = re.compile(
 _DATE_NAME = re.compile(
     r"(?:^|[^a-z])(?:date|datum|fecha|day|time|timestamp|published|created|updated|modified|posted"
     r"|released|issued|born|due|deadline|expires|start|end|at|on)(?:$|[^a-z])"
-)
-_LOOKS_TYPED = re.compile(
-    r"\W{0,3}\d[\d\WTZE]*|true|false|yes|no|\[.*\]|(?:\d\d? [a-z]+|[a-z]+\.? \d\d?),? \d{4}",
-    re.IGNORECASE,
 )
 _HINT = "--kind, --decimal and --date-format say how to read it"
 
@@ -89,7 +82,7 @@ class Metadata:
                 # Cells repeat, so each distinct one is parsed once; lists must not be shared.
                 known = {} if kind == "list" else {v: parse(v) for v in _present(values)}
                 converted = (
-                    known[v] if known and v in known else None if _is_missing(v) else parse(v)
+                    known[v] if known and v in known else None if is_missing(v) else parse(v)
                     for v in values
                 )
             for record, value in zip(records, converted, strict=True):
@@ -162,20 +155,14 @@ def _note(state: _Field) -> str | None:
 
 def _lead(values: Sequence[Any]) -> int:
     return sum(
-        count if _LOOKS_TYPED.fullmatch(text.strip()) else -count
+        count if LOOKS_TYPED.fullmatch(text.strip()) else -count
         for text, count in Counter(as_texts(values)).items()
-        if not _is_missing(text)
+        if not is_missing(text)
     )
-
-
-def _is_missing(value: Any) -> bool:
-    if isinstance(value, str):
-        return value.strip().lower() in _NO_VALUE
-    return value is None or bool(value != value)
 
 
 def _present(values: Sequence[Any]) -> list[Any]:
     """The values that are not missing, each once where that is safe (True equals 1)."""
     types = set(map(type, values))
     mergeable = types <= {str, int, float, type(None)} or types <= {str, bool, type(None)}
-    return [v for v in (dict.fromkeys(values) if mergeable else values) if not _is_missing(v)]
+    return [v for v in (dict.fromkeys(values) if mergeable else values) if not is_missing(v)]

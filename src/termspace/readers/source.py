@@ -1,18 +1,19 @@
-"""Opening a file, a gzip file or standard input, and naming places in it."""
+"""Opening a file, a compressed file or standard input, and naming places in it."""
 
 import codecs
-import gzip
 import io
+import json
 import os
 import sys
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, NamedTuple, cast
+from typing import IO, NamedTuple
 
 from termspace.errors import ReadError
+from termspace.readers import streams
+from termspace.readers.limits import PastLimit
 
 Source = str | os.PathLike[str]
 STDIN = "-"
@@ -40,6 +41,25 @@ class Skipped(NamedTuple):
     reason: str
 
 
+class Chosen(NamedTuple):
+    """A choice among the parts of a file: its "header", "sheet", "records" or "encoding"."""
+
+    path: str
+    subject: str
+    choice: str
+
+
+class EncodingError(ReadError):
+    """A file's bytes are not text in the encoding that it was read in."""
+
+    def __init__(self, place: Place, cause: str) -> None:
+        super().__init__(place, cause)
+        self.place, self.cause = place, cause
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}"
+
+
 @dataclass
 class Reading:
     """What a format needs to know of one pass over a source, and what it reports back."""
@@ -50,27 +70,33 @@ class Reading:
     sheet: str | None = None
     quoting: bool | None = None  # None: quotes count, unless they seem to swallow records
     skipped: list[Skipped] = field(default_factory=list)
+    chosen: list[Chosen] = field(default_factory=list)
+
+
+def _compression(path: str) -> str:
+    return next(filter(path.lower().endswith, streams.COMPRESSIONS), "")
 
 
 def suffix(path: str) -> str:
-    return os.path.splitext(path.lower().removesuffix(".gz"))[1]
+    return os.path.splitext(path.lower().removesuffix(_compression(path)))[1]
 
 
 def find_member(folder: str, *names: str) -> str | None:
-    """The first of `names` that is a file in `folder`, gzipped or not."""
-    paths = (Path(folder, name + ending) for name in names for ending in ("", ".gz"))
+    """The first of `names` that is a file in `folder`, compressed or not."""
+    endings = ("", *streams.COMPRESSIONS)
+    paths = (Path(folder, name + ending) for name in names for ending in endings)
     return next((str(path) for path in paths if path.is_file()), None)
 
 
 @contextmanager
 def open_bytes(path: str) -> Iterator[IO[bytes]]:
+    """A limit that is passed inside the block becomes an error that names the file."""
     try:
         with ExitStack() as stack:
             stream = sys.stdin.buffer if path == STDIN else stack.enter_context(open(path, "rb"))
-            if path.lower().endswith(".gz"):
-                stream = cast("io.BufferedReader", stack.enter_context(gzip.open(stream)))
-            yield stream
-    except (OSError, EOFError, zlib.error) as error:
+            compression = _compression(path)
+            yield streams.joined(streams.unpacked(stream, compression)) if compression else stream
+    except (OSError, PastLimit) as error:
         raise Place(path).error(getattr(error, "strerror", None) or str(error)) from error
 
 
@@ -83,20 +109,39 @@ def open_seekable(path: str) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_text(path: str, encoding: str) -> Iterator[IO[str]]:
-    """Decoded text, without a byte order mark and with every line ending as a line feed."""
+def open_text(path: str, encoding: str, *, long_lines: bool = False) -> Iterator[IO[str]]:
+    """Decoded text, with every line ending as a line feed. A line's length has a limit,
+    unless `long_lines` says that one may hold many records."""
     with open_bytes(path) as stream:
-        try:
-            codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-            text = io.TextIOWrapper(stream, codec)
-        except LookupError:
-            raise Place(path).error(f"--encoding {encoding!r} is not a known encoding") from None
-        try:
+        pieces = streams.pieces_of(stream)
+        measured = streams.joined(pieces if long_lines else streams.with_bounded_lines(pieces))
+        with decoding(path, measured, encoding) as text:
             yield text
-        except UnicodeError as error:
-            raise Place(path).error(
-                f"not {encoding} text; name its encoding with --encoding, such as cp1252 or utf-16"
-            ) from error
-        finally:
-            if not stream.closed:
-                text.detach()  # standard input is not ours to close
+
+
+@contextmanager
+def decoding(path: str, stream: io.BufferedReader, encoding: str) -> Iterator[IO[str]]:
+    """The stream's text. A byte order mark names the encoding, whatever `encoding` says."""
+    marked = json.detect_encoding(stream.peek(4)[:4])
+    try:
+        codec = codecs.lookup(encoding).name
+        if marked in ("utf-8-sig", "utf-16", "utf-32"):
+            codec, encoding = marked, marked.removesuffix("-sig")
+        text = io.TextIOWrapper(stream, codec)
+    except LookupError:
+        raise Place(path).error(f"--encoding {encoding!r} is not a known encoding") from None
+    try:
+        yield text
+    except UnicodeError as error:
+        cause = f"not {encoding} text; {_encoding_advice(codec, error)}"
+        raise EncodingError(Place(path), cause) from error
+
+
+def _encoding_advice(codec: str, error: UnicodeError) -> str:
+    if codec in ("utf-8-sig", "utf-16", "utf-32"):
+        return "it is damaged, or needs --encoding utf-16-le or the like for want of a mark"
+    if b"\0" in getattr(error, "object", b""):
+        return "unpack it if it is compressed, or try --encoding utf-16-le"
+    if codec == "utf-8":
+        return "name its encoding with --encoding, such as cp1252"
+    return "leave --encoding out if it is UTF-8, or name another, such as latin-1"

@@ -4,7 +4,7 @@ Whole columns are checked and converted by built-ins, so a record costs almost n
 """
 
 import datetime
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
@@ -26,6 +26,7 @@ class Table:
     objects: Sequence[Mapping[str, Any]] | None = None  # the records, if each has its own keys
     files: Sequence[str] | None = None  # set if each record is a whole file
     default_ids: Sequence[int] | None = None  # if not the count of records
+    wordless: Container[str] = ()  # columns whose type rules words out, so need no look
 
     def place(self, row: int) -> Place:
         if self.files:

@@ -2,13 +2,13 @@
 
 import ast
 import datetime
-import json
 import math
 import re
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
+from termspace.readers.json_text import decode_json
 from termspace.readers.table import as_text
 
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*|(?=\.))(?:\.[0-9]+)?(?:[eE][-+][0-9]+)?")
@@ -20,6 +20,20 @@ _DAY_ZERO = datetime.datetime(1899, 12, 30)
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _BOOLEANS = {"true": True, "false": False, "yes": True, "no": False}
 _LARGEST_EXACT = 2**53
+_NO_VALUE = frozenset(
+    {"", "na", "n/a", "nan", "null", "none", "-", "\\n"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+)
+LOOKS_TYPED = re.compile(
+    r"\W{0,3}\d[\d\WTZE]*|true|false|yes|no|\[.*\]|(?:\d\d? [a-z]+|[a-z]+\.? \d\d?),? \d{4}",
+    re.IGNORECASE,
+)
+
+
+def is_missing(value: Any) -> bool:
+    if isinstance(value, str):
+        return value.strip().lower() in _NO_VALUE
+    return value is None or bool(value != value)
 
 
 def parse_number(
@@ -103,7 +117,7 @@ def _parse_named_month(text: str) -> datetime.date:
 def parse_list(value: Any, *, declared: bool = False) -> list[str]:
     """A list as JSON or Python writes it; in a `declared` column also `a, b`, `a; b` or `a|b`."""
     if isinstance(value, str) and value.lstrip().startswith("["):
-        for parse in (json.loads, ast.literal_eval):
+        for parse in (decode_json, ast.literal_eval):
             try:
                 items = parse(value.strip())
             except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):

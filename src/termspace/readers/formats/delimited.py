@@ -1,19 +1,35 @@
 """CSV and TSV. The separator is the one that makes sense of the first rows."""
 
+import _csv
 import csv
+import importlib.util
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
+from typing import Any
 
 from termspace.errors import ReadError
+from termspace.readers import limits
 from termspace.readers.grid import HEAD_ROWS, count_filled, count_headings, find_header, grid_tables
-from termspace.readers.source import Place, Reading, open_text
+from termspace.readers.source import Chosen, Place, Reading, open_text
 from termspace.readers.table import Table
 
-_LONGEST_CELL = 2**31 - 1
-_ID_AND_TEXT = re.compile(r"[^\s,;]*\d\S* *\t[^\t]*\s*")
+_ID_AND_TEXT = re.compile(r"[^\s,;\d]*+\d\S*+ *+\t[^\t]*+\s*+")
+
+
+def _own_parser() -> Any:
+    """A second instance of the module behind `csv`. Its limit on a cell's length belongs to the
+    module, and the host program's must stay as it is, in every thread."""
+    assert _csv.__spec__ and _csv.__spec__.loader
+    module = importlib.util.module_from_spec(_csv.__spec__)
+    _csv.__spec__.loader.exec_module(module)
+    module.field_size_limit(limits.RECORD_BYTES)
+    return module
+
+
+_PARSER = _own_parser()
 
 
 def read_csv(path: str, reading: Reading) -> Iterator[Table]:
@@ -27,7 +43,6 @@ def read_tsv(path: str, reading: Reading) -> Iterator[Table]:
 
 
 def parse(path: str, lines: Iterator[str], reading: Reading, separators: str) -> Iterator[Table]:
-    csv.field_size_limit(_LONGEST_CELL)
     head = list(islice(lines, 10 * HEAD_ROWS))
     fits = {separator: _fit(head, separator, reading) for separator in separators}
     separator = max(fits, key=fits.__getitem__)
@@ -40,7 +55,8 @@ def parse(path: str, lines: Iterator[str], reading: Reading, separators: str) ->
             quoting = first.startswith('"')
         rows = _rows(path, chain(head, lines), "\t", quoting)
         rows = chain([(0, ["id", "text"])], rows)
-    for table in grid_tables(path, rows, reading.headings):
+        reading.chosen.append(Chosen(path, "header", "none; each line is an id, a tab and a text"))
+    for table in grid_tables(path, rows, reading):
         yield replace(table, semicolons=separator == ";")
 
 
@@ -61,7 +77,7 @@ def _fit(head: list[str], separator: str, reading: Reading) -> tuple[int, bool, 
 def _rows(
     path: str, lines: Iterable[str], separator: str, quoting: bool | None
 ) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(
+    reader = _PARSER.reader(
         lines,
         delimiter=separator,
         quoting=csv.QUOTE_NONE if quoting is False else csv.QUOTE_MINIMAL,
@@ -79,7 +95,9 @@ def _rows(
                 )
             yield start, row
             start = reader.line_num + 1
-    except csv.Error as error:
+    except _PARSER.Error as error:
+        if "field limit" in str(error):
+            limits.check_record(limits.RECORD_BYTES + 1, f"the cell that starts on line {start}")
         raise Place(path, start).error(
             "a quoted cell does not end at a separator; double the quotes inside it, "
             "or use --no-quoting if quotes are ordinary text in this file"

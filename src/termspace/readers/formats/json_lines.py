@@ -1,18 +1,19 @@
 """JSON Lines: an object on each line."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
+from json import JSONDecodeError
 from operator import itemgetter
 from typing import Any
 
+from termspace.readers import limits
 from termspace.readers.columns import column_key
+from termspace.readers.json_text import decode_json, describe
 from termspace.readers.source import Place, Reading, open_text
 from termspace.readers.table import Table
 
 _CHUNK_CHARACTERS = 1 << 16
-DECODER = json.JSONDecoder(strict=False)  # a raw tab inside a string is unambiguous
 
 
 def read(path: str, reading: Reading) -> Iterator[Table]:
@@ -43,26 +44,19 @@ def parse(path: str, pieces: Iterable[str], reading: Reading) -> Iterator[Table]
 def _parse_together(joined: str) -> list[Any]:
     """One call for all the lines, which shares the keys; nothing if they need a closer look."""
     try:
-        values: list[Any] = DECODER.decode(f"[{joined}]")
-    except (ValueError, RecursionError):
+        values: list[Any] = decode_json(f"[{joined}]")
+    except ValueError:
         return []
     return values
 
 
 def _parse_line(line: str, place: Place) -> Any:
     try:
-        return DECODER.decode(line.lstrip("\ufeff"))  # files joined end to end keep their marks
-    except (ValueError, RecursionError) as error:
-        hint = (
-            "; if the file is one JSON value, use --input-format json" if place.number == 1 else ""
-        )
+        return decode_json(line.lstrip("\ufeff"))  # files joined end to end keep their marks
+    except ValueError as error:
+        cut_short = place.number == 1 and isinstance(error, JSONDecodeError)
+        hint = "; if the file is one JSON value, use --input-format json" * cut_short
         raise place.error(describe(error) + hint) from error
-
-
-def describe(error: Exception) -> str:
-    if isinstance(error, json.JSONDecodeError):
-        return f"invalid JSON at column {error.colno} ({error.msg.removesuffix(' at')})"
-    return "JSON that is nested too deeply or holds too long a number"
 
 
 def object_table(
@@ -88,11 +82,16 @@ def _columns(records: list[dict[str, Any]]) -> dict[str, list[Any]]:
         with suppress(KeyError):  # nearly always, every record has the keys of the first
             return {name: list(map(itemgetter(name), records)) for name in records[0]}
     names = dict.fromkeys(chain.from_iterable(records))
+    limits.check_columns(len(names))
     return {name: [record.get(name) for record in records] for name in names}
 
 
 def _flatten(record: dict[str, Any], headings: frozenset[str], prefix: str = "") -> dict[str, Any]:
     """Nested keys as `outer.inner`. An id or text that is an object also stays whole."""
+    if len(prefix) > limits.NESTED_NAME:
+        raise limits.PastLimit(
+            f"a nested key is longer than the limit of {limits.NESTED_NAME:,} characters"
+        )
     flat = {}
     for key, value in record.items():
         if isinstance(value, dict):

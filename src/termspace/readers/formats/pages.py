@@ -7,15 +7,12 @@ from pathlib import Path
 
 from termspace._extras import needs_extra
 from termspace._locale import recovered
-from termspace.readers.source import Reading, open_text
+from termspace.readers import limits, streams
+from termspace.readers.formats import html_text
+from termspace.readers.source import Place, Reading, decoding, open_bytes
 from termspace.readers.table import Table
 
-_UNSEEN = ["script", "style", "template", "noscript", "iframe"]
-_BREAKS = (
-    "address,article,aside,blockquote,br,button,caption,dd,details,div,dt,figcaption,footer,"
-    "h1,h2,h3,h4,h5,h6,header,hr,img,label,legend,li,main,nav,ol,option,p,pre,rt,section,summary,"
-    "td,textarea,th,ul"
-)
+_DECLARATION_BYTES = 4096
 _MARKUP = re.compile(
     r"""
       ^[ ]*(?P<fence>```|~~~).*+\n(?P<block>(?s:.*?))(?:^[ ]*(?P=fence).*|\Z)
@@ -59,41 +56,50 @@ def _unmarked(markup: re.Match[str]) -> str:
     return " " * before + inner + " " * after
 
 
-def _html(content: str) -> tuple[str, str]:
-    with needs_extra("html"):
-        from selectolax.lexbor import LexborHTMLParser
-    tree = LexborHTMLParser(content)
-    title = tree.css_first("head > title")
-    tree.strip_tags(_UNSEEN)
-    # Blocks separate words; inline tags, as in <b>W</b>ord, do not.
-    for node in tree.css(_BREAKS):
-        node.insert_before(" ")
-        node.insert_after(" ")
-    head, body = (" ".join(node.text().split()) if node else "" for node in (title, tree.body))
-    return head, body
-
-
 SPLITTERS: dict[str, Callable[[str], tuple[str, str]]] = {
     "text": _plain,
     "markdown": _markdown,
-    "html": _html,
+    "html": html_text.split,
 }
 
 
-def page_table(pages: list[tuple[str, str, str]], folder: str, reading: Reading) -> Table:
-    """A table of pages, each given by its path, id and format."""
-    parts = []
-    for path, _, format in pages:
-        with open_text(path, reading.encoding) as stream:
-            parts.append(SPLITTERS[format](stream.read()))
-    paths, ids, _ = zip(*pages, strict=True)
-    titles, texts = zip(*parts, strict=True)
+def read_page(path: str, format: str, encoding: str, *, overrule: bool = False) -> tuple[str, str]:
+    """A page's title and text. With `overrule`, `encoding` wins over one that HTML declares."""
+    with open_bytes(path) as stream:
+        pieces, size = [], 0
+        for piece in streams.pieces_of(stream):
+            pieces.append(piece)
+            limits.check_record(size := size + len(piece), "the page")
+    if format == "html" and not overrule:
+        encoding = _declared_encoding(b"".join(pieces)) or encoding
+    with decoding(path, streams.joined(pieces), encoding) as text:
+        content = text.read()
+    try:
+        return SPLITTERS[format](content)
+    except ValueError as error:  # such as a character reference of thousands of digits
+        raise Place(path).error(f"not readable as {format} ({error})") from error
+
+
+def _declared_encoding(content: bytes) -> str | None:
+    """A page that was saved again as UTF-8 often still declares what it was before."""
+    if streams.is_utf8([content]):
+        return "utf-8"
+    with needs_extra("html"):
+        from w3lib.encoding import html_body_declared_encoding
+    declared = html_body_declared_encoding(content[:_DECLARATION_BYTES])
+    return None if declared is None or declared.startswith("utf") else declared
+
+
+def page_table(folder: str, pages: list[tuple[str, str, str, str]]) -> Table:
+    """A table of pages, each given by its path, id, title and text."""
+    paths, ids, titles, texts = zip(*pages, strict=True)
     columns = {"id": ids, "title": titles, "text": texts}
     return Table(folder, range(len(pages)), columns, typed=True, files=paths)
 
 
 def _read(format: str, path: str, reading: Reading) -> Iterator[Table]:
-    yield page_table([(path, recovered(Path(path).name), format)], path, reading)
+    parts = read_page(path, format, reading.encoding, overrule=reading.encoding != "utf-8")
+    yield page_table(path, [(path, recovered(Path(path).name), *parts)])
 
 
 read_text = partial(_read, "text")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from termspace.readers import limits
 from termspace.readers.source import Place, Reading, Skipped, open_text
 from termspace.readers.table import Table, tables_of
 
@@ -18,7 +19,7 @@ _TOPIC_FIELDS = ("num", "title", "desc", "narr")
 
 
 def read(path: str, reading: Reading) -> Iterator[Table]:
-    with open_text(path, reading.encoding) as stream:
+    with open_text(path, reading.encoding, long_lines=True) as stream:
         elements = _elements(path, iter(partial(stream.read, _CHUNK_CHARACTERS), ""), "DOC")
         table = None
         for table in tables_of(path, ["docno", "text"], (_document(path, *e) for e in elements)):
@@ -36,13 +37,15 @@ def _elements(path: str, pieces: Iterable[str], tag: str) -> Iterator[tuple[int,
     """The first line and the content of each element."""
     opening, closing = (re.compile(rf"<{slash}{tag}(?:\s[^<>]*)?>", re.I) for slash in ("", "/"))
     unclosed = f"<{tag}> is not closed"
-    line, held = 1, [""]
+    line, held, size = 1, [""], 0
     for piece in pieces:
+        limits.check_record(size, f"the <{tag}> after line {line}")
         held.append(piece)
+        size += len(piece)
         if not closing.search(held[-2][-16:] + piece):
             continue
         *blocks, rest = closing.split("".join(held))
-        held = [rest]
+        held, size = [rest], len(rest)
         for block in blocks:
             before, *contents = opening.split(block)
             start = line + before.count("\n")

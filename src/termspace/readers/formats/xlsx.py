@@ -1,12 +1,15 @@
 """Spreadsheets, read by calamine."""
 
+import io
+import struct
+import zlib
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from termspace._extras import needs_extra
 from termspace.readers.grid import HEAD_ROWS, count_headings, grid_tables
-from termspace.readers.source import Place, Reading, Skipped, open_seekable
+from termspace.readers.source import Chosen, Place, Reading, Skipped, open_seekable
 from termspace.readers.table import Table
 
 if TYPE_CHECKING:
@@ -17,14 +20,38 @@ def read(path: str, reading: Reading) -> Iterator[Table]:
     with needs_extra("xlsx"):
         from python_calamine import CalamineError, CalamineWorkbook
     with open_seekable(path) as stream:
+        _check_size(path, stream)
         try:
             sheet = _choose_sheet(CalamineWorkbook.from_filelike(stream), path, reading)
         except CalamineError as error:
             raise Place(path).error(f"not a readable spreadsheet ({error})") from error
-    if sheet is not None:
-        rows = enumerate(sheet.to_python(skip_empty_area=False), 1)
-        for table in grid_tables(path, rows, reading.headings, "row"):
-            yield replace(table, typed=True)
+        if sheet is not None:
+            rows = enumerate(sheet.to_python(skip_empty_area=False), 1)
+            for table in grid_tables(path, rows, reading, "row"):
+                yield replace(table, typed=True)
+
+
+def _check_size(path: str, stream: IO[bytes]) -> None:
+    """The old .xls is no zip archive, and its sheets end at 65,536 rows of 256 cells."""
+    from xml.parsers.expat import ExpatError
+    from zipfile import BadZipFile
+
+    from termspace.readers.formats import workbook_size
+
+    try:
+        if stream.read(2) == b"PK":
+            workbook_size.check(stream, stream.seek(0, io.SEEK_END))
+    except (
+        BadZipFile,
+        EOFError,
+        ExpatError,
+        RuntimeError,
+        ValueError,
+        struct.error,
+        zlib.error,
+    ) as error:
+        raise Place(path).error(f"not a readable spreadsheet ({error})") from error
+    stream.seek(0)
 
 
 def _choose_sheet(book: "CalamineWorkbook", path: str, reading: Reading) -> "CalamineSheet | None":
@@ -46,6 +73,8 @@ def _choose_sheet(book: "CalamineWorkbook", path: str, reading: Reading) -> "Cal
 
     sheets = [s for s in map(book.get_sheet_by_name, book.sheet_names) if s.start is not None]
     chosen = max(sheets, key=promise, default=None)
+    if chosen is not None and len(sheets) > 1:
+        reading.chosen.append(Chosen(path, "sheet", chosen.name))
     reason = "another sheet was read; choose with --sheet"
     reading.skipped += [Skipped(f"{path}[{s.name}]", reason) for s in sheets if s is not chosen]
     return chosen

@@ -1,0 +1,66 @@
+"""The title and the visible text of an HTML or XHTML page.
+
+No tree is built: mending a tree's unclosed tags takes time quadratic in their number.
+"""
+
+from collections import Counter
+from html.parser import HTMLParser
+
+_UNSEEN = frozenset({"script", "style", "template", "noscript", "iframe"})
+# These may stand inside a word, as in <b>W</b>ord. Every other tag separates words.
+_INLINE = frozenset(
+    {"a", "abbr", "acronym", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em"}
+    | {"font", "i", "ins", "kbd", "mark", "nobr", "rb", "ruby", "s", "samp", "small", "span"}
+    | {"strike", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr"}
+)
+
+
+class _Page(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.title: list[str] = []
+        self.body: list[str] = []
+        self._into = self.body
+        self._open: Counter[str] = Counter()
+        self._hidden = False
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        self._pass_tag(tag, 1)
+        if tag == "title" and not (self.title or self._open["svg"]):  # a drawing has its own
+            self._into = self.title
+
+    def handle_endtag(self, tag: str) -> None:
+        self._pass_tag(tag, -1)
+
+    def _pass_tag(self, tag: str, step: int) -> None:
+        if tag in _INLINE:
+            return
+        self._into = self.body
+        self.body.append(" ")
+        if tag in _UNSEEN or tag == "svg":
+            self._open[tag] = max(0, self._open[tag] + step)
+            self._hidden = any(self._open[name] for name in _UNSEEN)
+
+    def handle_data(self, data: str) -> None:
+        if not self._hidden:
+            self._into.append(data)
+
+    def unknown_decl(self, data: str) -> None:
+        if data.startswith("CDATA["):
+            self.handle_data(data.removeprefix("CDATA["))
+
+    def parse_marked_section(self, i: int, report: bool = True) -> int:
+        """Older Pythons fail on a `<![` that they do not know. Browsers take it as a comment."""
+        if self.rawdata.startswith("<![CDATA[", i):
+            return super().parse_marked_section(i, report)
+        end = self.rawdata.find(">", i)
+        return end if end < 0 else end + 1
+
+
+def split(content: str) -> tuple[str, str]:
+    page = _Page()
+    # The line feed releases the last text. `close` would only add a tag that was cut off, which
+    # browsers drop too, and on older Pythons it takes quadratic time to do so.
+    page.feed(content + "\n")
+    title, body = (" ".join("".join(parts).split()) for parts in (page.title, page.body))
+    return title, body
