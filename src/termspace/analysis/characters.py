@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from enum import IntEnum
+from itertools import groupby
 
 
 class Role(IntEnum):
@@ -58,6 +59,7 @@ _SUPERSCRIPTS_AND_SUBSCRIPTS = range(0x2070, 0x20A0)
 # The letters that NFKC may compose with the letter before them: Hangul jamo, Kirat Rai vowels.
 _COMPOSING_LETTERS = ((0x1161, 0x11C2), (0x16D67, 0x16D68))
 
+_SORTED_AT_ONCE = 128  # characters; see `_decompose`
 _DOT_ABOVE = "\u0307"
 _LATIN_OR_GREEK = "a-z\u00df-\u02af\u0370-\u03e1\u1d00-\u1d2a\u1e00-\u1fff"
 _ACCENTS = f"(?<=[{_LATIN_OR_GREEK}])[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f]+"
@@ -70,8 +72,23 @@ def fold(word: str) -> str:
     """Drop ignorable characters, then apply NFKC and case folding."""
     if word.isascii():
         return word.lower()
-    word = unicodedata.normalize("NFKD", word.translate(_VANISH)).casefold()
+    word = _decompose(word.translate(_VANISH)).casefold()
     return unicodedata.normalize("NFKC", _undot(word) if _DOT_ABOVE in word else word)
+
+
+def _decompose(word: str) -> str:
+    """NFKD. `unicodedata` takes quadratic time to sort a run of marks, so we sort long ones.
+
+    Normalising the result again finds the marks in order, and so is quick too.
+    """
+    if len(word) <= _SORTED_AT_ONCE:
+        return unicodedata.normalize("NFKD", word)
+    pieces = (word[at : at + _SORTED_AT_ONCE] for at in range(0, len(word), _SORTED_AT_ONCE))
+    unsorted = "".join(unicodedata.normalize("NFKD", piece) for piece in pieces)
+    if unicodedata.is_normalized("NFKD", unsorted):
+        return unsorted
+    runs = groupby(unsorted, lambda character: unicodedata.combining(character) > 0)
+    return "".join("".join(sorted(run, key=unicodedata.combining)) for _, run in runs)
 
 
 def _undot(word: str) -> str:
