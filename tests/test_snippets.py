@@ -1,11 +1,13 @@
 import html
 import re
+import tracemalloc
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import termspace as ts
+from termspace import snippets
 
 FILLER = "lorem ipsum dolor sit amet " * 20
 ANALYZERS = [
@@ -104,3 +106,41 @@ def test_a_snippet_needs_stored_text_and_some_width():
         ts.Index(["a"]).search("a")[0].snippet()
     with pytest.raises(ValueError, match="width must be at least 1"):
         snippet("a", "a", 0)
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(st.sampled_from(["a", "b", "c", "xa", "bx", "xxxxxxxxxxxxxxxxxxa"]), max_size=80),
+    st.sampled_from([" ".join, ",".join, list]),
+    st.integers(1, 7),
+)
+def test_sections_lose_no_window_and_cut_no_word(words, join, width):
+    weights = {"a": 1, "b": 2, "c": 4}
+    hit = ts.Index([join([*words, "a"])], store=True).search(weights)[0]
+    whole = hit.snippet(width)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(snippets, "_SECTION", 1)
+        patch.setattr(snippets, "_MARGIN", 0)
+        found = hit.snippet(width)
+    assert sum(map(weights.get, set(marked(found)))) == sum(map(weights.get, set(marked(whole))))
+    true = [match.span() for match in re.finditer(r"\b[abc]\b", " ".join([*words, "a"]))]
+    inside = [span for span in true if found.start <= span[0] < found.end]
+    assert list(found.document_matches) == inside
+
+
+@pytest.mark.parametrize(
+    ("filler", "query"),
+    [(FILLER, "lorem quince"), ("我喜欢" * 100, "北京")],
+    ids=["spaced", "unspaced"],
+)
+def test_a_long_document_takes_little_memory(monkeypatch, filler, query):
+    monkeypatch.setattr(snippets, "_SECTION", 4096)
+    text = filler * 1000 + query + " " + filler
+    hit = ts.Index([text], store=True).search(query)[0]
+    tracemalloc.start()
+    try:
+        found = hit.snippet()
+        assert tracemalloc.get_traced_memory()[1] < 10 * len(text.encode())
+    finally:
+        tracemalloc.stop()
+    assert query[-2:] in "".join(marked(found))

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from termspace._checks import check_integer, check_many
 from termspace._machine import cpu_count
+from termspace._missing import refusing_missing
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -17,6 +19,7 @@ _IMMUTABLE = frozenset({str, int, float, bool})
 _SLICE_ROWS = 16_384
 _COLUMN_METHODS = ("to_pylist", "to_list", "tolist")
 _TAKE_TABLES = ("documents", "metadata")  # the arguments whose values may be mappings
+_NEVER_MISSING = {"queries": "query", "texts": "text"}  # arguments, and what errors call a value
 
 
 def iterate(name: str, values: Any) -> Iterator[Any]:
@@ -24,6 +27,11 @@ def iterate(name: str, values: Any) -> Iterator[Any]:
 
     A table's values are its rows, as dicts.
     """
+    each = _values_of(name, values)
+    return refusing_missing(_NEVER_MISSING[name], each) if name in _NEVER_MISSING else each
+
+
+def _values_of(name: str, values: Any) -> Iterator[Any]:
     convert = _converter(name, values)
     if convert is None:
         check_many(name, values)
@@ -42,7 +50,8 @@ def _converter(name: str, values: Any) -> Callable[[Any], list[Any]] | None:
             return None
         if hasattr(kind, "iloc"):
             return _pandas_rows
-        return getattr(kind, "to_dicts", None) or getattr(kind, "to_pylist", None)
+        convert = getattr(kind, "to_dicts", None) or getattr(kind, "to_pylist", None)
+        return convert and partial(_arrow_rows, convert)
     if isinstance(values, np.generic):
         return None
     if isinstance(values, np.ndarray) and values.shape[1:] == (1,) and values.dtype.kind in "OUT":
@@ -68,7 +77,32 @@ def _pandas_rows(frame: Any) -> list[dict[Any, Any]]:
         cells = column.astype(object).where(column.notna(), None).tolist()
         for row, cell in zip(rows, _without_arrays(cells), strict=True):
             row[name] = cell
+    return _with_narrow_floats(frame, rows)
+
+
+def _arrow_rows(convert: Callable[[Any], list[Any]], table: Any) -> list[dict[Any, Any]]:
+    """The rows of a Polars or Arrow table."""
+    return _with_narrow_floats(table, convert(table))
+
+
+def _with_narrow_floats(table: Any, rows: list[dict[Any, Any]]) -> list[dict[Any, Any]]:
+    """Give back NumPy's own floats: as Python's, a float32 4.7 has become 4.699999809265137."""
+    for name in rows[0] if rows else ():
+        if not _holds_floats(row[name] for row in rows):
+            continue
+        cells = np.asarray(table[name])
+        if cells.dtype == np.float64:
+            continue
+        for row, cell in zip(rows, cells, strict=True):
+            if getattr(cell, "dtype", None) in (np.float32, np.float16) and row[name] is not None:
+                row[name] = cell
     return rows
+
+
+def _holds_floats(cells: Iterable[Any]) -> bool:
+    """Whether a column is of floats or of lists of them, going by its first value."""
+    items = chain.from_iterable(cell if isinstance(cell, list) else [cell] for cell in cells)
+    return isinstance(next((item for item in items if item is not None), None), float)
 
 
 def detached(value: Any, depth: int = 1) -> Any:

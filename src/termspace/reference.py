@@ -65,7 +65,7 @@ class ReferenceIndex:
     def _count(self, document: Any, fields: Mapping[str, int] | None = None) -> Counted:
         if fields:
             counted = [
-                self._count(document.get(name) or "")
+                self._count_field(document.get(name) or "")
                 for name, weight in fields.items()
                 for _ in range(weight)
             ]
@@ -76,6 +76,11 @@ class ReferenceIndex:
         if isinstance(document, Mapping):
             return Counted(document, 0)
         return Counted(Counter(document), _bytes(" ".join(document)))
+
+    def _count_field(self, value: str | list[str]) -> Counted:
+        texts = [value] if isinstance(value, str) else value
+        terms = (term for text in texts for term in self.analyzer(text))
+        return Counted(Counter(terms), _bytes(" ".join(texts)))
 
     def search(
         self, query: Any, k: int = 10, *, weighting: Weighting | str = DEFAULT

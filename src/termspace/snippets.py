@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from array import array
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from heapq import heappop, heappush
-from itertools import accumulate
+from itertools import accumulate, chain
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -16,6 +18,8 @@ DEFAULT_WIDTH = 200
 
 _LONGEST_WORD = 24  # the most context given up to keep a word whole; some scripts have no spaces
 _WEIGHT_UNITS = 1 << 30  # whole numbers, so that a sliding sum does not drift
+_SECTION = 1 << 16  # characters analysed at a time, which bounds the memory that terms take
+_MARGIN = 1024  # characters read beyond those needed, so that a word cut there is out of sight
 _SPACE = re.compile(r"\s")
 
 Span = tuple[int, int]
@@ -26,7 +30,7 @@ Occurrence = tuple[str, int, int]  # a term, its start and its end
 class Snippet:
     """`text` is `source[start:end]`, where the source is the document, or its `field`.
 
-    A token list's source is its tokens joined by spaces. Offsets count characters: `matches`
+    A list's source is its items joined by spaces. Offsets count characters: `matches`
     slice `text`, and `document_matches` slice the source. They ascend and do not overlap.
     """
 
@@ -61,21 +65,58 @@ class _Window(NamedTuple):
     end: int = 0
 
 
+class _Source:
+    """A document or field as one text, any part of which can be analysed."""
+
+    def __init__(self, value: str | list[str], analyzer: Analyzer | None) -> None:
+        """Without an analyzer, the items are terms already."""
+        items = [value] if isinstance(value, str) else value
+        self.text, self.analyzer = " ".join(items), analyzer
+        self._starts = array("q", accumulate((len(item) + 1 for item in items), initial=0))
+
+    def _items(self, start: int, end: int) -> Iterator[tuple[int, str]]:
+        """What each item has of text[start:end], and where that starts."""
+        starts = self._starts
+        last = min(bisect_left(starts, end), len(starts) - 1)
+        for at in range(max(bisect_right(starts, start) - 1, 0), last):
+            first = max(starts[at], start)
+            yield first, self.text[first : min(starts[at + 1] - 1, end)]
+
+    def terms(self, start: int, end: int) -> Iterable[str]:
+        texts = (text for _, text in self._items(start, end))
+        return chain.from_iterable(map(self.analyzer, texts)) if self.analyzer else texts
+
+    def occurrences(self, start: int, end: int, wanted: Mapping[str, int]) -> list[Occurrence]:
+        items, analyzer = self._items(start, end), self.analyzer
+        if analyzer is None:
+            return [(term, at, at + len(term)) for at, term in items if term and term in wanted]
+        found: list[Occurrence] = []
+        pieces: Counter[int] = Counter()
+        for at, text in items:
+            every = analyzer.spans(text)
+            found += [(t, at + a, at + b) for t, a, b in every if t in wanted and a < b]
+            if analyzer.char_ngrams:
+                pieces.update(at + first for _, first, _ in every)
+        return _in_similar_words(found, pieces) if analyzer.char_ngrams else found
+
+
 def best_snippet(
     fields: Mapping[Any, Any], weights: Mapping[str, float], analyzer: Analyzer, width: int
 ) -> Snippet:
     """At most `width` characters of one field, with the heaviest set of distinct query terms.
 
     Of equal fields the longest wins, as it has the most to add. A term of negative weight counts
-    against a document, so it is no match.
+    against a document, so it is no match. The key None is for a document without fields, in which
+    a list holds terms; in a field it holds texts.
     """
     unit = max(weights.values(), default=0) / _WEIGHT_UNITS or 1
     worths = {term: 1 + round(weight / unit) for term, weight in weights.items() if weight >= 0}
     candidates = []
     for name, value in fields.items():
-        source, found = _occurrences(value or "", worths, analyzer)
-        candidates.append((_best_window(found, worths, width), name, source, found))
-    window, name, source, found = max(candidates, key=lambda c: (c[0].worth[0], len(c[2])))
+        is_tokens = name is None and isinstance(value, list)
+        field = _Source(value or "", None if is_tokens else analyzer)
+        candidates.append((*_best_section(field, worths, width), name, field.text))
+    window, found, name, source = max(candidates, key=lambda c: (c[0].worth[0], len(c[3])))
     start, end = _with_context(source, window, width)
     inside = (
         (max(first, start) - start, min(last, end) - start)
@@ -85,29 +126,35 @@ def best_snippet(
     return Snippet(source[start:end], start, end, _united(inside), name)
 
 
-def _occurrences(
-    value: str | list[str], wanted: Mapping[str, int], analyzer: Analyzer
-) -> tuple[str, list[Occurrence]]:
-    """A field's text, and the wanted terms in it."""
-    if isinstance(value, str):
-        source, every = value, analyzer.spans(value)
-    else:
-        source, ends = " ".join(value), accumulate(len(token) + 1 for token in value)
-        every = [
-            (token, at - 1 - len(token), at - 1) for token, at in zip(value, ends, strict=True)
-        ]
-    found = [each for each in every if each[0] in wanted and each[1] < each[2]]
-    if analyzer.char_ngrams and isinstance(value, str):
-        found = _in_similar_words(found, every)
-    return source, found
+def _best_section(
+    source: _Source, worths: Mapping[str, int], width: int
+) -> tuple[_Window, list[Occurrence]]:
+    """The best window of the first section that has one so heavy, and the matches around it."""
+    best, around, heaviest = _Window(), [], sum(worths.values())
+    reach = 2 * (width + max(map(len, worths), default=0)) + _MARGIN
+    step = max(_SECTION, 2 * reach)
+    for start in range(0, len(source.text), step):
+        read = start - reach, start + step + reach
+        # Terms are found much faster than their places, and most sections cannot do better.
+        if start and sum(worths[t] for t in worths.keys() & source.terms(*read)) <= best.worth[0]:
+            continue
+        found = source.occurrences(*read, worths)
+        own = [each for each in found if each[2] > start and each[1] < start + step + width]
+        window = _best_window(own, worths, width)
+        if window.worth[0] > best.worth[0]:
+            best, around = window, found
+        if best.worth[0] == heaviest:
+            break
+    return best, around
 
 
-def _in_similar_words(found: list[Occurrence], every: list[Occurrence]) -> list[Occurrence]:
+def _in_similar_words(found: list[Occurrence], pieces: Counter[int]) -> list[Occurrence]:
     """Character n-grams mark whole words, and a chance "the" must not stand for "synthesis".
 
-    A word stays if half its pieces match, or half as many as in the word with the most.
+    A word stays if half its pieces match, or half as many as in the word with the most. `pieces`
+    counts each word's, by its start.
     """
-    matched, pieces = Counter(map(itemgetter(1), found)), Counter(map(itemgetter(1), every))
+    matched = Counter(map(itemgetter(1), found))
     most = max(matched.values(), default=0)
     return [each for each in found if 2 * matched[each[1]] >= min(pieces[each[1]], most)]
 

@@ -3,6 +3,7 @@ import pickle
 from datetime import UTC, date, datetime, timedelta, timezone
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -70,21 +71,20 @@ def test_numpy_values_and_missing_ones():
         (np.datetime64("2020-03-01T05:00:00.000000001"), datetime(2020, 3, 1, 5)),
     ]
     missing = [None, {}, *({"x": gap} for gap in (None, np.nan, np.datetime64("NaT", "s")))]
-    assert Columns.build(missing, 0, {}).arrays() == {}
+    assert Columns.build(missing, 0, {}).fields == {}
     for value, expected in pairs:
         columns = Columns.build([*missing, {"x": value}], 0, {})
         assert exactly(rows_of(columns)) == exactly([{}] * 5 + [{"x": expected}])
 
 
 def test_pandas_values():
-    pd = pytest.importorskip("pandas")
     rows = [{"x": pd.Timestamp("2020-01-02 03:00")}, {"x": pd.NaT}, {"x": pd.NA}]
     assert rows_of(Columns.build(rows, 0, {})) == [{"x": datetime(2020, 1, 2, 3)}, {}, {}]
 
 
 @pytest.mark.parametrize(
     "value",
-    ["1", True, b"1", {"a": 1}, [1], 2**63, np.uint64(2**63), np.timedelta64(1, "ns"), 1j],
+    ["1", True, b"1", {"a": 1}, [1], [[]], 2**63, np.uint64(2**63), 1j],
 )
 def test_a_bad_value_names_its_field_and_document(value):
     with pytest.raises((TypeError, ValueError), match="'year' of document 102"):
@@ -111,6 +111,9 @@ def test_sparse_fields_cost_little_and_are_limited():
 
 def test_bad_structure_is_refused():
     arrays = Columns.build([{"a": "x", "b": 1, "c": ["y"]}] * 2, 0, {}).arrays()
+    for unset in (b"7", b"[7]", b"["):
+        with pytest.raises(ValueError):
+            Columns.from_arrays(arrays | {"unset": np.frombuffer(unset, np.uint8)}, 2)
     for name, array in arrays.items():
         others = {key: value for key, value in arrays.items() if key != name}
         damaged = [array[:-1], array.astype(float)]

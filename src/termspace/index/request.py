@@ -67,9 +67,8 @@ class Request:
 
     def _restrict(self, where: Any, require: Any, exclude: Any) -> Bits:
         state = self.state
-        knows_fields = bool(state.metadata_kinds or state.snapshot.parts)
         restriction = Restriction(
-            Filter(where, state.metadata_kinds) if where is not None and knows_fields else None,
+            self._filter(where),
             self._term_groups("require", require),
             self._term_groups("exclude", exclude),
         )
@@ -80,25 +79,47 @@ class Request:
             KEPT_RESTRICTIONS,
         )
 
-    def _term_groups(self, name: str, words: Any) -> tuple[tuple[str, ...], ...]:
+    def _filter(self, where: Any) -> Filter | None:
+        parts = self.state.snapshot.parts
+        if where is None or not parts:  # with no documents, any field may be yet to come
+            return None
+        unset = [name for part in parts for name in part.segment.metadata.unset]
+        return Filter(where, self.state.metadata_kinds, unset)
+
+    def _term_groups(self, name: str, texts: Any) -> tuple[tuple[str, ...], ...]:
         """The terms of each word: under n-grams, or in Chinese, a word has several."""
-        if words is None:
+        if texts is None:
             return ()
-        settings, groups = self.state.settings, []
-        analyzer = settings.analyzer
-        keeps_words = not (analyzer.stemmer or analyzer.char_ngrams or analyzer.tokenizer)
-        for word in words.split() if isinstance(words, str) else iterate(name, words):
-            if not isinstance(word, str):
-                raise TypeError(f"{name} takes a str or a list of them, and {word!r} is not one")
-            terms = [word] if settings.given_weights else settings.analyzer(word)
-            # A term that the analyzer would not leave whole came in a token list. But stems and
-            # character n-grams can look like words that they did not come from.
-            if terms != [word] and (not terms or keeps_words) and self._is_term(word):
-                terms = [word]
-            if not terms:
-                raise ValueError(f"cannot {name} {word!r}: this index's analyzer drops it")
-            groups.append(tuple(dict.fromkeys(terms)))
+        groups = []
+        for text in [texts] if isinstance(texts, str) else iterate(name, texts):
+            if not isinstance(text, str):
+                raise TypeError(f"{name} takes a str or a list of them, and {text!r} is not one")
+            for word in self._words(text):
+                if not (terms := self._terms(word)):
+                    raise ValueError(f"cannot {name} {word!r}: this index's analyzer drops it")
+                groups.append(tuple(dict.fromkeys(terms)))
         return tuple(groups)
+
+    def _words(self, text: str) -> list[str]:
+        """The text split at spaces, unless this index could not find it that way."""
+        words, analyzer = text.split(), self.state.settings.analyzer
+        if not words or words == [text] or analyzer.char_ngrams:
+            return words
+        if analyzer.ngrams != (1, 1):
+            return words if analyzer.ngrams[0] == 1 else [text]
+        # Only a token list or a user's tokenizer can have made one term of "new york".
+        is_one_token = analyzer.tokenizer is not None and len(analyzer(text)) == 1
+        return [text] if is_one_token or self._is_term(text) else words
+
+    def _terms(self, word: str) -> list[str]:
+        settings = self.state.settings
+        analyzer = settings.analyzer
+        terms = [word] if settings.given_weights else analyzer(word)
+        # A term that the analyzer would not leave whole came in a token list. But stems and
+        # character n-grams can look like words that they did not come from.
+        keeps_words = not (analyzer.stemmer or analyzer.char_ngrams or analyzer.tokenizer)
+        may_be_token = not terms or keeps_words or " " in word
+        return [word] if terms != [word] and may_be_token and self._is_term(word) else terms
 
     def _is_term(self, word: str) -> bool:
         postings = self.state.snapshot.postings([word])

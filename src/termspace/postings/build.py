@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from termspace._batches import iterate, iterate_detached, map_in_order
+from termspace._missing import refusing_missing
 from termspace.postings._texts import total_length
 from termspace.postings.columns import Columns
 from termspace.postings.ids import Ids
@@ -34,8 +35,8 @@ def _characters(document: object) -> int:
     """Roughly how much text a document holds."""
     if isinstance(document, Mapping):
         return sum(map(_characters, document.values())) + 8 * len(document)
-    if isinstance(document, list | tuple):
-        return 8 * len(document)
+    if isinstance(document, list | tuple | np.ndarray):
+        return total_length(list(document), lambda item: 0) + 2 * len(document)
     return len(document) if isinstance(document, str) else 0
 
 
@@ -85,6 +86,8 @@ def read_chunks(
     first = 0
     while chunk := _take_chunk(rest):
         size = len(chunk)
+        if not set(map(type, chunk)) <= {str, list, dict}:
+            chunk = list(refusing_missing("document", chunk, first))
         if rest_ids is None:
             chunk_ids = Ids(np.arange(next_id + first, next_id + first + size))
         else:

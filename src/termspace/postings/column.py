@@ -11,7 +11,7 @@ from termspace._arrays import Array, Arrays, Bools, Bytes, Ints, Numbers
 from termspace._lazy import lazy
 from termspace.postings.array_checks import take
 from termspace.postings.column_dictionary import Dictionary, Scalars, Strings, dictionary_type
-from termspace.postings.column_values import LIST, STRING
+from termspace.postings.column_values import LIST, STRING, decode_item, encode_item
 
 _DENSE_SHARE = 16  # a field in 1 document of this many gets a code for every document
 _BITMAP_SHARE = 64  # a list item in 1 document of this many gets a bitmap when first asked for
@@ -42,7 +42,7 @@ class Column:
         if kind != LIST:
             built = Strings.build(values) if kind == STRING else Scalars.build(kind, values)
             return cls._of(kind, size, built[0], built[1] + 1, documents)
-        dictionary, positions = Strings.build(list(chain.from_iterable(values)))
+        dictionary, positions = Strings.build(list(map(encode_item, chain.from_iterable(values))))
         lengths = np.fromiter(map(len, values), np.int64, len(values))
         slots = np.maximum(lengths, 1)
         codes = np.zeros(slots.sum(), np.int64)
@@ -111,7 +111,7 @@ class Column:
         found = [
             self.dictionary.value(code - 1) for code in self.codes[start:stop].tolist() if code
         ]
-        return found if self.kind == LIST else next(iter(found), None)
+        return list(map(decode_item, found)) if self.kind == LIST else next(iter(found), None)
 
     def exists(self) -> Bools:
         """Which documents have the field, as a new array."""
@@ -137,11 +137,17 @@ class Column:
             table = np.zeros(len(self.dictionary) + 1, bool)
             for span in ranges:
                 table[span.start : span.stop] = True
-            matches = table[self.codes]
-        else:
-            matches = self._within(ranges[0])
-            for span in ranges[1:]:
-                matches |= self._within(span)
+            return self.having_flagged(table)
+        matches = self._within(ranges[0])
+        for span in ranges[1:]:
+            matches |= self._within(span)
+        return self._owners(matches)
+
+    def having_flagged(self, table: Bools) -> Bools:
+        """Which documents have a code c for which `table[c]` is set, as a new array."""
+        return self._owners(table[self.codes])
+
+    def _owners(self, matches: Bools) -> Bools:
         return matches if self.documents is None else self._mask_of(self.documents[matches])
 
     def _within(self, span: range) -> Bools:

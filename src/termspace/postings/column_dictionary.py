@@ -1,6 +1,7 @@
 """A field's distinct values in sorted order, so that a range of values is a range of positions."""
 
 import struct
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -9,6 +10,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from termspace._arrays import Array, Arrays, Bytes, Ints
+from termspace._lazy import lazy
 from termspace.postings import _strings
 from termspace.postings import column_values as values
 from termspace.postings.array_checks import take, take_offsets
@@ -54,6 +56,21 @@ class Strings:
         return self.text[start:stop].tobytes().decode("utf-8", "surrogatepass")
 
     sort_key = value
+
+    @lazy
+    def digit_led(self) -> range:
+        """The positions of the strings that start with a digit."""
+        every = range(len(self))
+        return range(*(bisect_left(every, edge, key=self.value) for edge in ("0", ":")))
+
+    @lazy
+    def moments(self) -> tuple[Ints, Ints]:
+        """The keys of the strings that are ISO dates or times, ascending; and their positions."""
+        read = ((values.iso_moment(self.value(at)), at) for at in self.digit_led)
+        pairs = ((values.encode_moment(moment)[0], at) for moment, at in read if moment)
+        keys, positions = np.fromiter(chain.from_iterable(pairs), np.int64).reshape(-1, 2).T
+        order = np.argsort(keys)
+        return keys[order], positions[order]
 
 
 @dataclass(frozen=True, eq=False)

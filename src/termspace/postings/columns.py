@@ -2,13 +2,13 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, compress
 from typing import Any, Self
 
 import numpy as np
 
-from termspace._arrays import Array, Arrays, Bools
+from termspace._arrays import Array, Arrays, Bools, Bytes
 from termspace.postings.array_checks import take
 from termspace.postings.column import Column
 from termspace.postings.column_values import KIND_OF_TYPE, KINDS, plain
@@ -20,9 +20,16 @@ Row = Mapping[str, Any] | None
 
 
 class Columns:
-    """Immutable columns by field name. `kinds` gives each field's kind, one of KINDS."""
+    """Immutable columns by field name. `kinds` gives each field's kind, one of KINDS.
 
-    def __init__(self, fields: Mapping[str, Column], size: int) -> None:
+    `unset` names the fields that were given only nulls. They have no kind yet, and no column, but
+    a filter on one is no spelling mistake.
+    """
+
+    unset: frozenset[str] = frozenset()
+
+    def __init__(self, fields: Mapping[str, Column], size: int, unset: Iterable[str] = ()) -> None:
+        self.unset = frozenset(unset).difference(fields)
         self.fields = dict(fields)
         self.size = size
         self.kinds = {name: column.kind for name, column in fields.items()}
@@ -30,8 +37,8 @@ class Columns:
     @classmethod
     def build(cls, rows: Sequence[Row], first: int, kinds: Mapping[str, str]) -> Self:
         """Errors number the rows from `first`. `kinds` are those that the index already has."""
-        fields = {}
-        for name, (numbers, values) in _by_field(rows, first, kinds).items():
+        fields, given = {}, _by_field(rows, first, kinds)
+        for name, (numbers, values) in given.items():
             values = _plain_values(name, first, numbers, values)
             if None in values:
                 present = [value is not None for value in values]
@@ -46,7 +53,7 @@ class Columns:
                 at = next(at for at, value in enumerate(values) if _is_too_wide(value))
                 where = _place(name, first + numbers[at])
                 raise ValueError(f"{where}: an integer must fit in 64 signed bits") from None
-        return cls(fields, len(rows))
+        return cls(fields, len(rows), given.keys() - kinds.keys())
 
     @classmethod
     def concatenate(cls, parts: Sequence[tuple["Columns", Bools | None]]) -> Self:
@@ -66,27 +73,32 @@ class Columns:
             kinds = sorted({column.kind for column, _, _ in found})
             if len(kinds) > 1:
                 raise TypeError(f"metadata field {name!r} is both a {kinds[0]} and a {kinds[1]}")
-        return cls({name: Column.merge(size, found) for name, found in pieces.items()}, size)
+        fields = {name: Column.merge(size, found) for name, found in pieces.items()}
+        return cls(fields, size, chain.from_iterable(columns.unset for columns, _ in parts))
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, size: int) -> Self:
         """The inverse of `arrays`. Raises ValueError if they are not columns of `size` rows."""
         if not arrays:
             return cls({}, size)
-        kinds = json.loads(take(arrays, "fields", "u1").tobytes().decode("utf-8", "surrogatepass"))
+        kinds = _read_json(arrays, "fields")
         if not isinstance(kinds, dict) or any(kind not in KINDS for kind in kinds.values()):
             raise ValueError("array 'fields' does not give the fields' kinds")
         fields = {
             name: Column.from_arrays(kind, size, arrays, f"{place}.")
             for place, (name, kind) in enumerate(kinds.items())
         }
-        return cls(fields, size)
+        unset = _read_json(arrays, "unset") if "unset" in arrays else []
+        if not isinstance(unset, list) or not all(isinstance(name, str) for name in unset):
+            raise ValueError("array 'unset' does not name fields")
+        return cls(fields, size, unset)
 
     def arrays(self) -> dict[str, Array]:
-        if not self.fields:
+        if not self.fields and not self.unset:
             return {}
-        kinds = json.dumps(self.kinds, ensure_ascii=False).encode("utf-8", "surrogatepass")
-        arrays = {"fields": np.frombuffer(kinds, np.uint8)}
+        arrays: dict[str, Array] = {"fields": _as_json(self.kinds)}
+        if self.unset:
+            arrays["unset"] = _as_json(sorted(self.unset))
         for place, column in enumerate(self.fields.values()):
             arrays |= {f"{place}.{key}": array for key, array in column.arrays().items()}
         return arrays
@@ -97,6 +109,15 @@ class Columns:
             raise IndexError(f"no document {number} among {self.size}")
         found = ((name, column.value(int(number))) for name, column in self.fields.items())
         return {name: value for name, value in found if value is not None}
+
+
+def _as_json(value: Any) -> Bytes:
+    text = json.dumps(value, ensure_ascii=False)
+    return np.frombuffer(text.encode("utf-8", "surrogatepass"), np.uint8)
+
+
+def _read_json(arrays: Arrays, name: str) -> Any:
+    return json.loads(take(arrays, name, "u1").tobytes().decode("utf-8", "surrogatepass"))
 
 
 def _place(name: str, document: int) -> str:

@@ -1,7 +1,7 @@
 """`where=`: conditions on metadata, checked once and turned into a mask for each segment."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime
 from typing import Any, NamedTuple
@@ -10,11 +10,12 @@ import numpy as np
 
 from termspace._arrays import Bools
 from termspace.postings import column_values as values
-from termspace.postings.column import Column
+from termspace.postings.column_dictionary import Strings
 from termspace.postings.columns import Columns
 
 MAX_NESTING = 64
 
+_UNSET = "empty"  # in place of a kind, for a field that has only ever been given nulls
 _EQUALITY = ("eq", "ne", "in", "not_in", "exists")
 _ORDER = ("gt", "gte", "lt", "lte")
 _OPERATORS = {
@@ -23,6 +24,7 @@ _OPERATORS = {
     values.DATE: _EQUALITY + _ORDER,
     values.BOOLEAN: _EQUALITY,
     values.LIST: (*_EQUALITY, "all"),
+    _UNSET: (*_EQUALITY, *_ORDER, "all"),
 }
 
 Span = tuple[Any, Any]  # the least and greatest sort keys that equal an operand
@@ -34,6 +36,7 @@ class _Condition(NamedTuple):
     operator: str  # "in", "exists", or one of _ORDER
     spans: frozenset[Span]
     negated: bool
+    moments: frozenset[Span]  # of a string or list field: the keys of operands that are dates
 
 
 class _Group(NamedTuple):
@@ -48,13 +51,17 @@ class Filter:
     In place of a field, `$and` and `$or` take a list of such mappings, and `$not` takes one.
     `ne` and `not_in` are the exact opposites of `eq` and `in`, so a document without the field
     passes them. A list equals each of its items. A date without a time stands for that whole day
-    in UTC, so `{"lte": "2020-12-31"}` includes its evening.
+    in UTC, so `{"lte": "2020-12-31"}` includes its evening. Strings that spell ISO dates are
+    compared with a date as dates.
     """
 
     __slots__ = ("_root",)
 
-    def __init__(self, where: Mapping[str, Any], kinds: Mapping[str, str]) -> None:
-        self._root = _parse_where(where, kinds, 0)
+    def __init__(
+        self, where: Mapping[str, Any], kinds: Mapping[str, str], unset: Collection[str] = ()
+    ) -> None:
+        """`kinds` and `unset` are the index's fields, as in `Columns`."""
+        self._root = _parse_where(where, {**dict.fromkeys(unset, _UNSET), **kinds}, 0)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Filter) and self._root == other._root
@@ -95,8 +102,11 @@ def _parse_where(where: Any, kinds: Mapping[str, str], depth: int) -> _Group:
 
 def _parse_tests(field: str, kind: str, tests: Mapping[str, Any]) -> list[_Condition]:
     def condition(operator: str, operands: Iterable[Any], negated: bool = False) -> _Condition:
-        spans = frozenset(_span(kind, operand) for operand in operands)
-        return _Condition(field, kind, operator, spans, negated)
+        given = list(operands)
+        spans = frozenset(span for operand in given for span in _spans(kind, operand))
+        dates = map(_as_moment, given) if kind in (values.STRING, values.LIST) else ()
+        moments = frozenset(map(_moment_span, filter(None, dates)))
+        return _Condition(field, kind, operator, spans, negated, moments)
 
     allowed = ", ".join(_OPERATORS[kind])
     if not tests:
@@ -122,20 +132,53 @@ def _parse_tests(field: str, kind: str, tests: Mapping[str, Any]) -> list[_Condi
     return conditions
 
 
-def _span(kind: str, operand: Any) -> Span:
+def _spans(kind: str, operand: Any) -> list[Span]:
     if isinstance(operand, list | tuple | set | frozenset | np.ndarray):
         raise TypeError('expected one value; for any of several, use {"in": [...]}')
-    value = values.plain(operand)
+    value: Any = values.plain_item(operand) if kind == values.LIST else values.plain(operand)
     if value is None:
         raise TypeError(f'{operand!r} equals nothing; for missing values, use {{"exists": False}}')
+    if kind == _UNSET:
+        return []
+    if kind == values.LIST:
+        # 7 equals "7": files and the command line give every item as text.
+        forms = values.encode_item(str(value)), values.NUMBER_MARK + str(value)
+        return [(form, form) for form in forms]
     if kind == values.DATE and isinstance(value, str):
         value = _parse_moment(value)
-    expected = values.STRING if kind == values.LIST else kind
-    if values.KIND_OF_TYPE[type(value)] != expected:
-        raise TypeError(f"expected a {expected}, not {operand!r}")
-    if kind != values.DATE:
-        return value, value
-    key, tag = values.encode_moment(value)
+    elif kind == values.STRING and isinstance(value, date):
+        value = value.isoformat()
+    if values.KIND_OF_TYPE[type(value)] != kind:
+        raise TypeError(f"expected a {kind}, not {operand!r}")
+    if kind == values.DATE:
+        return [_moment_span(value)]
+    return [_float_span(operand, value) if isinstance(value, float) else (value, value)]
+
+
+def _float_span(operand: Any, value: float) -> Span:
+    """A float32 is held as the 4.7 that it prints, or as 4.699999809265137 if it came widened.
+
+    An operand that is one equals both. Polars and Arrow widen any value taken from a column, but
+    it can be told: it is exactly a float32, in more digits than anyone types.
+    """
+    other = value
+    if isinstance(operand, np.float16 | np.float32):
+        other = float(operand)
+    elif float(f"{value:.13g}") != value and not value.is_integer():
+        narrow = np.float32(value)
+        other = values.plain(narrow) if float(narrow) == value else value
+    return min(value, other), max(value, other)
+
+
+def _as_moment(operand: Any) -> date | None:
+    value = values.plain(operand)
+    if isinstance(value, str):
+        return values.iso_moment(value)
+    return value if isinstance(value, date) else None
+
+
+def _moment_span(moment: date) -> Span:
+    key, tag = values.encode_moment(moment)
     return key, (key + values.MICROSECONDS_A_DAY - 1 if tag == values.DAY else key)
 
 
@@ -168,13 +211,36 @@ def _field_mask(condition: _Condition, columns: Columns) -> Bools:
         return np.zeros(columns.size, bool)
     if condition.operator == "exists":
         return column.exists()
-    ranges = (_codes(column, condition.operator, span) for span in condition.spans)
-    return column.having([codes for codes in ranges if codes])
+    dictionary, operator = column.dictionary, condition.operator
+    found = (_select(len(dictionary), dictionary.sort_key, operator, s) for s in condition.spans)
+    ranges = [range(each.start + 1, each.stop + 1) for each in found if each]
+    if condition.moments and isinstance(dictionary, Strings):
+        return column.having_flagged(_codes_by_date(dictionary, condition, ranges))
+    return column.having(ranges)
 
 
-def _codes(column: Column, operator: str, span: Span) -> range:
-    positions, key = range(len(column.dictionary)), column.dictionary.sort_key
-    start, stop = 0, len(positions)
+def _codes_by_date(strings: Strings, condition: _Condition, as_text: list[range]) -> Bools:
+    """Which codes pass, given those that would as text, once ISO strings are read as dates.
+
+    Text still orders "2020-12" and "2020-12-31-notes"; "" and "tbd" are neither early nor late.
+    """
+    table = np.zeros(len(strings) + 1, bool)
+    for codes in as_text:
+        table[codes.start : codes.stop] = True
+    by_position = table[1:]
+    if condition.operator in _ORDER:
+        by_position[: strings.digit_led.start] = by_position[strings.digit_led.stop :] = False
+    keys, positions = strings.moments
+    by_position[positions] = False
+    for span in condition.moments:
+        found = _select(len(keys), keys.item, condition.operator, span)
+        by_position[positions[found.start : found.stop]] = True
+    return table
+
+
+def _select(size: int, key: Callable[[int], Any], operator: str, span: Span) -> range:
+    """Which of `size` positions, whose keys ascend, pass."""
+    positions, start, stop = range(size), 0, size
     if operator in ("in", "gte"):
         start = bisect_left(positions, span[0], key=key)
     if operator in ("in", "lte"):
@@ -183,4 +249,4 @@ def _codes(column: Column, operator: str, span: Span) -> range:
         start = bisect_right(positions, span[1], key=key)
     if operator == "lt":
         stop = bisect_left(positions, span[0], key=key)
-    return range(start + 1, stop + 1)
+    return range(start, stop)

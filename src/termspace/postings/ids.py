@@ -2,25 +2,49 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from numbers import Integral
 from typing import Any, TypeAlias
+from uuid import UUID
 
 import numpy as np
 
 from termspace._arrays import Array, Arrays, Bools, Ints, Numbers
 from termspace._lazy import lazy
+from termspace._missing import is_missing
 from termspace.postings._sorting import sort_strings
 from termspace.postings._strings import Strings
 
 Id: TypeAlias = int | str
 
+_MOST_DIGITS = 40  # far past int64; making an int of Decimal("1e999999") would take long
 _MANY = 4096  # so many ids are searched for in order: each then finds its path in the cache
 
 
 def kind_of(value: object) -> type | None:
-    if isinstance(value, str):
+    """The type of id that a value stands for, if any."""
+    if isinstance(value, str | UUID):
         return str
+    if isinstance(value, Decimal):
+        is_whole = value.is_finite() and value == value.to_integral_value()
+        return int if is_whole and value.adjusted() < _MOST_DIGITS else None
     return int if isinstance(value, Integral) and not isinstance(value, bool) else None
+
+
+def _check_ids(given: list[Any], kind: type | None, first: int) -> None:
+    # Nulls come first, since one of them makes pandas turn a whole column of integers into floats.
+    for position, value in enumerate(given, first):
+        if is_missing(value):
+            has_floats = any(isinstance(each, float) and each == each for each in given)
+            cast = " and then column.astype(int)" if has_floats else ""
+            raise TypeError(
+                f"the id at position {position} is missing ({value!r}); give it one, or drop "
+                f"its row, as with pandas' frame.dropna(subset=[name]){cast}"
+            )
+    for position, value in enumerate(given, first):
+        if kind is None or kind_of(value) is not kind:
+            allowed = f"are all {kind.__name__}" if kind else "must be str or int"
+            raise TypeError(f"the id at position {position} is {value!r}; ids {allowed}")
 
 
 def spells_integer(text: str) -> bool:
@@ -38,10 +62,8 @@ class Ids:
         """Check users' ids: of `kind`, or else like the first. Errors count from `first`."""
         kind = kind or (kind_of(given[0]) if given else int)
         if not set(map(type, given)) <= {kind}:
-            for position, value in enumerate(given, first):
-                if kind is None or kind_of(value) is not kind:
-                    allowed = f"are all {kind.__name__}" if kind else "must be str or int"
-                    raise TypeError(f"the id at position {position} is {value!r}; ids {allowed}")
+            _check_ids(given, kind, first)
+            given = [str(value) if isinstance(value, UUID) else value for value in given]
         if kind is str:
             return Ids(Strings.encode(given))
         try:

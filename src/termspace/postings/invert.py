@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from termspace._arrays import Array, Arrays, Floats, Ints, Numbers
-from termspace.analysis import Analyzer
+from termspace.analysis import Analyzer, TermReader
 from termspace.postings._invert import transpose
 from termspace.postings._lists import Lists
 from termspace.postings._sorting import sort_strings
 from termspace.postings._strings import Strings
 from termspace.postings._tokens import encode_places, occurrences, sort_places
+from termspace.postings.fields import split_fields
 from termspace.postings.segment import STATISTICS, narrow
 
 # Each chunk costs a pass over its reader's vocabulary, so start afresh when that has grown large.
@@ -65,10 +66,14 @@ class TextInverter:
         reader = getattr(self.local, "reader", None)
         if reader is None or len(reader) > MAX_READER_TERMS:
             reader = self.local.reader = self.analyzer.reader()
-        columns = _split_fields(documents, first, self.fields) if self.fields else [documents]
+        if self.fields:
+            columns = split_fields(documents, first, self.fields)
+            read = [_read_field(reader, column, first) for column in columns]
+        else:
+            read = [reader.read(documents, first)]
         repeats = np.array(list(self.fields.values()) if self.fields else [1], np.int64)
-        tokens, ends, sizes = zip(*(reader.read(texts, first) for texts in columns), strict=True)
-        bounds = np.zeros((len(columns), len(documents) + 1), np.int64)
+        tokens, ends, sizes = zip(*read, strict=True)
+        bounds = np.zeros((len(read), len(documents) + 1), np.int64)
         bounds[:, 1:] = ends
         bounds[1:] += np.cumsum(bounds[:-1, -1])[:, None]
         together = np.concatenate(tokens) if len(tokens) > 1 else tokens[0]
@@ -83,19 +88,15 @@ class TextInverter:
         )
 
 
-def _split_fields(documents: list[Any], first: int, fields: Mapping[str, int]) -> list[list[Any]]:
-    for position, document in enumerate(documents, first):
-        if type(document) is not dict and not isinstance(document, Mapping):
-            raise TypeError(
-                f"document {position} is {type(document).__name__}; "
-                f"this index takes mappings with the fields {list(fields)}"
-            )
-        if not document.keys() <= fields.keys():
-            unknown = next(name for name in document if name not in fields)
-            raise ValueError(
-                f"document {position} has the field {unknown!r}; the fields are {list(fields)}"
-            )
-    return [
-        ["" if (text := document.get(name)) is None else text for document in documents]
-        for name in fields
-    ]
+def _read_field(
+    reader: TermReader, values: list[str | list[str]], first: int
+) -> tuple[Numbers, Ints, Ints]:
+    """As `reader.read`, but a list holds texts. Each is read alone, so no n-gram joins two."""
+    if list not in set(map(type, values)):
+        return reader.read(values, first)
+    lists = [[value] if isinstance(value, str) else value for value in values]
+    tokens, ends, sizes = reader.read([text for texts in lists for text in texts], first)
+    counts = np.fromiter(map(len, lists), np.int64, len(lists))
+    stops = np.cumsum(counts)
+    spaces = counts - 1  # a list is as large as its texts with a space between each two
+    return tokens, ends[stops - 1], np.add.reduceat(sizes, stops - counts) + spaces

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any, Self, TypeAlias
@@ -13,8 +13,9 @@ from termspace._arrays import Array, Arrays, Bools, Bytes, Ints
 from termspace.errors import CorruptIndexError
 from termspace.postings._texts import SEPARATOR, blocks
 from termspace.postings.array_checks import take, take_offsets
+from termspace.postings.fields import Field, plain_field
 
-Document: TypeAlias = str | list[str] | dict[str, str | list[str]]
+Document: TypeAlias = str | list[str] | dict[str, Field]
 
 # Reading a document decodes its whole block: larger blocks compress better, but read slower.
 _BLOCK_BYTES = 16_384
@@ -24,7 +25,7 @@ _TRUSTED_BYTES = 1 << 20  # the most that is allocated on a block's own word
 
 _JSON_MARK = b"\xfe"  # never in UTF-8
 
-_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=dict).encode
+_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _thread = threading.local()  # a decompressor serves one thread at a time
 
 
@@ -105,6 +106,8 @@ class StoredTexts:
 
 
 def _encode(document: Document) -> bytes:
+    if isinstance(document, Mapping):
+        document = {name: plain_field(value) for name, value in document.items()}
     return _JSON_MARK + _to_json(document).encode("utf-8", "surrogatepass")
 
 
