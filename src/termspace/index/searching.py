@@ -1,9 +1,11 @@
 """The searching methods of `Index`."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from typing import Self, Unpack
 
 from termspace._batches import detached
+from termspace._checks import check_number
 from termspace.index.hits import Batch, Hits, IndexHits
 from termspace.index.request import Options, Query, Request
 from termspace.index.state import State
@@ -55,3 +57,18 @@ class Searching:
         """The query's terms that the index holds, with their weights. `search` takes it as is."""
         state = self._state
         return state.scorer(weighting).weigh(Queries([query], state.settings.analyze)).vectors()[0]
+
+    def boosted_query(
+        self, boosts: Mapping[str, float], *, weighting: Weighting | str | None = None
+    ) -> dict[str, float]:
+        """The vector of these texts as one query, with each one's terms multiplied by its boost."""
+        if not isinstance(boosts, Mapping):
+            raise TypeError(f"boosts must map texts to numbers, not be a {type(boosts).__name__}")
+        analyze, factors = self._state.settings.analyze, defaultdict(list)
+        for text, boost in boosts.items():
+            factor = check_number(f"the boost of {text!r}", boost)
+            for term in analyze(text):
+                factors[term].append(factor)
+        terms = [term for term, each in factors.items() for _ in each]
+        vector = self.query_vector(terms, weighting=weighting)
+        return {t: weight * sum(factors[t]) / len(factors[t]) for t, weight in vector.items()}
