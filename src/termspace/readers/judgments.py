@@ -88,7 +88,7 @@ def _find_layout(
 def _split(line: str, separator: str | None) -> list[str]:
     if separator is None:
         return line.split()
-    if '"' in line:
+    if '"' in line and len(line) < csv.field_size_limit():
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     else:
         cells = line.split(separator)

@@ -1,23 +1,29 @@
-"""Reading queries."""
+"""Reading queries, and telling which layout a file of them has."""
 
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 
-from termspace.readers.columns import Choice
+from termspace.readers import query_lines, topics
+from termspace.readers.columns import Choice, column_key
 from termspace.readers.documents import as_names
-from termspace.readers.formats import READERS, delimited, format_of, json_lines, lines, trec
+from termspace.readers.formats import READERS, delimited, format_of, json_lines, lines
 from termspace.readers.records import Batch, make_batches, refuse_repeats
 from termspace.readers.source import Place, Reading, Source, find_member, open_text
-from termspace.readers.table import Table, chunks, tables_of
+from termspace.readers.table import BATCH_ROWS, Table, chunks
 
-_TABLES = ("jsonl", "json", "csv", "tsv", "xlsx", "parquet")
-_FORMATS = (*_TABLES, "trec", "lines")
+_TABLES = ("jsonl", "json", "csv", "xlsx", "parquet")
+_FORMATS = (*_TABLES, "tsv", "trec", "lines")
 _IDS = ("qid", "queryid", "id", "topicid", "questionid", "num", "number")
 _TEXTS = ("query", "querytext", "text", "question", "title")
-_OPENINGS = {"trec": r"<(top|\?xml)", "jsonl": r'\{\s*"', "tsv": r"(\S*\d\S*|\S*id)\t+\S"}
-_NUMBER_AND_TEXT = re.compile(r"([0-9]+)(?:\s*[:,;|]|[.)]?\s|[.)]?$)\s*(.*)")
+_TITLE_LINES = 10  # that may stand above a header
+# Their syntax must not be searched for as if it were queries.
+_UNREAD = {
+    "markup with no <top>, <topic> or <DOC>": r"<[!?]|<[^<>]+>$|<(\w++)[^<>]*+>.*</\1>",
+    "SMART's .I and .W records": r"\.I\s+\d+$",
+    "JSON, which is read with --input-format json": r"""[\[{]$|\[\s*[{"]""",
+}
 
 
 def read_queries(
@@ -29,13 +35,13 @@ def read_queries(
     encoding: str = "utf-8",
     sheet: str | None = None,
     quoting: bool | None = None,
-    leading_ids: bool = False,
+    leading_ids: bool | None = None,
 ) -> Iterator[tuple[str, str]]:
     """Each query's id and text, as it is read; `dict(read_queries(path))` keeps them all.
 
-    A TREC topic gives its title, unless `text` names others of "title", "desc" and "narr".
-    With `leading_ids`, plain lines that all start with a number, as `2 pear` or `2:pear`, have
-    that number as their id, unless `format` is "lines".
+    A TREC topic gives its title or query, unless `text` names other fields, such as "desc".
+    Numbered lines, as `2:pear`, have that number as their id. Where it could as well be a first
+    word, `leading_ids` says which it is.
     """
     if format is not None and format not in _FORMATS:
         raise ValueError(f"format must be one of {', '.join(_FORMATS)}, not {format!r}")
@@ -47,54 +53,101 @@ def read_queries(
         path = member
     choice = Choice(id, as_names(text), False, _IDS, _TEXTS)
     reading = Reading(encoding, choice.headings(), sheet=sheet, quoting=quoting)
-    tables = _tables(path, format, reading, leading_ids)
-    batches = refuse_repeats(make_batches((("", table) for table in tables), choice))
-    return chain.from_iterable(
-        zip(batch.ids, map(str.strip, _texts(batch, bool(text))), strict=True) for batch in batches
-    )
+    return _pairs(refuse_repeats(_read(path, format, choice, reading, leading_ids)), bool(text))
+
+
+def _pairs(batches: Iterable[Batch], named: bool) -> Iterator[tuple[str, str]]:
+    for number, batch in enumerate(batches):
+        texts = list(map(str.strip, _texts(batch, named)))
+        if not (number or any(texts)):
+            raise Place(batch.table.file).error("the queries are empty; --text names their column")
+        yield from zip(batch.ids, texts, strict=True)
 
 
 def _texts(batch: Batch, named: bool) -> Sequence[str]:
     """Named columns are joined; of the usual ones only the likeliest is the query."""
-    return batch.texts if named else next(iter(batch.columns.values()))
+    if named:
+        return batch.texts
+    (name, texts), *others = batch.columns.items()
+    for other, values in others:
+        for row, (text, value) in enumerate(zip(texts, values, strict=True)):
+            if value and not text:
+                raise batch.table.place(row).error(
+                    f"no query in {name!r}, though {other!r} is filled; --text names the columns"
+                )
+    return texts
 
 
-def _tables(path: str, format: str | None, reading: Reading, leading_ids: bool) -> Iterator[Table]:
-    if format is None and format_of(path) in _TABLES:
-        format = format_of(path)
-    if format in _TABLES:
-        yield from READERS[format](path, reading)
+def _batches(tables: Iterable[Table], choice: Choice) -> Iterator[Batch]:
+    return make_batches((("", table) for table in tables), choice)
+
+
+def _read(
+    path: str, format: str | None, choice: Choice, reading: Reading, leading_ids: bool | None
+) -> Iterator[Batch]:
+    by_suffix = format_of(path)
+    if (table_format := format or by_suffix) in _TABLES:
+        yield from _batches(READERS[table_format](path, reading), choice)
         return
-    # Topics and query logs go by any name, so their first line decides.
+    # Topics and query logs go by any name, so their first lines decide.
     with open_text(path, reading.encoding) as stream:
-        head = []
-        for line in stream:
-            head.append(line)
-            if line.strip():
-                break
-        first = "".join(head).strip()
-        format = format or next((f for f, p in _OPENINGS.items() if re.match(p, first, re.I)), None)
-        rest = chain(head, stream)
-        if format == "trec":
-            topics = list(trec.parse_topics(path, "".join(rest)))
-            if not topics:
-                raise Place(path).error("holds no TREC topic, which opens with <top>")
-            yield from topics
-        elif format == "jsonl":
-            yield from json_lines.parse(path, map("".join, chunks(rest)), reading)
-        elif format == "tsv":
-            yield from delimited.parse(path, rest, reading, "\t")
-        elif leading_ids and format is None:
-            yield from _numbered_lines(path, list(rest))
+        start = _start(stream)
+        head, rest = [line for line in start if line.strip()], chain(start, stream)
+        if not head:
+            return
+        if format == "trec" or (format is None and topics.has_topics(head)):
+            tables = topics.parse(path, rest, choice.id, choice.text)
+            choice = Choice()  # the fields are chosen already
+        elif format == "lines":
+            tables = lines.parse(path, rest)
+        elif format is None and re.match(r'\s*\{\s*"', head[0]):
+            tables = json_lines.parse(path, map("".join, chunks(rest)), reading)
+        elif separator := _separator(head, reading, "tsv" in (format, by_suffix)):
+            tables = delimited.parse(path, _without_stray_tabs(head, rest), reading, separator)
         else:
-            yield from lines.parse(path, rest)
+            _refuse_syntax(path, head[0].strip())
+            tables = query_lines.parse(path, head, rest, leading_ids)
+        yield from _batches(tables, choice)
 
 
-def _numbered_lines(path: str, content: list[str]) -> Iterator[Table]:
-    rows = []
-    for number, line in enumerate(map(str.strip, content), 1):
-        if found := _NUMBER_AND_TEXT.fullmatch(line):
-            rows.append((number, found[1], found[2]))
-        elif line:
-            return lines.parse(path, content)
-    return tables_of(path, ["id", "text"], rows)
+def _start(stream: Iterable[str]) -> list[str]:
+    """The lines up to a batch's worth after the first filled one."""
+    start = []
+    for line in stream:
+        start.append(line)
+        if line.strip():
+            break
+    return [*start, *islice(stream, BATCH_ROWS - 1)]
+
+
+def _separator(head: Sequence[str], reading: Reading, is_tsv: bool) -> str | None:
+    """What parts the cells, if this is a table with a header or with quoted cells."""
+    for line in head[:_TITLE_LINES]:
+        if "\t" in line and query_lines.is_id(line.partition("\t")[0].strip('"')):
+            # Records have begun, so a query such as "title" is not a header.
+            return "\t" if line.startswith('"') or reading.quoting else None
+        for separator in "\t,;|":
+            keys = {column_key(cell.strip().strip('"')) for cell in line.split(separator)}
+            is_table = is_tsv or (separator == "\t" and query_lines.is_tabbed(head))
+            if len(keys & reading.headings) >= (1 if is_table else 2):
+                return separator
+    return None
+
+
+def _without_stray_tabs(head: Sequence[str], rest: Iterator[str]) -> Iterator[str]:
+    """Where the last column is the query, a few rows with more cells have a tab inside it."""
+    *before, last = head[0].split("\t")
+    wider = sum(line.count("\t") > len(before) for line in head)
+    if not before or column_key(last) not in _TEXTS or 2 * wider >= len(head):
+        return rest
+    rows = (line.split("\t", len(before)) for line in rest)
+    return ("\t".join([*cells[:-1], cells[-1].replace("\t", " ")]) for cells in rows)
+
+
+def _refuse_syntax(path: str, first_line: str) -> None:
+    for name, pattern in _UNREAD.items():
+        if re.match(pattern, first_line):
+            raise Place(path).error(
+                f"seems to hold {name}; give lines of id, tab and query, "
+                "or use --input-format lines if each line is a query"
+            )
