@@ -44,7 +44,7 @@ def test_a_search_imports_no_other_feature():
 @pytest.mark.parametrize("module", ["numpy", "termspace.index.hits", "click"])
 def test_ctrl_c_while_the_command_starts_prints_nothing(module):
     ended = python(INTERRUPT_AT_IMPORT, module)
-    assert (ended.returncode, ended.stdout, ended.stderr) == (128 + signal.SIGINT, "", "")
+    assert (ended.returncode, ended.stdout, ended.stderr) == (-signal.SIGINT, "", "")
 
 
 def test_the_reference_names_everything_public():

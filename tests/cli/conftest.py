@@ -53,7 +53,7 @@ def run(tmp_path, monkeypatch, capsys):
 def start(tmp_path):
     """Starts a command as a process of its own."""
 
-    def process(*arguments, stdout=subprocess.PIPE, **variables):
+    def process(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **variables):
         package_path = str(Path(termspace.__file__).parents[1])
         return subprocess.Popen(
             [sys.executable, "-m", "termspace", *arguments],
@@ -61,7 +61,7 @@ def start(tmp_path):
             env={**os.environ, "PYTHONPATH": package_path, **variables},
             stdin=subprocess.PIPE,
             stdout=stdout,
-            stderr=subprocess.PIPE,
+            stderr=stderr,
         )
 
     return process

@@ -49,6 +49,12 @@ def test_every_command_is_listed_and_has_an_example(run, name):
         ("index plants.idx -o other.idx", 1, "is an index"),
         ("index plants.csv -o x --field title=a", 2, "whole number"),
         ("info plants.csv", 1, "not an index"),
+        ("index plants.csv -o plants.idx", 1, "--overwrite"),
+        ("index plants.csv -o s3://bucket/x.idx", 2, "is a URL"),
+        ("combine plants.idx -o gs://bucket/x.idx", 2, "is a URL"),
+        ("evaluate plants.idx --runs s3://bucket/runs", 2, "is a URL"),
+        ("length-bias plants.idx -o s3://bucket/bias.png", 2, "is a URL"),
+        ("compact plants.csv", 1, "not an index"),
         ("delete plants.idx", 2, "Give the ids"),
     ],
 )
@@ -83,19 +89,67 @@ def test_a_closed_pipe_ends_quietly(plants, start, format):
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
 def test_a_full_disk_is_an_error(plants, start):
     with open("/dev/full", "wb") as full, start("info", "plants.idx", stdout=full) as process:
-        assert process.stderr.read() == b"termspace: error: No space left on device\n"
+        assert (
+            process.stderr.read() == b"termspace: error: standard output: No space left on device\n"
+        )
+        assert process.wait() == 1
+
+
+@pytest.fixture
+def unread_pipe():
+    reader, writer = os.pipe()
+    os.close(reader)
+    yield writer
+    os.close(writer)
+
+
+@posix
+@pytest.mark.parametrize(
+    ("line", "is_done"),
+    [
+        ("add plants.idx notes", lambda: "a.txt" in Index.open("plants.idx")),
+        ("index notes -o new.idx", lambda: "a.txt" in Index.open("new.idx")),
+        ("evaluate plants.idx {} --runs runs", lambda: any(Path("runs").iterdir())),
+        ("length-bias plants.idx {} -o bias.svg", lambda: Path("bias.svg").exists()),
+        (
+            "tune plants.idx {} --folds 2 -w dirichlet --save",
+            lambda: str(Index.open("plants.idx").weighting) == "dirichlet",
+        ),
+        ("--help", lambda: True),
+    ],
+)
+def test_the_work_is_done_though_nobody_reads(plants, start, unread_pipe, line, is_done):
+    Path("notes").mkdir()
+    Path("notes/a.txt").write_text("bud")
+    Path("notes/skipped.png").write_text("")
+    Path("queries").write_text("q1\tleaf\nq2\tstem\n")
+    Path("qrels").write_text("q1 0 007 1\nq2 0 s3 1\nq2 0 lost 1\n")  # the last gets a warning
+    arguments = line.format("--queries queries --qrels qrels").split()
+    with start(*arguments, stdout=unread_pipe, stderr=unread_pipe) as process:
+        assert process.wait() == 0
+    assert is_done()
+
+
+@posix
+def test_a_failure_is_one_though_nobody_reads(plants, start, unread_pipe):
+    with start("delete", "plants.idx", "lost", stderr=unread_pipe) as process:
         assert process.wait() == 1
 
 
 @posix
 def test_ctrl_c_ends_quietly_and_keeps_the_old_index(plants, start):
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # the child inherits it
-    with start("index", "-", "--input-format", "lines", "-o", "plants.idx") as process:
+    with start(
+        "index", "-", "--input-format", "lines", "-o", "plants.idx", "--overwrite"
+    ) as process:
         signal.signal(signal.SIGINT, previous)
         process.stdin.write(b"more than a pipe holds\n" * 20_000)
         process.stdin.flush()
         process.send_signal(signal.SIGINT)
-        assert (process.communicate()[1], process.returncode) == (b"", 130)
+        assert (process.communicate()[1], process.returncode) == (
+            b"",
+            -signal.SIGINT,
+        )  # or a shell's loop would go on
     assert list(Index.open("plants.idx")) == list(plants)
 
 

@@ -1,4 +1,4 @@
-"""index, add, delete, info and check."""
+"""index, add, delete, compact, info and check."""
 
 import json
 from dataclasses import replace
@@ -6,19 +6,25 @@ from pathlib import Path
 
 import pytest
 
-from termspace import BM25, Analyzer, Index
+from termspace import BM25, Analyzer, Index, storage
 from termspace.postings.ids import Ids
 from termspace.postings.snapshot import Part, Snapshot
 
 
 def test_index_keeps_its_options(run, plants):
     Path("stop").write_text("the\nand\n")
-    options = "--stemmer english --stopwords stop --ngrams 2 --fold-accents -w bm25 --no-store"
+    options = (
+        "--stemmer english --stopwords stop --ngrams 2 --fold-accents -w bm25:b=0.5 --no-store"
+    )
     fields = "--field title=3 --text text"
     assert run("index", "plants.csv", "-o", "x", *options.split(), *fields.split()).status == 0
     index = Index.open("x")
     assert index.analyzer == Analyzer("english", ["the", "and"], 2, fold_accents=True)
-    assert (index.weighting, index.fields, index.store) == (BM25(), {"text": 1, "title": 3}, False)
+    assert (index.weighting, index.fields, index.store) == (
+        BM25(b=0.5),
+        {"text": 1, "title": 3},
+        False,
+    )
     assert run("search", "x", "cafes").out.startswith("1  s3")
     assert "--no-store" in run("search", "x", "leaf", "--show", "text").error
     assert (
@@ -32,13 +38,13 @@ def test_skipped_files_are_counted_and_an_index_is_not_read(run):
     for name in ("a.txt", "b.png", "c.png"):
         Path("notes", name).write_text("leaf")
     run("index", "notes", "-o", "notes/idx")
-    err = run("index", "notes", "-o", "notes/idx").err
+    err = run("index", "notes", "-o", "notes/idx", "--overwrite").err
     assert "b.png and 1 other: unknown format" in err
     assert "idx: an index" in err
     assert list(Index.open("notes/idx")) == ["a.txt"]
 
 
-@pytest.mark.parametrize("command", ["index {} -o plants.idx", "add plants.idx {}"])
+@pytest.mark.parametrize("command", ["index {} -o plants.idx --overwrite", "add plants.idx {}"])
 @pytest.mark.parametrize("source", ["bad.jsonl", "- --input-format jsonl"])
 @pytest.mark.parametrize(
     ("last", "cause"),
@@ -59,7 +65,7 @@ def test_a_failed_first_build_is_not_taken_for_a_source(run):
 
 def test_an_empty_source_does_not_replace_an_index(run, plants):
     Path("empty.csv").write_text("id,text\n")
-    assert "no documents" in run("index", "empty.csv", "-o", "plants.idx").error
+    assert "no documents" in run("index", "empty.csv", "-o", "plants.idx", "--overwrite").error
     assert len(Index.open("plants.idx")) == 3
 
 
@@ -141,6 +147,32 @@ def test_upsert_into_an_index_that_numbers_itself(run):
     assert "--upsert" in run("add", "x", "fix.csv").error
     assert run("add", "x", "fix.csv", "--upsert").status == 0
     assert Index.open("x")[0] == "bud"
+
+
+def test_index_makes_one_commit(run, monkeypatch):
+    commit, notes = storage.commit, []
+
+    def watched(folder, content, *rest, **options):
+        notes.append(content["notes"])
+        return commit(folder, content, *rest, **options)
+
+    monkeypatch.setattr(storage, "commit", watched)
+    Path("k.csv").write_text("sku,text\nA7,leaf\n")
+    assert run("index", "k.csv", "-o", "x", "--id", "sku").status == 0
+    assert [(each["reading"], each["numbered"]) for each in notes] == [({"id": "sku"}, False)]
+
+
+def test_compact_purges_what_was_deleted(run):
+    def holds_the_word():
+        return any(b"zzsecret" in file.read_bytes() for file in Path("x").rglob("*.*"))
+
+    Index(["zzsecret", *(f"leaf {number}" for number in range(100))]).save("x")
+    run("delete", "x", 0)
+    hits = run("search", "x", "leaf 7", "-f", "json").json
+    assert holds_the_word()
+    assert run("compact", "x").status == 0
+    assert not holds_the_word()
+    assert run("search", "x", "leaf 7", "-f", "json").json == hits
 
 
 def test_info(run):

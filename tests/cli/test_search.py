@@ -81,7 +81,8 @@ def test_shown_columns(run, plants):
 def test_metadata_does_not_hide_the_score(run):
     Path("a.csv").write_text("id,text,score\na,leaf,5\n")
     [row] = run("search", "a.csv", "leaf", "--show", "score", "-f", "json").json
-    assert (row["metadata.score"], row["score"]) == (5, 0)
+    assert row["metadata.score"] == 5
+    assert 0 < row["score"] < 1
 
 
 @pytest.mark.parametrize("weighting", ["default", "bm25", "dirichlet"])

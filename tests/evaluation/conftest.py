@@ -19,7 +19,6 @@ def texts():
 @pytest.fixture
 def dataset(texts):
     """Each query is drawn from its one highly relevant document; other grades are at random."""
-    pytest.importorskip("ir_measures")
     rng, queries, judgments = random.Random(1), {}, {}
     for number, id in enumerate(rng.sample(sorted(texts), 30)):
         queries[f"q{number}"] = " ".join(rng.sample(texts[id].split(), 3))

@@ -53,6 +53,24 @@ def test_judgments_that_match_no_document_are_reported(termspace, tmp_path):
     assert "no relevant document is in" in termspace("evaluate beir --qrels qrels", 1).err
 
 
+def test_a_run_leaves_out_a_query_s_own_document(termspace, texts, tmp_path):
+    (tmp_path / "queries").write_text(f"d1\t{texts['d1']}\n")
+    (tmp_path / "qrels").write_text("d1 0 d2 1\n")
+    out = termspace("evaluate beir --queries queries --qrels qrels --runs runs -k 5 -m AP").out
+    assert "own document is left out: 1" in out
+    hits = [line.split()[2] for line in (tmp_path / "runs/1-bm25.run").read_text().splitlines()]
+    assert len(hits) == 5
+    assert "d1" not in hits
+
+
+def test_a_query_has_one_id_in_every_command(termspace, tmp_path):
+    (tmp_path / "queries").write_text("10001:w7\n10002:w9\n")
+    (tmp_path / "qrels").write_text("10001 0 d1 1\n10002 0 d2 1\n")
+    searched = termspace("search saved.idx --queries queries -k 1000 -f trec").out
+    termspace("evaluate saved.idx --queries queries --qrels qrels --runs runs")
+    assert searched.replace("termspace", "1-bm25") == (tmp_path / "runs/1-bm25.run").read_text()
+
+
 def test_tune_saves_its_winner(termspace, dataset):
     expected = tune(*dataset, grid("bm25:b=0:1:0.5"))
     assert (
@@ -62,7 +80,6 @@ def test_tune_saves_its_winner(termspace, dataset):
 
 
 def test_length_bias(termspace, tmp_path):
-    pytest.importorskip("matplotlib")
     rows = json.loads(termspace("length-bias beir --buckets 4 -o bias.svg -f json").out)
     assert len(rows) == 4
     assert sum(row["lnc.ltc"] for row in rows) == pytest.approx(1)

@@ -1,11 +1,11 @@
+import ir_measures
 import numpy as np
 import pytest
+import pytrec_eval
 from scipy import stats
 
 import termspace as ts
 from termspace.evaluation import JudgmentWarning, evaluate, read_dataset, write_run
-
-ir_measures = pytest.importorskip("ir_measures")
 
 FRUIT = ["apple apple", "apple pie", "apple pie crust", "sky"]
 TRIMMED = ["AP", "AP@5", "nDCG", "nDCG@10", "P@5", "R@20", "RR", "RR@3", "Rprec", "Bpref"]
@@ -23,6 +23,8 @@ def test_figures_are_those_of_the_whole_run_read_from_its_file(
     write_run(tmp_path / "run", queries, batch)
     run = list(ir_measures.read_trec_run(str(tmp_path / "run")))
     result = evaluate(*dataset, weighting, measures=measures, k=90)
+    run.sort(key=lambda hit: (hit.score, hit.doc_id))  # as trec_eval orders it, backwards
+    run = [hit._replace(score=float(place)) for place, hit in enumerate(run)]
     for name in measures:
         metrics = ir_measures.iter_calc([ir_measures.parse_measure(name)], judgments, run)
         expected = {metric.query_id: metric.value for metric in metrics}
@@ -30,7 +32,6 @@ def test_figures_are_those_of_the_whole_run_read_from_its_file(
 
 
 def test_trec_evals_own_parser_reads_a_run(dataset, tmp_path):
-    pytrec_eval = pytest.importorskip("pytrec_eval")
     batch = dataset.index.search_batch(dataset.queries.values(), 5)
     write_run(tmp_path / "run", dataset.queries, batch)
     run = pytrec_eval.parse_run((tmp_path / "run").read_text().splitlines())
@@ -54,6 +55,44 @@ def test_ids_match_as_strings_and_only_judged_queries_count():
     assert result.per_query["AP"][0] == pytest.approx([(1 / 2 + 2 / 3) / 2, 0])
 
 
+@pytest.mark.parametrize(("relevant", "rank"), [("9", 1), ("2", 2), ("10", 3)])
+def test_every_measure_orders_ties_as_trec_eval(relevant, rank):
+    index = ts.Index(["apple"] * 3, ids=[2, 10, 9])
+    names = ["RR", "RR@10", "AP", "Judged@1", "P@1"]
+    means = evaluate(index, {"q": "apple"}, {"q": {relevant: 1}}, measures=names).means
+    assert [means[name][0] for name in names] == pytest.approx(
+        [1 / rank] * 3 + [int(rank == 1)] * 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("asked", "judged"), [("MB051", 51), ("051", 51), ("51", "51.0"), ("51", "MB051")]
+)
+def test_a_topic_s_number_finds_its_judgments(asked, judged):
+    result = evaluate(ts.Index(FRUIT), {asked: "sky", 100: "sky"}, {judged: {3: 1}, 100: {3: 1}})
+    assert (result.query_ids, result.means["AP"]) == ([asked, "100"], [1])
+
+
+@pytest.mark.parametrize(("asked", "judged"), [(["A1", "B1"], "1"), (["A1"], "B1"), (["1"], "q1")])
+def test_a_doubtful_number_finds_none(asked, judged):
+    with pytest.raises(ValueError, match="no query has judgments"):
+        evaluate(ts.Index(FRUIT), dict.fromkeys(asked, "sky"), {judged: {3: 1}})
+
+
+@pytest.mark.parametrize("ids", [["a", "b", "c"], ["1", "2", "3"], [1, 2, 3]])
+def test_a_query_s_own_document_is_no_hit(ids):
+    index = ts.Index(["red apple pie", "apple tart", "sky"], ids=ids)
+    queries, judgments = {ids[0]: "red apple pie"}, {ids[0]: {ids[1]: 1}}
+    result = evaluate(index, queries, judgments, measures="P@1", k=1)
+    assert (result.means["P@1"], result.own_documents) == ([1], 1)
+    assert evaluate(index, queries, {ids[0]: {ids[0]: 1}}).means["AP"] == [1]
+
+
+def test_a_document_that_only_shares_a_query_s_number_is_a_hit():
+    index = ts.Index(["red apple", "pie crust recipe", "sky"], ids=[1, 2, 3])
+    assert evaluate(index, {1: "red apple pie"}, {1: {2: 1}}).means["AP"] == [0.5]
+
+
 def test_odd_ids_and_grades_do_not_upset_trec_eval():
     index = ts.Index(FRUIT, ids=["a\0x", "a\0y", "\ud800", "my report"])
     judgments = {"\ud800": {"a\0y": 1, "\ud800": 0}, "spam": {"a\0x": -2}}
@@ -66,6 +105,8 @@ def test_unknown_documents_and_queries_are_reported():
     with pytest.warns(JudgmentWarning, match="2 of 3 judgments.*'00', '9'"):
         result = evaluate(index, {"q": "apple"}, {"q": {"0": 1, "00": 1, "9": 1}})
     assert result.means["AP"] == pytest.approx([1 / 3])
+    with pytest.warns(JudgmentWarning, match="1 of 2 judged queries have no text.*'blank'"):
+        evaluate(index, {"q": "apple", "blank": ""}, {"q": {0: 1}, "blank": {0: 1}})
     with pytest.warns(JudgmentWarning, match="not among the queries.*'lost'"):
         assert evaluate(index, {"q": "apple"}, {"q": {0: 1}, "lost": {0: 1}}).means["AP"] == [1]
 

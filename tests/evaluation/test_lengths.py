@@ -27,7 +27,6 @@ def test_documents_of_one_length_share_a_bucket():
 
 
 def test_the_picture_holds_the_tables_figures(arguments, tmp_path):
-    pytest.importorskip("matplotlib")
     result = length_bias(*arguments)
     lines = result.plot(tmp_path / "bias.png").axes[0].lines
     expected = [result.relevant, *result.retrieved.values()]

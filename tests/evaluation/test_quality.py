@@ -5,8 +5,6 @@ import pytest
 import termspace as ts
 from termspace.evaluation import evaluate, length_bias, read_dataset
 
-pytest.importorskip("ir_measures")
-
 SETS = ("cranfield", "cisi", "med", "vaswani", "scifact")
 # MAP of the top 1,000, computed with SciPy and pytrec_eval.
 MAP = {
@@ -16,7 +14,7 @@ MAP = {
     "lnc.ltc": (0.3081, 0.2116, 0.5366, 0.2111, 0.6440),
     "Lnu.ltu": (0.3090, 0.1964, 0.5268, 0.2819, 0.6482),
     "bm25": (0.3039, 0.2111, 0.5238, 0.2806, 0.6463),
-    "default": (0.3130, 0.2045, 0.5340, 0.2717, 0.6453),
+    "tfidf": (0.3130, 0.2045, 0.5340, 0.2717, 0.6453),
 }
 STEMMED = ts.Analyzer(stemmer="english")
 

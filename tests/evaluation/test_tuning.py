@@ -26,7 +26,6 @@ def test_a_huge_grid_is_refused():
 
 def test_the_figure_is_held_out_and_not_the_training_optimum():
     """Each of two queries favours the weighting that fails the other."""
-    pytest.importorskip("ir_measures")
     index = ts.Index(["a a x x x x x x", "a", "b b y y y y y y", "b"], weighting="nnn.nnn")
     judgments = {"a": {0: 1}, "b": {3: 1}}
     result = tune(index, {"a": "a", "b": "b"}, judgments, ["nnn.nnn", "nnc.nnn"], folds=2)
@@ -42,7 +41,7 @@ def test_leaving_one_out(dataset):
     expected = [max(rows, key=lambda row: row.sum() - row[q])[q] for q in range(30)]
     assert result.held_out == pytest.approx(expected)
     assert result.means[result.best] == pytest.approx(max(row.mean() for row in rows))
-    assert dataset.index.weighting == result.baseline == ts.Smart("lnc.ltc", slope=0.75)
+    assert dataset.index.weighting == result.baseline == ts.BM25()
 
 
 def test_the_default_search_spans_the_models(dataset):

@@ -1,6 +1,5 @@
 """The command line: argument handling and printing only."""
 
-import os
 import signal
 from collections.abc import Sequence
 from typing import NoReturn
@@ -12,7 +11,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     # An interrupted import may raise anything, and so early there is nothing to clean up.
     usual = signal.getsignal(signal.SIGINT)
     if usual is signal.default_int_handler:
-        signal.signal(signal.SIGINT, lambda number, _: os._exit(128 + number))
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     import termspace.index  # noqa: F401
     from termspace.cli import app
 

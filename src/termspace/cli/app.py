@@ -15,10 +15,11 @@ import click
 
 from termspace import __version__
 from termspace.cli import commands
-from termspace.cli.output import say
+from termspace.cli.output import ReaderLeftError, say, silence
 from termspace.errors import TermspaceError
 
 _ALLOCATIONS_PER_COLLECTION = 50_000
+_INTERRUPTED = 128 + signal.SIGINT
 _MISTAKES = (TermspaceError, ValueError, TypeError, OverflowError)
 
 
@@ -54,7 +55,15 @@ def termspace() -> None:
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     gc.freeze()  # what imports made lives to the end, so no collection need walk over it
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-    sys.exit(run(sys.argv[1:] if arguments is None else arguments))
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed, as by `2>&-`
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+    status = run(sys.argv[1:] if arguments is None else arguments)
+    if status == _INTERRUPTED and os.name == "posix":
+        # A shell stops its loop or script only if the command died of the signal.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)
+    sys.exit(status)
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -64,37 +73,38 @@ def run(arguments: Sequence[str]) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
-            # Not click's own `main`, which prints several lines and expands `*` on Windows.
-            with termspace.make_context("termspace", list(arguments) or ["--help"]) as context:
-                termspace.invoke(context)
-        sys.stdout.flush()
+            _invoke(arguments or ["--help"])
     except click.exceptions.Exit as ending:
         return ending.exit_code
     except (KeyboardInterrupt, click.Abort):
-        return 128 + signal.SIGINT
-    except BrokenPipeError:
-        _drop_unwritten_output()
+        return _INTERRUPTED
+    except ReaderLeftError:
         return 0
     except Exception as error:
         if os.environ.get("TERMSPACE_TRACEBACK"):
             raise
         say(f"error: {_cause(error)}")
-        _drop_unwritten_output()
         return error.exit_code if isinstance(error, click.ClickException) else 1
     return 0
 
 
-def _drop_unwritten_output() -> None:
-    """Otherwise Python would try to write it at exit, and complain."""
+def _invoke(arguments: Sequence[str]) -> None:
+    """Not click's own `main`, which prints several lines and expands `*` on Windows."""
     try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        with termspace.make_context("termspace", list(arguments)) as context:
+            termspace.invoke(context)
+    except BrokenPipeError:
+        # click prints help by itself. Any other broken pipe, such as a run's, is a failure.
+        if {"-h", "--help", "--version"}.isdisjoint(arguments):
+            raise
+        silence(sys.stdout)
 
 
 def _cause(error: Exception) -> str:
     if isinstance(error, click.ClickException):
         return error.format_message().replace("\n\t", " ")
+    if isinstance(error, FileExistsError) and "overwrite=True" in str(error):
+        return str(error).replace("overwrite=True", "--overwrite")
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     if isinstance(error, MemoryError):

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 import click
 
+from termspace._checks import local_path
 from termspace._locale import recovered
 from termspace.analysis import Analyzer
 from termspace.cli import output
@@ -142,8 +143,36 @@ analyzer = _gathered(
 )
 
 weighting: Decorator = click.option(
-    "-w", "--weighting", type=WEIGHTING, help="Such as lnc.ltc, bm25 or bm25:k1=0.9,b=0.4."
+    "-w", "--weighting", type=WEIGHTING, help="Such as tfidf, lnc.ltc or bm25:k1=0.9,b=0.4."
 )
+
+
+def local(_: click.Context, __: click.Parameter, path: str | None) -> str | None:
+    """The callback of an option that names a place to write, so that a URL is refused at once."""
+    if path is not None:
+        try:
+            local_path(path)
+        except ValueError as error:
+            raise click.BadParameter(str(error)) from error
+    return path
+
+
+def new_index(command: Command) -> Command:
+    """Gives `path` and `overwrite`."""
+    folder = click.option(
+        "-o",
+        "--output",
+        "path",
+        required=True,
+        metavar="INDEX",
+        callback=local,
+        help="The folder to write.",
+    )
+    overwrite = click.option(
+        "--overwrite", is_flag=True, help="Replace an index that is there, once the new is whole."
+    )
+    return folder(overwrite(command))
+
 
 threads: Decorator = click.option(
     "--threads", type=click.IntRange(1), metavar="N", help="By default, one for each CPU."

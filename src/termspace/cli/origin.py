@@ -1,60 +1,91 @@
-"""How an index's source was read, kept in its notes so that `add` reads the next one alike."""
+"""Where an index's documents came from, kept in its notes so that `add` goes on alike."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from termspace.cli.sources import Reading
 from termspace.index import Index
-from termspace.index.state import State
-
-if TYPE_CHECKING:
-    from termspace.readers import Batch
 
 # These describe the columns. An encoding or a sheet describes just one file.
 _FLAGS = {"id": "--id", "text": "--text", "decimal": "--decimal", "date_format": "--date-format"}
 
 
-class Tally:
-    """Counts the records that pass, and those among them that had no id."""
+class Root(NamedTuple):
+    """A folder that ids are relative to."""
 
-    def __init__(self) -> None:
-        self.records = self.numbered = 0
-
-    def watch(self, batches: Iterable["Batch"]) -> Iterator["Batch"]:
-        for batch in batches:
-            self.records += len(batch)
-            self.numbered += len(batch) * batch.numbered
-            yield batch
-
-    @property
-    def all_numbered(self) -> bool:
-        return self.numbered == self.records
+    absolute: str  # finds it if the index has moved
+    from_index: str  # and if the two have moved together
+    is_certain: bool  # a folder that was only added may lie inside the true root
 
 
-def remember(index: Index, **notes: Any) -> None:
-    def noted(state: State) -> State:
-        settings = replace(state.settings, notes={**state.settings.notes, **notes})
-        return replace(state, settings=settings)
+@dataclass
+class Origin:
+    home: Path  # the index's folder
+    reading: dict[str, Any]
+    numbered: bool = True  # no id is the user's own
+    # The last number given, deleted or not, by the id's prefix: "" for 7, "a.csv:" for a.csv:7.
+    highest: dict[str, int] = field(default_factory=dict)
+    roots: list[Root] = field(default_factory=list)
 
-    index._change(noted)
+    @staticmethod
+    def of(index: Index, path: str) -> "Origin":
+        """Any note may be missing: the index may come from Python, or from an earlier release."""
+        notes = index.notes
+        return Origin(
+            Path(path),
+            choices(Reading(notes.get("reading", {}))),
+            # A reader's numbers are given ids to the index, so only a note tells them apart.
+            index._state.next_id is not None or bool(notes.get("numbered")),
+            notes.get("highest_ids", {}),
+            [Root(*each) for each in notes.get("id_roots", ())],
+        )
+
+    def notes(self) -> dict[str, Any]:
+        return {
+            "reading": self.reading,
+            "numbered": self.numbered,
+            "highest_ids": self.highest,
+            "id_roots": self.roots,
+        }
+
+    def recalled(self, reading: Reading) -> Reading:
+        """The index's choices, for the options that `reading` does not give."""
+        return Reading({key: v for key, v in self.reading.items() if key not in reading.given})
+
+    def places(self, root: Root) -> list[Path]:
+        """Where a root may be now."""
+        home = self.home.resolve()
+        return [Path(os.path.realpath(home / each)) for each in (root.absolute, root.from_index)]
+
+    def note_root(self, folder: Path, is_certain: bool) -> None:
+        home = self.home.resolve()
+        from_index = os.path.relpath(folder, home) if folder.drive == home.drive else str(folder)
+        others = [root for root in self.roots if folder not in self.places(root)]
+        root = Root(str(folder), from_index, is_certain)
+        self.roots = sorted([*others, root], key=lambda each: not each.is_certain)
+
+    def count(self, ids: Iterable[str]) -> None:
+        """Take note of the ids like those that readers make: `7` or `part.csv:7`."""
+        for id in ids:
+            file, colon, number = id.rpartition(":")
+            if number.isdecimal() and len(number) < 100:
+                self.highest[file + colon] = max(int(number), self.highest.get(file + colon, 0))
+
+    def absorb(self, other: "Origin") -> None:
+        """Take in the origin of an index that is combined into this one."""
+        self.numbered &= other.numbered
+        self.count(f"{prefix}{number}" for prefix, number in other.highest.items())
+        for root in other.roots:
+            places = other.places(root)
+            self.note_root(next(filter(Path.is_dir, places), places[0]), root.is_certain)
 
 
 def choices(reading: Reading) -> dict[str, Any]:
     return {key: reading.given[key] for key in _FLAGS if key in reading.given}
 
 
-def recalled(index: Index, reading: Reading) -> Reading:
-    """The index's choices, for the options that `reading` does not give."""
-    noted = choices(Reading(index._state.settings.notes.get("reading", {})))
-    return Reading({key: value for key, value in noted.items() if key not in reading.given})
-
-
 def flags(reading: Reading) -> str:
     return " and ".join(_FLAGS[key] for key in choices(reading))
-
-
-def has_own_ids(index: Index) -> bool:
-    """A reader's numbers are given ids to the index, so only the notes can tell them apart."""
-    state = index._state
-    return state.next_id is None and not state.settings.notes.get("numbered")

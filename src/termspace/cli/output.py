@@ -4,10 +4,11 @@ A table maps each column's name to a list or a NumPy array. All escaping happens
 functions users' text as it is.
 """
 
+import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any, TextIO, TypeAlias
 
 from termspace._plain_text import for_terminal
 from termspace.cli import terminal
@@ -20,9 +21,41 @@ _BLOCK_ROWS = 1 << 14
 _ALIGNED_ROWS = 10_000  # a longer table is aligned this many rows at a time
 
 
+class ReaderLeftError(Exception):
+    """Standard output was closed, as by `head`. That is success, so a command prints last."""
+
+
 def say(message: str) -> None:
-    """One line on standard error."""
-    print(f"termspace: {for_terminal(message)}", file=sys.stderr, flush=True)
+    """One line on standard error. The work goes on, even if nobody can hear of it."""
+    try:
+        print(f"termspace: {for_terminal(message)}", file=sys.stderr, flush=True)
+    except OSError:
+        silence(sys.stderr)
+
+
+def silence(stream: TextIO) -> None:
+    """Otherwise Python would try the unwritten text again at exit, and complain."""
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
+
+
+def _write(content: str | bytes) -> None:
+    try:
+        if isinstance(content, str):
+            sys.stdout.write(content)
+        else:
+            sys.stdout.buffer.write(content)  # UTF-8, whatever the locale
+        sys.stdout.flush()
+    except OSError as error:
+        silence(sys.stdout)
+        if isinstance(error, BrokenPipeError):
+            raise ReaderLeftError from error
+        raise OSError(error.errno, error.strerror, "standard output") from error
+
+
+def write_text(text: str) -> None:
+    """Text that is escaped and laid out already."""
+    _write(text + "\n")
 
 
 def counted(count: int, noun: str) -> str:
@@ -31,7 +64,7 @@ def counted(count: int, noun: str) -> str:
 
 def write_line(text: str = "", *, bold: bool = False) -> None:
     """A heading or a remark among the results, for `--format table`."""
-    print(terminal.styled(for_terminal(text), bold=bold))
+    write_text(terminal.styled(for_terminal(text), bold=bold))
 
 
 def write_table(table: Table, format: str = "table") -> None:
@@ -43,7 +76,7 @@ def write_record(record: Mapping[str, Any], format: str = "table") -> None:
     if format == "table":
         names = [name.replace("_", " ") for name in record]
         table = {"name": names, "value": list(map(terminal.fact, record.values()))}
-        print("\n".join(terminal.aligned(table, header=False)))
+        write_text("\n".join(terminal.aligned(table, header=False)))
     else:
         row = {name: [value] for name, value in record.items()}
         write_table(row, "jsonl" if format == "json" else format)
@@ -57,10 +90,8 @@ def write_tables(names: Sequence[str], tables: Iterable[Table], format: str = "t
     if format == "table":
         _write_aligned(names, blocks)
         return
-    sys.stdout.flush()
     for encoded in ENCODERS[format](names, blocks):
-        sys.stdout.buffer.write(encoded)  # UTF-8, whatever the locale
-        sys.stdout.buffer.flush()
+        _write(encoded)
 
 
 def _blocks(names: Sequence[str], table: Table) -> Iterator[list[Any]]:
@@ -75,5 +106,5 @@ def _write_aligned(names: Sequence[str], blocks: Iterator[list[Any]]) -> None:
         for name, column in zip(names, block or (), strict=False):
             waiting[name] += plain_values(column)
         if block is None or len(waiting[names[0]]) >= _ALIGNED_ROWS:
-            sys.stdout.write("\n".join([*terminal.aligned(waiting, header=header), ""]))
+            _write("\n".join([*terminal.aligned(waiting, header=header), ""]))
             waiting, header = {name: [] for name in names}, False

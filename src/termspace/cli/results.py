@@ -37,7 +37,7 @@ class Results:
             output.say("no hits")
         found = list(hits)
         for line in cards.cards(found, (self._card(hit, hits.query) for hit in found)):
-            print(line)
+            output.write_text(line)
 
     def _card(self, hit: Hit, query: Any) -> dict[str, Any]:
         width = cards.snippet_width()

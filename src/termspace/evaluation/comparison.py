@@ -31,6 +31,7 @@ class Comparison(Tabular):
     query_ids: list[str]
     per_query: dict[str, list[Floats]]  # by measure, then weighting
     test: str
+    own_documents: int = 0  # queries that are documents too, and were no hit for themselves
 
     @lazy
     def means(self) -> dict[str, list[float]]:
@@ -57,6 +58,8 @@ class Comparison(Tabular):
         if several:
             adjusted = ", adjusted by Benjamini-Hochberg" if len(self.weightings) > 2 else ""
             notes.append(f"p: {TESTS[self.test]} against the first row{adjusted}")
+        if self.own_documents:
+            notes.append(f"Queries whose own document is left out: {self.own_documents:,}")
         count = len(self.query_ids)
         title = f"Means over {count:,} judged {'query' if count == 1 else 'queries'}"
         return Table(title, header, list(zip(*columns, strict=True)), notes)
@@ -87,4 +90,5 @@ def evaluate(
     measure = Measurer(experiment, [measures] if isinstance(measures, str) else measures, k)
     results = [measure(model) for model in models]
     per_query = {name: [result[name] for result in results] for name in results[0]}
-    return Comparison(models, list(experiment.grades), per_query, test)
+    own_documents = len(experiment.own_documents)
+    return Comparison(models, list(experiment.grades), per_query, test, own_documents)

@@ -24,7 +24,7 @@ def read_dataset(folder: Source, *, split: str = "test", **options: Any) -> Data
     corpus = find_member(os.fspath(folder), *CORPUS_FILES)
     if corpus is None:
         raise Place(os.fspath(folder)).error(f"holds no {' or '.join(CORPUS_FILES)}")
-    queries = dict(read_queries(folder, leading_ids=True))
+    queries = dict(read_queries(folder))
     judgments = read_judgments(folder, split=split)
     records, again = tee(read_documents(corpus))
     texts = (record.fields if options.get("fields") else record.text for record in records)

@@ -1,8 +1,9 @@
 """An index, queries and judgments, checked against each other."""
 
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import pairwise
+from itertools import islice, pairwise, starmap
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,6 +13,7 @@ from termspace._batches import iterate
 from termspace._checks import check_integer
 from termspace.index import Index
 from termspace.index.request import Query, Request
+from termspace.inspection.explanation import explain
 from termspace.postings.ids import Ids, spells_integer
 from termspace.postings.snapshot import Snapshot
 from termspace.weighting import Weighting
@@ -22,10 +24,13 @@ Weightings: TypeAlias = Weighting | str | Iterable[Weighting | str]
 
 DEPTH = 1000
 MAX_GRADE = 100_000  # trec_eval keeps a counter for every grade up to the largest
+_SAMPLED_NAMESAKES = 25
+_QUERY_NUMBER = re.compile(r"[A-Z]*0*([0-9]{1,18})(?:\.0)?")
+_JUDGED_NUMBER = re.compile(r"(?:MB)?0*([0-9]{1,18})(?:\.0)?")
 
 
 class JudgmentWarning(UserWarning):
-    """Some judgments name a query or a document that is not there."""
+    """Some judgments name a query or a document that is not there, or a query with no text."""
 
 
 def as_models(index: Index, weightings: Weightings | None) -> list[Weighting]:
@@ -45,6 +50,7 @@ class Experiment:
         self.state = index._state
         texts = _by_string("queries", queries)
         grades = {id: _grades(id, each) for id, each in _by_string("judgments", judgments).items()}
+        grades = _under_query_ids(grades, texts)
         judged = [id for id in grades if grades[id]]
         self.grades = {id: grades[id] for id in texts if grades.get(id)}
         if not self.grades:
@@ -57,8 +63,11 @@ class Experiment:
             _warn(f"{len(missing)} judged {subject} left out, as not among the queries", missing)
         analyze = self.state.settings.analyze
         given = [texts[id] for id in self.grades]
+        if blank := [id for id in self.grades if texts[id] == ""]:
+            _warn(f"{len(blank)} of {len(given)} judged queries have no text, and score 0", blank)
         self._terms = [analyze(query) if isinstance(query, str) else query for query in given]
         self.judged, self.relevant = self._locate()
+        self.own_documents = self._find_own_documents()
 
     def _locate(self) -> tuple[list[Ints], list[Ints]]:
         """For each query, the numbers of its judged documents, and of its relevant ones."""
@@ -85,15 +94,65 @@ class Experiment:
         judged, good = (np.split(each, ends) for each in (numbers, np.where(relevant, numbers, -1)))
         return [each[each >= 0] for each in judged], [each[each >= 0] for each in good]
 
+    def _find_own_documents(self) -> dict[int, int]:
+        """For the position of each query that is itself a document, that document's number.
+
+        As in BEIR, it has the query's id and is no hit. But one judged relevant is an answer.
+        """
+        ids = list(self.grades)
+        numbers = _numbers(self.state.snapshot, ids).tolist()
+        namesakes = {
+            at: number
+            for at, (id, number) in enumerate(zip(ids, numbers, strict=True))
+            if number >= 0 and self.grades[id].get(id, 0) <= 0
+        }
+        # Many collections number both queries and documents from 1, so equal numbers prove nothing.
+        if all(ids[at].isdecimal() for at in namesakes):
+            sample = list(islice(namesakes.items(), _SAMPLED_NAMESAKES))
+            if 2 * sum(starmap(self._is_alike, sample)) <= len(sample):
+                return {}
+        return namesakes
+
+    def _is_alike(self, position: int, number: int) -> bool:
+        """Whether a document holds all of a query of several terms, and is mostly that query."""
+        state, terms, numbers = self.state, self._terms[position], np.array([number], np.uint32)
+        if len(terms) < 2 or 2 * len(terms) < state.snapshot.statistics["length"].take(numbers)[0]:
+            return False
+        [id] = state.snapshot.ids.take(numbers).tolist()
+        found = explain(state.scorer(None), terms, state.settings.analyze, id)
+        return sum(each.document.tf > 0 for each in found.terms) == len(set(terms))
+
     def search(
         self, weighting: Weighting, k: int, positions: Iterable[int]
     ) -> Iterator[tuple[int, Numbers, Scores]]:
         """For the queries at some positions: the position, the hits' numbers and their scores."""
         wanted = list(positions)
-        request, rest = Request(self.state, k, weighting=weighting), iter(wanted)
+        depth = k + bool(self.own_documents)
+        request, rest = Request(self.state, depth, weighting=weighting), iter(wanted)
         for _, ranked in request.run_chunks([self._terms[at] for at in wanted], None):
             for start, end in pairwise(ranked.starts.tolist()):
-                yield next(rest), ranked.documents[start:end], ranked.scores[start:end]
+                position = next(rest)
+                documents, scores = ranked.documents[start:end], ranked.scores[start:end]
+                if position in self.own_documents:
+                    others = documents != self.own_documents[position]
+                    documents, scores = documents[others], scores[others]
+                yield position, documents[:k], scores[:k]
+
+
+def _under_query_ids(grades: dict[str, Any], queries: Mapping[str, Any]) -> dict[str, Any]:
+    """Judgments for 51 are for the query "051", "51.0" or "MB051", if no other could be meant."""
+    asked = _by_number(_QUERY_NUMBER, (id for id in queries if id not in grades))
+    judged = _by_number(_JUDGED_NUMBER, (id for id in grades if id not in queries))
+    renamed = {id: asked[number] for number, id in judged.items() if number in asked}
+    return {renamed.get(id, id): each for id, each in grades.items()}
+
+
+def _by_number(pattern: re.Pattern[str], ids: Iterable[str]) -> dict[str, str]:
+    """The ids that are alone in having their number."""
+    groups: dict[str, list[str]] = {}
+    for found in filter(None, map(pattern.fullmatch, ids)):
+        groups.setdefault(found[1], []).append(found[0])
+    return {number: group[0] for number, group in groups.items() if len(group) == 1}
 
 
 def _by_string(name: str, values: Any) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from itertools import cycle
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,14 +13,15 @@ from termspace._checks import check_integer
 from termspace._extras import needs_extra
 from termspace._plain_text import for_terminal
 from termspace.evaluation.experiment import Experiment, Judgments, Topics, Weightings, as_models
+from termspace.evaluation.outputs import replacing
 from termspace.index import Index
 from termspace.inspection.table import Table, Tabular
-from termspace.weighting import DEFAULT, Weighting
+from termspace.weighting import Weighting
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-BEFORE_AND_AFTER = ("lnc.ltc", DEFAULT)
+BEFORE_AND_AFTER = ("lnc.ltc", "tfidf")  # the cosine, plain and pivoted
 _COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 
 
@@ -72,7 +74,8 @@ class LengthBias(Tabular):
         for text in axes.legend(frameon=False).get_texts():
             text.set_parse_math(False)
         if path is not None:
-            figure.savefig(path, dpi=130)
+            with replacing(path) as file:
+                figure.savefig(file, format=Path(path).suffix[1:] or "png", dpi=130)
         return figure
 
 

@@ -51,6 +51,15 @@ def _for_c(ids: Iterable[object]) -> list[str]:
     return [text if text.isprintable() else f"\x01{text!a}" for text in map(str, ids)]
 
 
+def _untied(ids: list[object], scores: Scores) -> dict[str, float]:
+    """Scores that spell out trec_eval's order, in which the greatest of tied ids comes first.
+
+    ir_measures leaves some measures, such as RR@10, to code that breaks ties another way.
+    """
+    rising = sorted(zip(scores.tolist(), map(str, ids), strict=True))
+    return {id: float(place) for place, id in enumerate(_for_c(id for _, id in rising), 1)}
+
+
 class Measurer:
     """Gives the figures that trec_eval gives for the run's file, so it too orders ties by id."""
 
@@ -90,8 +99,7 @@ class Measurer:
         ids, run = self._experiment.state.snapshot.ids, {}
         for query, documents, scores in self._rankings(weighting):
             if len(documents):
-                names = _for_c(ids.take(documents).tolist())
-                run[str(query)] = dict(zip(names, scores.tolist(), strict=True))
+                run[str(query)] = _untied(ids.take(documents).tolist(), scores)
         return run
 
     def _rankings(self, weighting: Weighting) -> Iterator[tuple[int, Numbers, Scores]]:

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
 from termspace._plain_text import trec_column
+from termspace.evaluation.outputs import replacing
 from termspace.index import Hits
 
 
@@ -26,11 +26,5 @@ def write_run(
     tag: str = "termspace",
 ) -> None:
     """Write each query's hits for trec_eval. On an error, a file at `path` stays as it was."""
-    target = Path(path)
-    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
-    try:
-        with draft.open("x", encoding="utf-8", newline="\n") as file:
-            file.writelines(run_lines(query_ids, batch, tag))
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(path) as file:
+        file.writelines(map(str.encode, run_lines(query_ids, batch, tag)))

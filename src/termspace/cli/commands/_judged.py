@@ -84,7 +84,7 @@ def _open(
         qrels = qrels or queries
     texts, judgments = {}, {}
     if queries and qrels:  # read first, so that a wrong file is reported before any indexing
-        texts = dict(query_files.read(queries, reading, leading_ids=True, **query_layout))
+        texts = dict(query_files.read(queries, reading, **query_layout))
         encoding = reading.given.get("encoding", "utf-8")
         judgments = read_judgments(qrels, split=split, encoding=encoding)
     elif needs_judgments or queries or qrels:
@@ -126,6 +126,6 @@ def dataset(*, needs_judgments: bool = True) -> options.Decorator:
 def write(result: Tabular, columns: output.Table, format: str) -> None:
     """People get the result's own table; programs get its figures unrounded."""
     if format == "table":
-        print(result)
+        output.write_text(str(result))
     else:
         output.write_table(columns, format)

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import click
 
-from termspace.cli import options, origin, output, sources
+from termspace.cli import options, output, sources
+from termspace.cli.arrival import Arrival
+from termspace.cli.origin import Origin, flags
 from termspace.errors import ReadError
-from termspace.index import Index
 from termspace.readers import Batch
 
 
@@ -16,35 +17,56 @@ from termspace.readers import Batch
 @click.argument("path", metavar="INDEX")
 @click.argument("source")
 @click.option("--upsert", is_flag=True, help="Replace documents that have the same ids.")
+@click.option(
+    "--root", metavar="FOLDER", help="That files' ids are relative to: the one that was indexed."
+)
 @options.reading
 @options.threads
 def command(
-    path: str, source: str, upsert: bool, reading: sources.Reading, threads: int | None
+    path: str,
+    source: str,
+    upsert: bool,
+    root: str | None,
+    reading: sources.Reading,
+    threads: int | None,
 ) -> None:
     """Add documents to an index, all or none.
 
     The index's own analyzer, fields and metadata are used, and the --id, --text, --decimal and
-    --date-format that built it. Documents without ids are numbered on from the index's highest
-    number, unless its ids are your own.
+    --date-format that built it. Documents without ids are numbered on from the highest number
+    that the index has ever had, unless its ids are your own.
 
     \b
     Examples:
       termspace add articles.idx march.csv
-      termspace add articles.idx corrections.jsonl --upsert
+      termspace add notes.idx notes/jobs/todo.md --upsert
     """
     index = sources.open_saved(path, threads)
     state, before = index._state, len(index)
     if state.settings.given_weights:
         raise ValueError(f"{path} holds given weights, so it takes no text")
+    origin = Origin.of(index, path)
+    own_ids = not origin.numbered
+    if origin.numbered and state.next_id is None:
+        origin.count(map(str, index))
     reading = reading.with_fields(index.fields)
-    recalled, tally = origin.recalled(index, reading), origin.Tally()
+    recalled = origin.recalled(reading)
     reading = reading.including(expected=state.metadata_kinds, **recalled.given)
-    with _naming(recalled), sources.reading_batches(source, reading) as batches:
-        fitted = _Fitted(index, upsert)
-        arguments = sources.side_by_side(
-            fitted.batches(sources.with_progress(tally.watch(batches))), index.fields
-        )
-        if tally.numbered and state.next_id is not None and state.next_id > 0:
+    arrival = Arrival(origin, source, reading, index, root)
+
+    def fitted(batches: Iterable[Batch]) -> Iterator[Batch]:
+        for batch in map(arrival.named, sources.with_progress(batches)):
+            if batch.numbered and upsert:
+                raise batch.table.place(0).error("--upsert needs ids; name their column with --id")
+            if batch.numbered and own_ids:
+                raise batch.table.place(0).error(
+                    "no id, but the index has ids of your own; name their column with --id"
+                )
+            yield replace(batch, ids=sources.typed_ids(index, batch.ids))  # type: ignore[arg-type]
+
+    with _naming(recalled), sources.reading_batches(source, arrival.reading) as batches:
+        arguments = sources.side_by_side(fitted(batches), index.fields)
+        if arrival.numbered and state.next_id is not None and state.next_id > 0:
             del arguments["ids"]
         elif state.next_id and not upsert:
             raise ValueError(
@@ -56,11 +78,13 @@ def command(
         except ValueError as error:
             raise ValueError(str(error).replace("; upsert ", "; --upsert ")) from error
     added = len(index) - before
-    if added:
-        origin.remember(index, numbered=tally.all_numbered and not fitted.own_ids)
+    if not added:  # replacing numbered documents leaves the ids what they were
+        origin.numbered = not own_ids
+    if index._state.next_id is None:  # or else the index keeps count by itself
+        index.notes |= origin.notes()
     index.save()
-    replaced = f", replaced {tally.records - added:,}" if upsert else ""
-    numbered = ", numbered on from the highest id" if tally.numbered else ""
+    replaced = f", replaced {arrival.records - added:,}" if upsert else ""
+    numbered = ", numbered on from the highest id" if arrival.numbered else ""
     output.say(
         f"added {output.counted(added, 'document')}{numbered}{replaced}; {len(index):,} in all"
     )
@@ -74,39 +98,4 @@ def _naming(recalled: sources.Reading) -> Iterator[None]:
     except ReadError as error:
         if not recalled.given:
             raise
-        raise ReadError(f"{error} (the index supplied {origin.flags(recalled)})") from error
-
-
-class _Fitted:
-    """A source's ids, made to suit the index."""
-
-    def __init__(self, index: Index, upsert: bool) -> None:
-        self.index, self.upsert = index, upsert
-        self.own_ids = origin.has_own_ids(index)
-        self._highest: dict[str, int] | None = None
-
-    def batches(self, batches: Iterable[Batch]) -> Iterator[Batch]:
-        for batch in batches:
-            if batch.numbered and self.upsert:
-                raise batch.table.place(0).error("--upsert needs ids; name their column with --id")
-            if batch.numbered and self.own_ids:
-                raise batch.table.place(0).error(
-                    "no id, but the index has ids of your own; name their column with --id"
-                )
-            ids = self._numbered_on(batch.ids) if batch.numbered else batch.ids
-            yield replace(batch, ids=sources.typed_ids(self.index, ids))  # type: ignore[arg-type]
-
-    def _numbered_on(self, ids: Iterable[str]) -> list[str]:
-        if self._highest is None:
-            self._highest = {}
-            for prefix, number in _numbers(map(str, self.index)):
-                self._highest[prefix] = max(number, self._highest.get(prefix, 0))
-        return [f"{prefix}{self._highest.get(prefix, 0) + n}" for prefix, n in _numbers(ids)]
-
-
-def _numbers(ids: Iterable[str]) -> Iterator[tuple[str, int]]:
-    """The prefix and number of each id like those that readers make: `7` or `part.csv:7`."""
-    for id in ids:
-        file, colon, number = id.rpartition(":")
-        if number.isdecimal() and len(number) < 100:
-            yield file + colon, int(number)
+        raise ReadError(f"{error} (the index supplied {flags(recalled)})") from error

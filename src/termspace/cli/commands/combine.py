@@ -1,16 +1,19 @@
 """`termspace combine`."""
 
+from pathlib import Path
+
 import click
 
-from termspace.cli import output, sources
+from termspace.cli import options, output, sources
+from termspace.cli.origin import Origin
 from termspace.index import Index
 
 
 @click.command()
 @click.argument("paths", metavar="INDEX...", nargs=-1, required=True)
-@click.option("-o", "--output", "path", required=True, metavar="INDEX", help="The folder to write.")
+@options.new_index
 @click.option("--renumber", is_flag=True, help="Number default ids on from one index to the next.")
-def command(paths: tuple[str, ...], path: str, renumber: bool) -> None:
+def command(paths: tuple[str, ...], path: str, overwrite: bool, renumber: bool) -> None:
     """Save several indexes as one.
 
     It scores as if their documents had been indexed together. Errors count the indexes from 0.
@@ -19,6 +22,12 @@ def command(paths: tuple[str, ...], path: str, renumber: bool) -> None:
     Example:
       termspace combine 2023.idx 2024.idx -o all.idx
     """
-    index = Index.combine([sources.open_saved(each, None) for each in paths], renumber=renumber)
-    index.save(path)
+    parts = [sources.open_saved(each, None) for each in paths]
+    index = Index.combine(parts, renumber=renumber)
+    origins = list(map(Origin.of, parts, paths))
+    origin = Origin(Path(path), origins[0].reading)
+    for each in origins:
+        origin.absorb(each)
+    index.notes |= origin.notes()
+    index.save(path, overwrite=overwrite)
     output.say(f"combined {output.counted(len(index), 'document')} into {path}")

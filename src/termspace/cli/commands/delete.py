@@ -3,6 +3,7 @@
 import click
 
 from termspace.cli import options, output, sources
+from termspace.cli.origin import Origin
 
 
 @click.command()
@@ -13,6 +14,8 @@ from termspace.cli import options, output, sources
 def command(path: str, ids: tuple[str, ...], file: str | None, threads: int | None) -> None:
     """Delete documents from an index, all or none.
 
+    Their data stays in the folder's files until `termspace compact`.
+
     \b
     Examples:
       termspace delete articles.idx 17 42
@@ -22,7 +25,11 @@ def command(path: str, ids: tuple[str, ...], file: str | None, threads: int | No
         raise click.UsageError("Give the ids to delete, or --from FILE.")
     index = sources.open_saved(path, threads)
     before = len(index)
-    index.delete(sources.typed_ids(index, dict.fromkeys([*ids, *_listed(file)])))
+    named, origin = dict.fromkeys([*ids, *_listed(file)]), Origin.of(index, path)
+    index.delete(sources.typed_ids(index, named))
+    if origin.numbered and index._state.next_id is None:  # so that `add` gives no number again
+        origin.count(named)
+        index.notes |= origin.notes()
     index.save()
     output.say(f"deleted {output.counted(before - len(index), 'document')}; {len(index):,} left")
 

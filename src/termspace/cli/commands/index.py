@@ -1,19 +1,26 @@
 """`termspace index`."""
 
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from time import perf_counter
+from typing import Any
 
 import click
 
 from termspace.analysis import Analyzer
-from termspace.cli import options, origin, output, sources
+from termspace.cli import options, output, sources
+from termspace.cli.arrival import Arrival
+from termspace.cli.origin import Origin, choices
 from termspace.index import Index
 from termspace.index.building import DEFAULT_MEMORY
+from termspace.readers import Batch
+from termspace.storage.layout import MANIFEST
 from termspace.weighting import Weighting
 
 
 @click.command()
 @click.argument("source")
-@click.option("-o", "--output", "path", required=True, metavar="INDEX", help="The folder to write.")
+@options.new_index
 @click.option("--store/--no-store", default=True, help="Keep texts, for snippets. On by default.")
 @click.option(
     "--field",
@@ -33,6 +40,7 @@ from termspace.weighting import Weighting
 def command(
     source: str,
     path: str,
+    overwrite: bool,
     store: bool,
     weights: tuple[tuple[str, str], ...],
     memory: int | None,
@@ -43,8 +51,6 @@ def command(
 ) -> None:
     """Index a file, a folder or standard input (-).
 
-    An index that is already at INDEX is replaced, once the new one is whole.
-
     \b
     Examples:
       termspace index notes/ -o notes.idx --stemmer english
@@ -52,11 +58,21 @@ def command(
       termspace index books.csv -o books.idx --field title=3 --field blurb=1
     """
     start = perf_counter()
-    fields, tally = _fields(weights, reading), origin.Tally()
+    if not overwrite and Path(path, MANIFEST).exists():  # before the source is opened
+        raise FileExistsError(f"{path} holds an index already; --overwrite replaces it")
+    fields, notes = _fields(weights, reading), dict[str, Any]()
+    origin = Origin(Path(path), choices(reading))
+
+    def noted(batches: Iterable[Batch]) -> Iterator[Batch]:
+        yield from map(Arrival(origin, source, reading).named, batches)
+        notes.update(origin.notes())
+
     with sources.reading_batches(source, reading.with_fields(fields)) as batches:
         index = Index.build(
             path,
-            **sources.side_by_side(tally.watch(batches), fields),
+            **sources.side_by_side(noted(batches), fields),
+            overwrite=overwrite,
+            notes=notes,
             analyzer=analyzer,
             weighting=weighting,
             fields=fields,
@@ -64,8 +80,6 @@ def command(
             memory=memory * 10**6 if memory else DEFAULT_MEMORY,
             threads=threads,
         )
-    origin.remember(index, reading=origin.choices(reading), numbered=tally.all_numbered)
-    index.save()
     documents = output.counted(len(index), "document")
     output.say(f"indexed {documents} into {path} in {perf_counter() - start:.1f} s")
 

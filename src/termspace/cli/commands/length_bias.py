@@ -17,7 +17,9 @@ from termspace.weighting import Weighting
 @click.option(
     "-k", type=click.IntRange(1), metavar="N", help="Hits for each query: as many as are relevant."
 )
-@click.option("-o", "--plot", metavar="FILE", help="Draw it, as .png, .svg or .pdf.")
+@click.option(
+    "-o", "--plot", metavar="FILE", callback=options.local, help="Draw it, as .png, .svg or .pdf."
+)
 @options.output_format
 @_judged.dataset()
 def command(
@@ -37,6 +39,8 @@ def command(
       termspace length-bias vaswani/ --stemmer english -o bias.png
     """
     result = length_bias(*dataset, weightings or BEFORE_AND_AFTER, **request)
+    if plot is not None:
+        result.plot(plot)
     columns = {
         "median_length": result.lengths,
         "documents": result.documents,
@@ -44,5 +48,3 @@ def command(
         **{str(model): shares for model, shares in result.retrieved.items()},
     }
     _judged.write(result, {name: values.tolist() for name, values in columns.items()}, format)
-    if plot is not None:
-        result.plot(plot)

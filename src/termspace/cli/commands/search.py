@@ -78,7 +78,7 @@ def command(
     Examples:
       termspace search notes/ "photosynthesis in the leaf"
       termspace search books.idx whales --where 'year<1900' --show year
-      termspace search books.idx --queries topics.tsv -k 1000 -w bm25 -f trec
+      termspace search books.idx --queries topics.tsv -k 1000 -w tfidf -f trec
     """
     _check_usage(path, words, queries, format, bool(show or explain))
     as_cards = format == "table" and queries is None

@@ -42,8 +42,8 @@ def command(path: str, dataset: Dataset, save: bool, format: str, **request: Any
         "untuned": result.untuned,
         "p": result.p_value,
     }
-    _judged.write(result, {name: [value] for name, value in record.items()}, format)
     if save:
         dataset.index.weighting = result.best
         dataset.index.save()
         output.say(f"the default weighting of {path} is now {result.best}")
+    _judged.write(result, {name: [value] for name, value in record.items()}, format)
