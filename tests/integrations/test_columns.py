@@ -1,15 +1,14 @@
 from datetime import datetime
 
 import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 import termspace as ts
 from termspace import _batches
 from termspace.integrations.frames import to_pandas, to_polars
-
-pd = pytest.importorskip("pandas")
-pl = pytest.importorskip("polars")
-pa = pytest.importorskip("pyarrow")
 
 TEXTS = ["red apple pie", "green apple tart", "blue sky", "deep blue sea", "red apple pie"]
 IDS = ["007", "columns", "to_pylist", "é", "x"]

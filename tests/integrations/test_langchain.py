@@ -1,13 +1,11 @@
 import pytest
-
-import termspace as ts
-
-pytest.importorskip("langchain_tests")
-
 from langchain_core.documents import Document
 from langchain_tests.integration_tests import RetrieversIntegrationTests
 from langsmith import tracing_context
 
+import termspace as ts
+from termspace.index.request import Options
+from termspace.integrations import options as narrowing
 from termspace.integrations.langchain import Retriever
 
 TEXTS = ["red apple pie", "green apple tart", "an apple a day", "deep blue sea"]
@@ -40,8 +38,68 @@ async def test_documents_come_back_as_given():
     assert await retriever.ainvoke("apple", k=1, where={"year": 2022}) == [DOCUMENTS[2]]
 
 
+def tenants(**options):
+    rows = [{"tenant": tenant, "year": year} for tenant in "ab" for year in (1, 2, 3)]
+    texts = ["apple", "apple red pie", "apple red tart cream"] * 2
+    return Retriever(index=ts.Index(texts, metadata=rows, store=True), k=9, options=options)
+
+
+def numbers(documents):
+    return sorted(int(document.id) for document in documents)
+
+
+@pytest.mark.parametrize(
+    ("name", "own", "call", "alone", "both"),
+    [
+        ("where", {"tenant": "a"}, {"year": 2}, [0, 1, 2], [1]),
+        ("where", {"tenant": "a"}, {"tenant": "b"}, [0, 1, 2], []),
+        ("where", {"tenant": "a"}, {}, [0, 1, 2], [0, 1, 2]),
+        ("where", {"tenant": "a"}, {"$or": [{"tenant": "b"}, {"year": 1}]}, [0, 1, 2], [0]),
+        ("where", {"year": {"gte": 2}}, {"year": {"gte": 0, "lt": 3}}, [1, 2, 4, 5], [1, 4]),
+        ("ids", {0, 1}, range(1, 5), [0, 1], [1]),
+        ("ids", [], [1], [], []),
+        ("ids", [1], [], [1], []),
+        ("require", "tart red", ["apple"], [2, 5], [2, 5]),
+        ("require", ["red"], "pie apple", [1, 2, 4, 5], [1, 4]),
+        ("exclude", "pie zebra", ["tart"], [0, 2, 3, 5], [0, 3]),
+        ("exclude", ["red"], "", [0, 3], [0, 3]),
+        ("min_score", 99, 0, [], []),
+        ("min_score", 0, 99, [0, 1, 2, 3, 4, 5], []),
+    ],
+)
+async def test_a_call_s_filters_narrow_the_retriever_s_own(name, own, call, alone, both):
+    retriever = tenants(**{name: own})
+    for value, expected in [(call, both), (None, alone)]:
+        found = [
+            retriever.invoke("apple", **{name: value}),
+            await retriever.ainvoke("apple", **{name: value}),
+            *retriever.batch(["apple"] * 2, **{name: value}),
+            *await retriever.abatch(["apple"] * 2, **{name: value}),
+        ]
+        assert list(map(numbers, found)) == [expected] * 6
+
+
+def test_every_filter_of_a_search_can_be_narrowed():
+    assert set(narrowing._BOTH) == set(Options.__annotations__) - {"weighting"}
+
+
+def test_a_filter_given_as_an_iterator_holds_for_every_call():
+    retriever = tenants(exclude=iter(["red"]), ids=iter([0, 1, 2]))
+    assert [numbers(retriever.invoke("apple")) for _ in range(2)] == [[0], [0]]
+
+
+def test_a_call_may_change_the_weighting_but_not_hide_a_mistake():
+    retriever = tenants(weighting="bm25", ids=[2], min_score=0)
+    retriever.score_key = "score"
+    assert retriever.invoke("red tart", weighting="nnn.nnn")[0].metadata["score"] == 2
+    with pytest.raises(TypeError, match="ids are all int"):
+        retriever.invoke("apple", ids=["2"])
+    with pytest.raises(ValueError, match="min_score"):
+        retriever.invoke("apple", min_score=float("nan"))
+
+
 def test_scores_go_in_a_copy():
-    retriever = Retriever.from_documents(DOCUMENTS, score_key="score", weighting="bm25")
+    retriever = Retriever.from_documents(DOCUMENTS, score_key="score")
     expected = ts.Index(TEXTS).search("sea", weighting="bm25")[0].score
     assert retriever.invoke("sea")[0].metadata["score"] == expected
     assert "score" not in DOCUMENTS[3].metadata

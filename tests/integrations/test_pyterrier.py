@@ -1,11 +1,9 @@
+import pandas as pd
+import pyterrier as pt
 import pytest
 
 import termspace as ts
-
-pt = pytest.importorskip("pyterrier")
-pd = pytest.importorskip("pandas")
-
-from termspace.integrations.pyterrier import Retriever  # noqa: E402
+from termspace.integrations.pyterrier import Retriever
 
 TEXTS = ["red apple pie", "green apple tart with cream", "blue sky", "deep blue sea"]
 TOPICS = pd.DataFrame(
@@ -18,7 +16,7 @@ TOPICS = pd.DataFrame(
 @pytest.mark.parametrize("copies", [1, 3])
 def test_results_are_the_index_s(ids, copies):
     index, topics = ts.Index(TEXTS, ids=ids), pd.concat([TOPICS] * copies)
-    found = Retriever(index, "bm25")(topics)
+    found = Retriever(index)(topics)
     assert list(found.columns) == ["qid", "query", "note", "docno", "score", "rank"]
     assert list(found.itertuples(False, None)) == [
         (*topic, str(hit.id), hit.score, rank)
@@ -49,6 +47,12 @@ def test_weighted_terms_and_options():
     topics = pd.DataFrame({"qid": ["1"], "query_toks": [{"apple": 1.0, "sea": 9.0}]})
     found = Retriever(index, options={"exclude": "red"})(topics)
     assert found["docno"].tolist() == ["3", "1"]
+
+
+def test_filters_hold_for_every_call_and_after_fusing():
+    retriever = Retriever(ts.Index(TEXTS), options={"exclude": iter(["tart", "sky"])})
+    for each in (retriever, retriever, (retriever % 1).compile()):
+        assert each(TOPICS)["docno"].tolist() == ["0", "3"]
 
 
 def test_no_queries_and_wrong_columns():

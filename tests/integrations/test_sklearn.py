@@ -2,13 +2,6 @@ import pickle
 
 import numpy as np
 import pytest
-
-import termspace as ts
-from termspace.postings import build
-from termspace.weighting.names import NAMED
-
-pytest.importorskip("sklearn")
-
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -17,8 +10,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.utils import estimator_checks
 
+import termspace as ts
 from termspace.integrations import counts
 from termspace.integrations.sklearn import Vectorizer
+from termspace.postings import build
+from termspace.weighting.names import NAMED
 
 
 def texts(seed, count, words):
@@ -89,6 +85,13 @@ def test_every_weighting_agrees_with_an_index_after_pickling(weighting):
     for query, row in zip(UNSEEN, vectorizer.transform_queries(UNSEEN), strict=True):
         found = dict(zip(names[row.indices], row.data, strict=True))
         assert found == pytest.approx(index.query_vector(query))
+
+
+def test_the_index_s_default_weighting_is_not_the_vectorizer_s():
+    theirs = TfidfVectorizer(analyzer=str.split).fit_transform(TRAINING)
+    assert_same(Vectorizer().fit_transform(TRAINING), theirs)
+    with pytest.raises(TypeError, match="a weighting is a name"):
+        Vectorizer(None).fit(TRAINING)
 
 
 def test_the_analyzer_and_refitting():

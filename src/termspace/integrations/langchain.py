@@ -7,19 +7,21 @@ from termspace._batches import iterate
 from termspace._extras import needs_extra
 from termspace.analysis import Analyzer
 from termspace.index import Hit, Index
+from termspace.integrations.options import narrowed, reusable
 from termspace.weighting import Weighting
 
 with needs_extra("langchain"):
     from langchain_core.documents import Document
     from langchain_core.retrievers import BaseRetriever
     from langchain_core.runnables import run_in_executor
-    from pydantic import Field, SkipValidation, model_validator
+    from pydantic import Field, SkipValidation, field_validator, model_validator
 
 
 class Retriever(BaseRetriever):
     """Searches an index built with `store=True`, or the documents given to `from_documents`.
 
-    `invoke` also takes `k` and the options of `Index.search`, for that one call.
+    `invoke` also takes `k` and the options of `Index.search`, for that one call. Its filters
+    narrow the retriever's own, and never lift them.
     """
 
     index: Index
@@ -32,6 +34,11 @@ class Retriever(BaseRetriever):
     """What to return for each id, in place of the index's stored text and metadata."""
 
     model_config = {"extra": "forbid"}  # noqa: RUF012  # a misplaced filter must not be ignored
+
+    @field_validator("options")
+    @classmethod
+    def _lasting(cls, options: dict[str, Any]) -> dict[str, Any]:
+        return reusable(options)
 
     @model_validator(mode="after")
     def _has_texts(self) -> Self:
@@ -67,7 +74,7 @@ class Retriever(BaseRetriever):
         self, query: str, *, run_manager: Any = None, **options: Any
     ) -> list[Document]:
         options.pop("verbose", None)  # LangChain's own
-        hits = self.index.search(query, **{"k": self.k, **self.options, **options})
+        hits = self.index.search(query, **narrowed({"k": self.k, **self.options}, options))
         return [self._document(hit) for hit in hits]
 
     async def _aget_relevant_documents(

@@ -12,6 +12,7 @@ from termspace._extras import needs_extra
 from termspace.index import Index
 from termspace.index.hits import IndexHits
 from termspace.integrations.frames import joined, places
+from termspace.integrations.options import reusable
 from termspace.weighting import Weighting
 
 with needs_extra("pyterrier"):
@@ -46,7 +47,7 @@ class Retriever(pt.Transformer):
         self.weighting = weighting
         self.num_results = check_integer("num_results", num_results, 0)
         self.threads = threads
-        self.options = options
+        self.options = options and reusable(options)
 
     def transform(self, inp: pd.DataFrame) -> pd.DataFrame:
         with pt.validate.any(inp) as accepted:

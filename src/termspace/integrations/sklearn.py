@@ -15,7 +15,7 @@ from termspace.index.settings import Settings
 from termspace.integrations.counts import Counts, Fitted, count, frequencies
 from termspace.postings._sorting import sort_strings
 from termspace.vectors.forward import starts_of
-from termspace.weighting import SklearnTfidf, Weighting
+from termspace.weighting import SklearnTfidf, Weighting, resolve
 
 with needs_extra("sklearn"):
     from sklearn import get_config  # isort: skip  # first, so that an error names it
@@ -88,7 +88,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         return tags
 
     def _fit(self, texts: Iterable[Any]) -> list[Counts]:
-        settings = Settings.checked(self.analyzer, self.weighting)
+        settings = Settings.checked(self.analyzer, resolve(self.weighting))
         self._check_parameters()
         terms, runs = count(texts, settings.analyzer)
         df, cf = frequencies(runs, len(terms))

@@ -1,0 +1,46 @@
+"""A retriever's own search options, which hold for every call."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from termspace._batches import iterate
+from termspace.postings.ids import Id, Ids
+
+
+def reusable(options: Mapping[str, Any]) -> dict[str, Any]:
+    """With lists in place of iterators, which the first search would use up."""
+    return {
+        name: list(value) if isinstance(value, Iterator) else value
+        for name, value in options.items()
+    }
+
+
+def narrowed(own: Mapping[str, Any], call: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of one call. A hit must pass the filters of both; None changes nothing."""
+    options = dict(own)
+    for name, value in call.items():
+        if own.get(name) is None:
+            options[name] = value
+        elif value is not None:
+            options[name] = _BOTH[name](own[name], value) if name in _BOTH else value
+    return options
+
+
+def _shared_ids(own: Any, call: Any) -> list[Id]:
+    allowed = Ids.of(list(iterate("ids", own)))
+    asked = Ids.of(list(iterate("ids", call)), allowed.kind if len(allowed) else None)
+    return list(set(allowed.values.tolist()).intersection(asked.values.tolist()))
+
+
+def _words(name: str, *each: Any) -> list[str]:
+    lists = (words.split() if isinstance(words, str) else iterate(name, words) for words in each)
+    return [word for words in lists for word in words]
+
+
+_BOTH: dict[str, Callable[[Any, Any], Any]] = {
+    "where": lambda own, call: {"$and": [own, call]},
+    "ids": _shared_ids,
+    "require": lambda own, call: _words("require", own, call),
+    "exclude": lambda own, call: _words("exclude", own, call),
+    "min_score": lambda own, call: max(call, own),  # in this order, a call's NaN is still refused
+}
