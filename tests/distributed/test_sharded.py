@@ -4,21 +4,19 @@ import json
 import os
 import random
 import shutil
+from functools import partial
 from itertools import chain, pairwise
 
+import dask
+import dask.bag
+import distributed
 import numpy as np
+import psutil
 import pytest
 from oracle import assert_identical
 
 import termspace as ts
-
-distributed = pytest.importorskip("distributed")
-
-import dask  # noqa: E402
-import dask.bag  # noqa: E402
-import psutil  # noqa: E402
-
-from termspace.distributed import ShardedIndex, opened, searching, sharded  # noqa: E402
+from termspace.distributed import ShardedIndex, building, opened, searching, sharded
 
 SIZE = 300
 _random = random.Random(0)
@@ -38,14 +36,17 @@ ROWS = [{"year": n % 9} if n > 150 else None for n in range(SIZE)]
 QUERIES = [text(_random.randrange(SIZE), _random.randrange(9)) + " zebra" for _ in range(13)]
 QUERIES += ["", ["w1", "w33"], {"w1": -1.0, "w30": 2.0, "w2": 0.0}]
 WEIGHTINGS = [
-    *("default", "ltc.ltc", "Lnu.ltu", "apb.ann", "bm25", "bm25-robertson", "dirichlet"),
+    *("tfidf", "ltc.ltc", "Lnu.ltu", "apb.ann", "bm25", "bm25-robertson", "dirichlet"),
     *("pivoted", "sklearn", ts.Smart("atc.ltc", slope=0.3)),
 ]
 
 
 @pytest.fixture(scope="module")
 def client():
-    with sharded.local_cluster(2) as cluster, distributed.Client(cluster) as client:
+    with (
+        sharded.local_cluster(2) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
         yield client
 
 
@@ -150,15 +151,155 @@ def test_files_with_ids_fields_and_metadata(client, tmp_path):
 
 def test_a_failed_build_keeps_the_old_index_and_a_good_one_replaces_it(client, tmp_path):
     assert ShardedIndex.build(tmp_path, [], client=client).search("w1") == []
-    ShardedIndex.build(tmp_path, bag(TEXTS), client=client)
+    replace = partial(ShardedIndex.build, tmp_path, client=client, overwrite=True)
+    replace(bag(TEXTS))
     assert len(os.listdir(tmp_path)) == 2
     with pytest.raises(ValueError, match="kind of the metadata field 'x'"):
         rows = bag([{"x": 1}, {"x": "a"}], [1])
-        ShardedIndex.build(tmp_path, bag(["a", "b"], [1]), metadata=rows, client=client)
+        replace(bag(["a", "b"], [1]), metadata=rows)
     assert len(os.listdir(tmp_path)) == 2
     with pytest.raises(TypeError, match="partition 1"):
-        ShardedIndex.build(tmp_path, bag(["a", None], [1]), client=client)
+        replace(bag(["a", None], [1]))
     assert_same(ShardedIndex.open(tmp_path, client=client), ts.Index(TEXTS))
+
+
+def test_only_overwrite_and_a_document_replace_an_index(client, tmp_path, monkeypatch):
+    folder, blank = tmp_path / "index", tmp_path / "blank.txt"
+    blank.touch()
+    ShardedIndex.build(folder, bag(TEXTS), client=client)
+    before = sorted(folder.rglob("*"))
+    monkeypatch.setattr(sharded, "local_cluster", lambda: pytest.fail("work was begun"))
+    for source in ([], bag(["w1"], [])):
+        with pytest.raises(FileExistsError, match="overwrite=True") as refusal:
+            ShardedIndex.build(folder, source)
+        assert refusal.value.filename == str(folder)
+    for source in ([], iter([]), [blank], bag([], [])):
+        with pytest.raises(ValueError, match="no documents"):
+            ShardedIndex.build(folder, source, client=client, overwrite=True)
+    assert sorted(folder.rglob("*")) == before
+    assert_same(ShardedIndex.open(folder, client=client), ts.Index(TEXTS))
+
+
+def test_a_damaged_catalog_is_replaced_only_with_overwrite(client, tmp_path):
+    ShardedIndex.build(tmp_path, bag(["w1"], []), client=client)
+    next(tmp_path.glob("catalog/*.json")).write_text("damaged")
+    with pytest.raises(FileExistsError):
+        ShardedIndex.build(tmp_path, bag(TEXTS), client=client)
+    assert len(ShardedIndex.build(tmp_path, bag(TEXTS), client=client, overwrite=True)) == SIZE
+
+
+def after_the_workers(monkeypatch, action):
+    """Do this once, when the next build or addition has written its files but not committed."""
+    join = building._join
+
+    def joined(*arguments):
+        monkeypatch.setattr(building, "_join", join)
+        vocabulary = join(*arguments)
+        action()
+        return vocabulary
+
+    monkeypatch.setattr(building, "_join", joined)
+
+
+@pytest.mark.parametrize(
+    ("slow", "quick"), [("first", "first"), ("build", "build"), ("build", "add"), ("add", "build")]
+)
+def test_of_two_writers_at_once_the_later_is_refused(client, tmp_path, monkeypatch, slow, quick):
+    writers = {"first": partial(ShardedIndex.build, tmp_path, client=client)}
+    if slow != "first":
+        writers["add"] = writers["first"](bag(["old"], [])).add
+        writers["build"] = partial(writers["first"], overwrite=True)
+    after_the_workers(monkeypatch, lambda: writers[quick](bag(["quick"], [])))
+    with pytest.raises(ts.ConflictError, match="another writer"):
+        writers[slow](bag(["slow"], []))
+    index = ShardedIndex.open(tmp_path, client=client)
+    assert [len(index.search(word)) for word in ("quick", "slow")] == [1, 0]
+    assert len(os.listdir(tmp_path)) == 1 + len(index.shards)
+
+
+def test_a_worker_that_cannot_see_the_folder_fails_the_build(client, tmp_path, monkeypatch):
+    folder, away = tmp_path / "index", tmp_path / "away"
+    ShardedIndex.build(folder, bag(TEXTS), client=client)
+    build_shards = building._build_shards
+
+    def with_the_workers_own_disk(*arguments):
+        folder.rename(away)
+        try:
+            return build_shards(*arguments)
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+            away.rename(folder)
+
+    monkeypatch.setattr(building, "_build_shards", with_the_workers_own_disk)
+    with pytest.raises(FileNotFoundError, match="this worker cannot see"):
+        ShardedIndex.build(folder, bag(["w1"], []), client=client, overwrite=True)
+    assert_same(ShardedIndex.open(folder, client=client), ts.Index(TEXTS))
+
+
+def test_shards_that_the_client_cannot_see_are_not_committed(client, tmp_path, monkeypatch):
+    """As when a worker's writes go to a container's own layer."""
+    ShardedIndex.build(tmp_path, bag(TEXTS, []), client=client)
+    old = set(tmp_path.glob("*/0-*"))
+    after_the_workers(monkeypatch, lambda: shutil.rmtree(*set(tmp_path.glob("*/0-*")) - old))
+    with pytest.raises(FileNotFoundError, match="the client cannot see"):
+        ShardedIndex.build(tmp_path, bag(["w1"], []), client=client, overwrite=True)
+    assert_same(ShardedIndex.open(tmp_path, client=client), ts.Index(TEXTS))
+
+
+@pytest.mark.parametrize("change", ["add", "overwrite"])
+def test_files_that_a_worker_has_mapped_outlast_a_commit(client, tmp_path, change):
+    """Over NFS a deleted file is lost to other hosts' maps. Cutting it short does that here."""
+    folder, aliases = tmp_path / "index", tmp_path / "aliases"
+    texts = [" ".join(f"t{n}x{m}" for m in range(200)) for n in range(SIZE)]  # enough to be mapped
+    queries, one = ["t1x1 t299x1", "t2x2 t298x2"], ts.Index(texts)
+    writer = ShardedIndex.build(folder, bag(texts, [150]), client=client)
+    reader = ShardedIndex.open(folder, client=client, scatter="shards")
+    assert_same(reader, one, queries=queries[:1])
+    processes = client.run(os.getpid)
+    aliases.mkdir()
+    files = {path: aliases / path.name for path in folder.rglob("*.tsbundle")}
+    for path, alias in files.items():
+        alias.hardlink_to(path)
+
+    if change == "add":
+        writer.add(bag(["w1"], []))
+    else:
+        writer = ShardedIndex.build(folder, bag(["w1"], []), client=client, overwrite=True)
+    for path, alias in files.items():
+        if not path.exists():
+            os.truncate(alias, 0)
+    assert_same(reader, one, queries=queries)
+    assert client.run(os.getpid) == processes
+
+    reader.close()
+    writer.add(bag(["w2"], []))
+    assert set(folder.glob("*/[0-9]*")) == set(writer.shards)
+    assert len(list(folder.glob("*/vocabulary-*"))) == 1
+
+
+def test_a_symbolic_link_is_followed_by_refresh(client, tmp_path):
+    for word in ("old", "new"):
+        ShardedIndex.build(tmp_path / word, bag([word], []), client=client)
+    link = tmp_path / "live"
+    link.symlink_to("old")
+    index = ShardedIndex.open(link, client=client)
+    link.unlink()
+    link.symlink_to("new")
+    with pytest.raises(ts.ConflictError, match="refresh"):
+        index.add(bag(["more"], []))
+    assert index.refresh()
+    assert len(index.search("new")) == 1
+
+
+def test_a_url_is_no_path(client, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ValueError, match="URL"):
+        ShardedIndex.build("s3://bucket/index", bag(TEXTS), client=client)
+    with pytest.raises(ValueError, match="URL"):
+        ShardedIndex.open("s3://bucket/index", client=client)
+    assert os.listdir() == []
+    with pytest.raises(ValueError, match="URL"):
+        ShardedIndex.build("index", ["s3://bucket/part.txt"], client=client)
 
 
 def cut_short(shard):
@@ -167,7 +308,9 @@ def cut_short(shard):
 
 
 @pytest.mark.parametrize("scatter", ["queries", "shards"])
-@pytest.mark.parametrize("harm", [shutil.rmtree, cut_short, ts.Index(["w1"]).save])
+@pytest.mark.parametrize(
+    "harm", [shutil.rmtree, cut_short, lambda shard: ts.Index(["w1"]).save(shard, overwrite=True)]
+)
 def test_a_missing_or_damaged_shard_is_named(client, tmp_path, harm, scatter):
     index = ShardedIndex.build(tmp_path, bag(TEXTS), client=client, scatter=scatter)
     harm(index.shards[1])
@@ -219,18 +362,6 @@ def test_a_killed_worker_costs_no_results(client, tmp_path, moment):
     assert_same(index, one, queries=[*QUERIES * 2, "w2 boom", *QUERIES])
     assert not fuse.exists()
     assert len(list(index.shards[0].parent.glob("[0-9]*"))) == 3
-
-
-def test_without_a_client_a_cluster_runs_on_loopback_until_closed(tmp_path, monkeypatch):
-    monkeypatch.setattr(sharded, "thread_count", lambda workers: 1)
-    with ShardedIndex.build(tmp_path, bag(TEXTS)) as index:
-        assert_same(index, ts.Index(TEXTS))
-        (worker,) = map(psutil.Process, index.client.run(os.getpid).values())
-        sockets = [*psutil.Process().net_connections(), *worker.net_connections()]
-        assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
-    worker.wait(10)
-    with pytest.raises(ValueError, match="closed"):
-        index.search("w1")
 
 
 def test_bad_arguments(client, tmp_path):

@@ -3,31 +3,40 @@
 # Much of Dask has no annotations.
 # mypy: allow-untyped-calls
 
+import errno
 import shutil
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from threading import Semaphore
 from typing import Any, get_args
 
 from dask.delayed import delayed
-from distributed import Client, as_completed
+from distributed import Client, as_completed, get_worker
 
 from termspace._batches import chunked
+from termspace._machine import memory_limit
 from termspace.distributed.catalog import Catalog, Shard
+from termspace.distributed.leases import remove_unless_leased
 from termspace.distributed.opened import read_shard
 from termspace.distributed.sources import Input
 from termspace.distributed.statistics import TermCounts
 from termspace.errors import ConflictError
-from termspace.index import building
+from termspace.index import building, saving
 from termspace.index.combining import NUMBERED, id_kind, refuse_shared_ids
 from termspace.index.settings import Settings
 from termspace.index.state import State
 from termspace.postings.bundle import random_name
-from termspace.storage.durable import discard, sync_folder
+from termspace.storage.commits import VACANT
+from termspace.storage.durable import sync_folder
 from termspace.weighting.terms import Statistic
 
 FAN_IN = 8
+BUILD_SHARE = 0.4  # of a worker's memory: Python and the input need some, and Dask pauses at 0.8
+
+_turns: dict[str, Semaphore] = {}  # by the address of the worker
 
 
 @dataclass(frozen=True)
@@ -42,18 +51,25 @@ class Addition:
     settings: Settings
     memory: int
 
+    @property
+    def home(self) -> Path:
+        return self.catalog.folder / self.name
+
     def build_shard(self, number: int, source: Input, *partitions: Any) -> Shard:
         path = f"{self.name}/{number}-{random_name()[:8]}"
         folder, settings = self.catalog.folder / path, replace(self.settings, threads=1)
+        turn, room = _share_of_worker()
         try:
-            columns = source.file.columns(bool(settings.fields)) if source.file else partitions
-            state, commit = building.build(
-                folder,
-                settings,
-                State(settings).chunks(*columns),
-                given_ids=columns[1] is not None,
-                memory=self.memory,
-            )
+            _must_see(self.home, "this worker")
+            with turn:
+                columns = source.file.columns(bool(settings.fields)) if source.file else partitions
+                state, commit = building.build(
+                    folder,
+                    settings,
+                    State(settings).chunks(*columns),
+                    given_ids=columns[1] is not None,
+                    memory=min(self.memory, room),
+                )
         except Exception as error:
             error.add_note(f"while building the shard of {source.label}")
             raise
@@ -78,8 +94,9 @@ class Addition:
 
     def write_counts(self, counts: TermCounts) -> tuple[str, str]:
         path = f"{self.name}/vocabulary-{random_name()[:8]}.tsbundle"
+        _must_see(self.home, "this worker")
         checksum = counts.write(self.catalog.folder / path)
-        sync_folder(self.catalog.folder / self.name)
+        sync_folder(self.home)
         return path, checksum
 
     def check_ids(self) -> None:
@@ -88,22 +105,33 @@ class Addition:
         refuse_shared_ids(parts)
 
 
+def _share_of_worker() -> tuple[Semaphore, int]:
+    """What keeps this worker's builds at once to those that fit, and the bytes for each."""
+    worker = get_worker()
+    room = int(BUILD_SHARE * (worker.memory_manager.memory_limit or memory_limit()))
+    at_once = max(1, min(worker.state.nthreads, room // building.LEAST_MEMORY))
+    turn = _turns.setdefault(worker.address, Semaphore(at_once))
+    return turn, max(building.LEAST_MEMORY, room // at_once)
+
+
+def _must_see(path: Path, who: str) -> None:
+    """`path` has a random name and another process made it, so only a shared folder has it."""
+    if not path.exists():
+        reason = f"the client and the workers must share the folder, but {who} cannot see"
+        raise FileNotFoundError(errno.ENOENT, reason, str(path))
+
+
 def add(
     client: Client, addition: Addition, inputs: Sequence[Input], advance: Callable[[int], None]
 ) -> Catalog:
     """Build the inputs' shards and commit them after the catalog's own, all or none."""
-    old = addition.catalog
-    home = old.folder / addition.name
-    home.mkdir(exist_ok=True)
+    old, home = addition.catalog, addition.home
+    home.mkdir()
     try:
-        shards = _build_shards(client, addition, inputs, advance)
-        new = replace(old, shards=(*old.shards, *(shard for shard in shards if shard.documents)))
-        if len(new.shards) > len(old.shards):
-            vocabulary = _join(client, replace(addition, catalog=new), len(old.shards))
-            new = replace(new, vocabulary=vocabulary)
+        new = _extended(client, addition, inputs, advance)
     except BaseException as error:
         shutil.rmtree(home, ignore_errors=True)
-        if isinstance(error, Exception) and old.commit and not old.is_current():
+        if isinstance(error, Exception) and not old.is_new and not old.is_current():
             raise _overtaken(old) from error
         raise
     sync_folder(old.folder)
@@ -112,23 +140,38 @@ def add(
     except ConflictError:  # after any other error, the commit may have reached the disk
         shutil.rmtree(home, ignore_errors=True)
         raise _overtaken(old) from None
-    spare = {f"{addition.name}/{path.name}" for path in home.iterdir()} | old.paths
-    remove(old.folder, spare - new.paths)
+    for path in new.retired:
+        remove_unless_leased(old.folder / path)
+    with suppress(OSError):
+        home.rmdir()  # if nothing was added
     return new
 
 
+def _extended(
+    client: Client, addition: Addition, inputs: Sequence[Input], advance: Callable[[int], None]
+) -> Catalog:
+    """The catalog with the inputs' shards, whose files are all written."""
+    old = addition.catalog
+    if old.is_new:
+        saving.save(State(addition.settings), old.folder / old.settings, None)
+    shards = [each for each in _build_shards(client, addition, inputs, advance) if each.documents]
+    new = replace(old, shards=(*old.shards, *shards))
+    if shards:
+        vocabulary = _join(client, replace(addition, catalog=new), len(old.shards))
+        new = replace(new, vocabulary=vocabulary)
+    elif old.is_new and old.id != VACANT:
+        raise ValueError(f"the source has no documents, so the index in {old.folder} was kept")
+    written = {f"{addition.name}/{path.name}" for path in addition.home.iterdir()}
+    for path in new.paths - old.paths:
+        _must_see(old.folder / path, "the client")
+    return replace(new, retired=(old.retired | old.paths | written) - new.paths)
+
+
 def _overtaken(catalog: Catalog) -> ConflictError:
+    advice = "Build again" if catalog.is_new else "Call refresh() first"
     return ConflictError(
-        f"another writer has changed {catalog.folder}; nothing was added. Call refresh() first"
+        f"another writer has changed {catalog.folder}; nothing was added. {advice}"
     )
-
-
-def remove(folder: Path, paths: set[str]) -> None:
-    for path in (folder / path for path in paths):
-        if path.is_dir():
-            shutil.rmtree(path, ignore_errors=True)
-        else:
-            discard([path])
 
 
 def _build_shards(

@@ -6,6 +6,7 @@ Each build or addition writes into a folder of its own, which counts only once i
 import errno
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple, Self
 from termspace import storage
 from termspace.errors import CorruptIndexError
 from termspace.index.combining import joint_id_kind, joint_kinds
+from termspace.postings.bundle import random_name
 from termspace.storage import Commit, layout
 
 CATALOG = "catalog"
@@ -40,7 +42,22 @@ class Catalog:
     settings: str  # the path of an empty index that has them
     shards: tuple[Shard, ...] = ()
     vocabulary: tuple[str, str] | None = None  # the path and checksum of the summed df and cf
-    commit: Commit | None = None
+    commit: Commit | None = None  # the one that holds this catalog, or that it is to replace
+    retired: frozenset[str] = frozenset()  # paths of earlier commits that may still be on disk
+
+    @classmethod
+    def replacing(cls, folder: Path, overwrite: bool) -> Self:
+        """An empty catalog, to take the place of whatever the folder holds now."""
+        _claim(folder)
+        try:
+            base = storage.occupant(folder / CATALOG, overwrite)
+        except FileExistsError as error:
+            raise FileExistsError(error.errno, error.strerror, str(folder)) from None
+        new = cls(folder, f"{random_name()}/settings", commit=base)
+        with suppress(FileNotFoundError, CorruptIndexError):
+            old = cls.load(folder)
+            new = replace(new, retired=old.retired | old.paths)
+        return new
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -51,8 +68,9 @@ class Catalog:
             content = commit.content
             shards = tuple(Shard(**shard) for shard in content["shards"])
             vocabulary = content["vocabulary"] and tuple(content["vocabulary"])
-            catalog = cls(folder, content["settings"], shards, vocabulary, commit)
-            if not all(map(_MEMBER.fullmatch, catalog.paths)):
+            retired = frozenset(content.get("retired", ()))
+            catalog = cls(folder, content["settings"], shards, vocabulary, commit, retired)
+            if not all(map(_MEMBER.fullmatch, catalog.paths | retired)):
                 raise ValueError("it lists a path that is not its own")
         except (KeyError, TypeError, ValueError) as error:
             raise CorruptIndexError(f"{folder / CATALOG} is damaged: {error!r}") from error
@@ -60,18 +78,29 @@ class Catalog:
 
     def committed(self) -> Self:
         """Make this the folder's catalog, unless another has replaced the one it was made from."""
+        retired = {path for path in self.retired - self.paths if (self.folder / path).exists()}
         content: dict[str, Any] = {
             "settings": self.settings,
             "shards": [shard._asdict() for shard in self.shards],
             "vocabulary": self.vocabulary,
+            "retired": sorted(retired),
         }
         commit = storage.commit(self.folder / CATALOG, content, [], base=self.commit)
-        return replace(self, commit=commit)
+        return replace(self, commit=commit, retired=frozenset(retired))
 
     @property
     def id(self) -> str:
         assert self.commit
         return self.commit.id
+
+    @property
+    def is_new(self) -> bool:
+        """Whether this has come from `replacing`, and has yet to be committed."""
+        return not (self.commit and self.commit.content)
+
+    def next_name(self) -> str:
+        """The folder for the next shards. The first go beside the settings."""
+        return self.settings.partition("/")[0] if self.is_new else random_name()
 
     def is_current(self) -> bool:
         return storage.current_id(self.folder / CATALOG) == self.id
@@ -91,7 +120,7 @@ class Catalog:
         return joint_kinds({shard.label: shard.metadata_kinds for shard in self.shards})
 
 
-def claim(folder: Path) -> None:
+def _claim(folder: Path) -> None:
     """Create the folder, or make sure that it holds only a sharded index or the remains of one."""
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / CATALOG / layout.MANIFEST).exists():

@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 
 from termspace._lazy import remember
 from termspace.distributed.catalog import Catalog, Shard
+from termspace.distributed.leases import Lease
 from termspace.distributed.statistics import SharedCollection
 from termspace.errors import ConflictError, CorruptIndexError
 from termspace.index import saving
@@ -34,6 +35,7 @@ _shards: "WeakValueDictionary[Hashable, Snapshot]" = WeakValueDictionary()
 
 def read_shard(folder: Path, shard: Shard, settings: Settings) -> Snapshot:
     """Verify and map a shard."""
+    lease = Lease(folder / shard.path)
     try:
         state, commit = saving.load(
             folder / shard.path, settings.analyzer.tokenizer, settings.weighting
@@ -42,6 +44,7 @@ def read_shard(folder: Path, shard: Shard, settings: Settings) -> Snapshot:
         raise CorruptIndexError(f"{shard.label} cannot be read: {error}") from error
     if commit.id != shard.commit:
         raise CorruptIndexError(f"{shard.label} has been changed since it joined {folder}")
+    lease.keep_while_mapped(commit.bundles.values())
     for bundle in commit.bundles.values():
         release_pages(bundle)
     return state.snapshot
@@ -53,7 +56,7 @@ def open_group(catalog: Catalog, group: range, settings: Settings) -> State:
     with _opening:
         try:
             found = remember(_groups, key, lambda: _open(catalog, group, settings), KEPT_GROUPS)
-        except CorruptIndexError as error:
+        except (CorruptIndexError, OSError) as error:  # NFS calls a deleted file stale
             if catalog.is_current():
                 raise
             raise ConflictError(

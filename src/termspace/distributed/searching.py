@@ -79,9 +79,10 @@ class Scattering:
 
     def __init__(self, client: Client, job: Job, scatter: Scatter, means: Means) -> None:
         """`means` are those already known for the job's catalog and weighting; it may grow."""
-        if not (threads := client.nthreads()):
-            client.wait_for_workers(1)
-            threads = client.nthreads()
+        while not (threads := client.nthreads()):
+            # An adaptive cluster starts a worker only for a task that is waiting.
+            summons = client.submit(int, pure=False)
+            summons.result()
         limits = [each["memory_limit"] for each in client.scheduler_info()["workers"].values()]
         room = int(MEMORY_SHARE * min(filter(None, limits), default=2**62))
         settings = replace(job.settings, cache_bytes=min(job.settings.cache_bytes, room))

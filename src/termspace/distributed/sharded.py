@@ -5,52 +5,35 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from operator import length_hint
 from pathlib import Path
 from typing import Any, NamedTuple, Self, Unpack
 
-from dask import config
 from dask.bag import Bag
-from distributed import Client, LocalCluster
+from distributed import Client
 
-from termspace._batches import iterate, thread_count
-from termspace._checks import check_integer
+from termspace._batches import iterate
+from termspace._checks import check_integer, local_path
 from termspace._lazy import remember
 from termspace._progress import progress_bar
 from termspace.analysis import Analyzer
 from termspace.distributed import building, sources
-from termspace.distributed.catalog import Catalog, claim
+from termspace.distributed.catalog import Catalog
+from termspace.distributed.cluster import local_cluster
 from termspace.distributed.opened import close_folder
 from termspace.distributed.results import Found, GatheredBatch
 from termspace.distributed.searching import Job, Means, Scatter, Scattering
-from termspace.errors import CorruptIndexError
+from termspace.errors import ConflictError, CorruptIndexError
 from termspace.index import Batch, Hits, saving
 from termspace.index.building import DEFAULT_MEMORY, Budget
 from termspace.index.request import Options, Query
 from termspace.index.settings import Settings
-from termspace.index.state import State
-from termspace.postings.bundle import random_name
 from termspace.scoring.cache import DEFAULT_CACHE_BYTES, KEPT_WEIGHTINGS
 from termspace.weighting import Weighting, resolve
 
 Source = Bag | Iterable[str | os.PathLike[str]]
-
-
-def local_cluster(workers: int | None = None) -> LocalCluster:
-    """A process for each CPU. Nothing listens beyond loopback, and there is no dashboard."""
-    # Both of these wake every few milliseconds, to feed a dashboard, and take time from searches.
-    quiet = {"distributed.worker.profile.enabled": False, "distributed.admin.tick.interval": "1s"}
-    with config.set(quiet):
-        return LocalCluster(
-            n_workers=thread_count(workers),
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            worker_dashboard_address=None,
-            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        )
 
 
 class _View(NamedTuple):
@@ -68,13 +51,19 @@ class ShardedIndex:
     """
 
     def __init__(
-        self, catalog: Catalog, settings: Settings, client: Client | None, scatter: Scatter
+        self,
+        path: Path,
+        catalog: Catalog,
+        settings: Settings,
+        client: Client | None,
+        scatter: Scatter,
     ) -> None:
         if scatter not in ("queries", "shards", None):
             raise ValueError(f"scatter must be 'queries', 'shards' or None, not {scatter!r}")
         if client is not None and not isinstance(client, Client):
             raise TypeError(f"client must be a dask.distributed Client, not {client!r}")
         self._view, self._scatter = _View(catalog, settings, {}), scatter
+        self._path = path  # as it was given: a symbolic link may come to point elsewhere
         self._own_weighting: Weighting | None = None
         self._closing = ExitStack()
         if client is None:
@@ -82,7 +71,7 @@ class ShardedIndex:
             client = Client(cluster, set_as_default=False)
             self._closing.callback(client.close)
         else:
-            self._closing.callback(_release, client, catalog.folder)
+            self._closing.callback(lambda: _release(client, self._view.catalog.folder))
         self._client: Client | None = client
 
     @classmethod
@@ -98,30 +87,28 @@ class ShardedIndex:
         store: bool = False,
         cache_bytes: int = DEFAULT_CACHE_BYTES,
         scatter: Scatter = None,
+        overwrite: bool = False,
         **adding: Any,
     ) -> Self:
-        """Build a shard for each file, or each partition of a bag, replacing any in the folder.
+        """Build a shard for each file, or each partition of a bag.
 
         Args:
             client: Its workers must see the folder at this path. By default, a local cluster.
             scatter: "queries" has every worker search all shards; "shards" divides the shards
                 among the workers. By default it is "queries" whenever the shards fit a worker.
+            overwrite: Replace a sharded index that is in the folder. An empty source never does.
             adding: The options of `add`.
 
         The other arguments are those of `Index`.
         """
         settings = Settings.checked(analyzer, weighting, fields, store, False, None, cache_bytes)
-        home, name = Path(folder).resolve(), random_name()
-        claim(home)
-        replaced: set[str] = set()
-        with suppress(FileNotFoundError, CorruptIndexError):
-            replaced = {path.partition("/")[0] for path in Catalog.load(home).paths}
-        index = cls(Catalog(home, f"{name}/settings"), settings, client, scatter)
+        path = local_path(folder).absolute()
+        catalog = Catalog.replacing(path.resolve(), overwrite)
+        index = cls(path, catalog, settings, client, scatter)
         with ExitStack() as on_failure:
             on_failure.callback(index.close)
             index.add(source, **adding)
             on_failure.pop_all()
-        building.remove(home, replaced)
         return index
 
     @classmethod
@@ -136,12 +123,13 @@ class ShardedIndex:
         scatter: Scatter = None,
     ) -> Self:
         """Read the list of shards. A worker checks each shard when it first searches it."""
-        catalog = Catalog.load(Path(folder).resolve())
+        path = local_path(folder).absolute()
+        catalog = Catalog.load(path.resolve())
         model = None if weighting is None else resolve(weighting)
         saved = _saved_settings(catalog, tokenizer, model)
         limit = check_integer("cache_bytes", cache_bytes, 0)
         settings = replace(saved, weighting=saved.model(model), cache_bytes=limit)
-        index = cls(catalog, settings, client, scatter)
+        index = cls(path, catalog, settings, client, scatter)
         index._own_weighting = model
         return index
 
@@ -161,31 +149,31 @@ class ShardedIndex:
             source: A list of files, or a bag of documents.
             ids, metadata: For a bag, bags that are partitioned as it is.
             reading: For files, the options of `termspace.readers.read_documents`.
-            memory: The bytes that the build of one shard may use.
+            memory: The most bytes that the build of one shard may use; less on a small worker.
             progress: Show a bar. By default, only for long work on a terminal.
         """
         catalog, settings, _ = self._view
+        if self._path.resolve() != catalog.folder:
+            raise ConflictError(f"{self._path} now points to another folder; call refresh() first")
         Budget.of(memory, 1)
         inputs = sources.inputs(source, ids, metadata, reading, settings.fields)
         with progress_bar(progress, "Building", "shards", len(inputs)) as advance:
-            name = random_name()
-            if catalog.commit is None:
-                name = catalog.settings.partition("/")[0]
-                saving.save(State(settings), catalog.folder / catalog.settings, None)
-            addition = building.Addition(catalog, name, settings, memory)
+            addition = building.Addition(catalog, catalog.next_name(), settings, memory)
             self._view = _View(building.add(self.client, addition, inputs, advance), settings, {})
 
     def refresh(self) -> bool:
         """Take in what another writer has committed, and return whether there was anything."""
-        catalog, ours, _ = self._view
-        if catalog.is_current():
+        (old, ours, _), folder = self._view, self._path.resolve()
+        if folder == old.folder and old.is_current():
             return False
-        catalog = Catalog.load(catalog.folder)
+        catalog = Catalog.load(folder)
         saved = _saved_settings(catalog, ours.analyzer.tokenizer, ours.weighting)
         model = saved.model(self._own_weighting)
         self._view = _View(
             catalog, replace(saved, weighting=model, cache_bytes=ours.cache_bytes), {}
         )
+        if folder != old.folder and self._client:
+            _release(self._client, old.folder)
         return True
 
     def search(self, query: Query, k: int = 10, **options: Unpack[Options]) -> Hits:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from dask.bag import Bag
 
 from termspace._batches import iterate
+from termspace._checks import local_path
 from termspace.readers import read_documents
 
 Columns = tuple[Any, Any, Any]  # documents, ids and metadata, as `Index` takes them
@@ -62,7 +63,7 @@ def inputs(
     paths = [os.fspath(path) for path in iterate("source", source)]
     for path in paths:
         read_documents(path, **options)  # checks the options, and reads nothing
-    return [Input(path, File(os.path.abspath(path), options)) for path in paths]
+    return [Input(path, File(str(local_path(path).absolute()), options)) for path in paths]
 
 
 def _partitions(bags: dict[str, Any]) -> list[Input]:

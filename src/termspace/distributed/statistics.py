@@ -10,6 +10,7 @@ from termspace import storage
 from termspace._arrays import Floats, Ints
 from termspace._lazy import lazy
 from termspace.distributed.catalog import Catalog
+from termspace.distributed.leases import Lease
 from termspace.postings._sorting import sort_strings
 from termspace.postings._strings import Strings
 from termspace.postings.bundle import Bundle
@@ -51,7 +52,10 @@ class TermCounts(NamedTuple):
     def read(catalog: Catalog) -> "TermCounts":
         assert catalog.vocabulary
         path, checksum = catalog.vocabulary
-        arrays = storage.read_bundle(catalog.folder / path, checksum).arrays
+        lease = Lease(catalog.folder / path)
+        bundle = storage.read_bundle(catalog.folder / path, checksum)
+        lease.keep_while_mapped([bundle])
+        arrays = bundle.arrays
         terms = Strings(arrays["data"], arrays["offsets"])
         terms.check(ascending=True)
         return TermCounts(terms, arrays["df"], arrays["cf"])
