@@ -15,8 +15,9 @@ import pytest
 from distributed.comm import connect
 
 import termspace as ts
-from termspace.distributed import ShardedIndex, cluster
+from termspace.distributed import ShardedIndex, cluster, statistics
 from termspace.index import building
+from termspace.postings import build
 
 TEXTS = ["apple pie", "apple tart", "blue sea", "deep sea"]
 BAG = dask.bag.from_sequence(TEXTS, npartitions=4)
@@ -112,13 +113,13 @@ def test_its_workers_fit_the_container(monkeypatch, cpus, megabytes, workers):
     ("limit", "asked", "given"), [(400, 1000, 160), (200, 1000, 128), (400, 130, 130)]
 )
 def test_builds_fit_a_small_worker(tmp_path, monkeypatch, limit, asked, given):
-    build, alone, budgets = building.build, threading.Lock(), []
+    real, alone, budgets = building.build, threading.Lock(), []
 
     def watched(*arguments, memory, **options):
         assert alone.acquire(blocking=False), "two builds at once"
         try:
             budgets.append(memory)
-            return build(*arguments, memory=memory, **options)
+            return real(*arguments, memory=memory, **options)
         finally:
             alone.release()
 
@@ -132,6 +133,25 @@ def test_builds_fit_a_small_worker(tmp_path, monkeypatch, limit, asked, given):
     ):
         ShardedIndex.build(tmp_path, BAG, client=client, memory=asked * 10**6)
     assert budgets == [given * 10**6] * 4
+
+
+def test_a_shard_s_terms_are_counted_with_one_segment_in_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(build, "CHUNK_DOCUMENTS", 1)
+    monkeypatch.setattr(building, "MAX_MERGED_POSTINGS", 1)
+    texts = [*TEXTS, "", "sea sea salt", *TEXTS]
+    with (
+        threaded_cluster(n_workers=1, threads_per_worker=1) as small,
+        distributed.Client(small, set_as_default=False) as client,
+    ):
+        released = []
+        monkeypatch.setattr(statistics, "release_pages", released.append)
+        source = dask.bag.from_sequence(texts, npartitions=1)
+        index = ShardedIndex.build(tmp_path, source, client=client)
+    assert len(released) == len(list(index.shards[0].glob("*.tsbundle"))) > 8
+    counts = statistics.TermCounts.read(index._view.catalog)
+    assert counts.terms.tolist() == ["apple", "blue", "deep", "pie", "salt", "sea", "tart"]
+    assert counts.df.tolist() == [4, 2, 2, 2, 1, 5, 2]
+    assert counts.cf.tolist() == [4, 2, 2, 2, 1, 6, 2]
 
 
 @pytest.mark.parametrize("scatter", ["queries", "shards"])

@@ -163,6 +163,12 @@ def test_a_failed_build_keeps_the_old_index_and_a_good_one_replaces_it(client, t
     assert_same(ShardedIndex.open(tmp_path, client=client), ts.Index(TEXTS))
 
 
+def test_a_shard_may_have_no_terms(client, tmp_path):
+    index = ShardedIndex.build(tmp_path, bag(["", "?"], []), client=client, scatter="shards")
+    index.add(bag(TEXTS))
+    assert_same(index, ts.Index(["", "?", *TEXTS]))
+
+
 def test_only_overwrite_and_a_document_replace_an_index(client, tmp_path, monkeypatch):
     folder, blank = tmp_path / "index", tmp_path / "blank.txt"
     blank.touch()

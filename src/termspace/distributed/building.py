@@ -16,6 +16,7 @@ from typing import Any, get_args
 from dask.delayed import delayed
 from distributed import Client, as_completed, get_worker
 
+from termspace import storage
 from termspace._batches import chunked
 from termspace._machine import memory_limit
 from termspace.distributed.catalog import Catalog, Shard
@@ -85,9 +86,10 @@ class Addition:
         )
 
     def count_terms(self, at: int) -> TermCounts:
-        return TermCounts.of(
-            read_shard(self.catalog.folder, self.catalog.shards[at], self.settings)
-        )
+        turn, _ = _share_of_worker()
+        with turn:
+            shard = read_shard(self.catalog.folder, self.catalog.shards[at], self.settings)
+            return TermCounts.of(shard)
 
     def earlier_counts(self) -> TermCounts:
         return TermCounts.read(self.catalog)
@@ -153,7 +155,8 @@ def _extended(
     """The catalog with the inputs' shards, whose files are all written."""
     old = addition.catalog
     if old.is_new:
-        saving.save(State(addition.settings), old.folder / old.settings, None)
+        folder = old.folder / old.settings
+        saving.save(State(addition.settings), folder, storage.occupant(folder, overwrite=False))
     shards = [each for each in _build_shards(client, addition, inputs, advance) if each.documents]
     new = replace(old, shards=(*old.shards, *shards))
     if shards:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
+from termspace import storage
 from termspace._lazy import remember
 from termspace.distributed.catalog import Catalog, Shard
 from termspace.distributed.leases import Lease
@@ -17,7 +18,9 @@ from termspace.index.combining import NUMBERED, shifted
 from termspace.index.settings import Settings
 from termspace.index.staging import release_pages
 from termspace.index.state import State
-from termspace.postings.snapshot import Snapshot
+from termspace.postings.bundle import Bundle
+from termspace.postings.segment import Segment
+from termspace.postings.snapshot import Part, Snapshot
 
 KEPT_GROUPS = 4
 
@@ -35,19 +38,28 @@ _shards: "WeakValueDictionary[Hashable, Snapshot]" = WeakValueDictionary()
 
 def read_shard(folder: Path, shard: Shard, settings: Settings) -> Snapshot:
     """Verify and map a shard."""
-    lease = Lease(folder / shard.path)
+    path = folder / shard.path
+    lease = Lease(path)
     try:
-        state, commit = saving.load(
-            folder / shard.path, settings.analyzer.tokenizer, settings.weighting
-        )
+        commit = storage.load(path)
+        lease.keep_while_mapped(commit.bundles.values())
+        if commit.id != shard.commit:
+            raise CorruptIndexError(f"it has been changed since it joined {folder}")
+        checked = Snapshot(map(_checked, commit.bundles.values()))
+        state, _ = saving.load(path, settings.analyzer.tokenizer, settings.weighting, checked)
     except (CorruptIndexError, FileNotFoundError, NotADirectoryError) as error:
         raise CorruptIndexError(f"{shard.label} cannot be read: {error}") from error
-    if commit.id != shard.commit:
-        raise CorruptIndexError(f"{shard.label} has been changed since it joined {folder}")
-    lease.keep_while_mapped(commit.bundles.values())
-    for bundle in commit.bundles.values():
-        release_pages(bundle)
     return state.snapshot
+
+
+def _checked(bundle: Bundle) -> Part:
+    """Checking reads the whole segment. A small worker has room for only one at a time."""
+    try:
+        return Part(Segment.from_bundle(bundle))
+    except (ValueError, TypeError, KeyError) as error:
+        raise CorruptIndexError(f"{bundle.path} is damaged: {error!r}") from error
+    finally:
+        release_pages(bundle)
 
 
 def open_group(catalog: Catalog, group: range, settings: Settings) -> State:

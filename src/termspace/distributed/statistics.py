@@ -11,11 +11,12 @@ from termspace._arrays import Floats, Ints
 from termspace._lazy import lazy
 from termspace.distributed.catalog import Catalog
 from termspace.distributed.leases import Lease
+from termspace.index.staging import release_pages
 from termspace.postings._sorting import sort_strings
 from termspace.postings._strings import Strings
 from termspace.postings.bundle import Bundle
 from termspace.postings.segment import STATISTICS
-from termspace.postings.snapshot import Postings, Snapshot
+from termspace.postings.snapshot import Part, Postings, Snapshot
 from termspace.weighting._sums import frequencies
 from termspace.weighting.collection import Collection, identity
 from termspace.weighting.terms import Formula, Statistic
@@ -30,7 +31,19 @@ class TermCounts(NamedTuple):
 
     @staticmethod
     def of(snapshot: Snapshot) -> "TermCounts":
-        vocabulary = snapshot.vocabulary
+        """Counted a segment at a time, so that a shard may be larger than memory."""
+        counts: list[TermCounts] = []
+        for part in snapshot.parts:
+            counts.append(TermCounts._of_part(part))
+            release_pages(part.segment.bundle)
+            # Adding up only when the newcomers outweigh the total keeps the work linear.
+            if sum(len(each.df) for each in counts[1:]) > len(counts[0].df):
+                counts = [TermCounts.sum(*counts)]
+        return TermCounts.sum(*counts)
+
+    @staticmethod
+    def _of_part(part: Part) -> "TermCounts":
+        vocabulary = Snapshot([part]).vocabulary
         cf = [frequencies(block.starts, block.values)[1] for _, block in vocabulary.blocks()]
         df = vocabulary.df.astype(np.float64)
         return TermCounts(vocabulary.terms, df, np.concatenate([np.empty(0), *cf]))
