@@ -103,10 +103,9 @@ def _invoke(arguments: Sequence[str]) -> None:
 def _cause(error: Exception) -> str:
     if isinstance(error, click.ClickException):
         return error.format_message().replace("\n\t", " ")
-    if isinstance(error, FileExistsError) and "overwrite=True" in str(error):
-        return str(error).replace("overwrite=True", "--overwrite")
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+        cause = error.strerror.replace("overwrite=True", "--overwrite")
+        return f"{error.filename}: {cause}" if error.filename else cause
     if isinstance(error, MemoryError):
         return "out of memory"
     if isinstance(error, (*_MISTAKES, OSError)):

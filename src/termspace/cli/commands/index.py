@@ -59,7 +59,7 @@ def command(
     """
     start = perf_counter()
     if not overwrite and Path(path, MANIFEST).exists():  # before the source is opened
-        raise FileExistsError(f"{path} holds an index already; --overwrite replaces it")
+        raise FileExistsError(f"{path}: an index is already there; pass --overwrite to replace it")
     fields, notes = _fields(weights, reading), dict[str, Any]()
     origin = Origin(Path(path), choices(reading))
 
