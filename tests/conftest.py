@@ -1,3 +1,4 @@
+import os
 import signal
 from pathlib import Path
 
@@ -12,6 +13,14 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_sessionfinish(session):
+    """In CI everything is there, so a skip would only hide a test."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("TERMSPACE_NO_SKIPS") and (skipped := reporter.stats.get("skipped")):
+        reporter.write_line(f"\nThese may not skip: {[report.nodeid for report in skipped]}")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -11,14 +11,8 @@ from types import ModuleType
 
 import pytest
 
-from termspace import MissingExtraError
-
 ROOT = Path(__file__).parents[1]
 EXAMPLE = re.compile(r"^```python\n(.*?)^```$(?:\s*^```output\n(.*?)^```$)?", re.M | re.S)
-OPTIONAL = {
-    "bm25s", "dask", "distributed", "gensim", "ir_measures", "langchain_core", "matplotlib",
-    "openpyxl", "pandas", "polars", "pyarrow", "pyterrier", "scipy", "sklearn",
-}  # fmt: skip
 PAGES = [
     page
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -45,12 +39,7 @@ def run_page(page, capsys, monkeypatch):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    try:
-        run_page(page, capsys, monkeypatch)
-    except (MissingExtraError, ModuleNotFoundError) as error:
-        if isinstance(error, MissingExtraError) or error.name.partition(".")[0] in OPTIONAL:
-            pytest.skip(str(error))
-        raise
+    run_page(page, capsys, monkeypatch)
 
 
 def test_a_wrong_output_fails(tmp_path, capsys, monkeypatch):

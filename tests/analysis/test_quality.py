@@ -5,10 +5,9 @@ import json
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from termspace.analysis import Analyzer
-
-sparse = pytest.importorskip("scipy.sparse")
 
 
 def log_counts(analyzer, documents, queries):

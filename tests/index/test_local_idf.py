@@ -2,12 +2,11 @@
 
 from itertools import chain, pairwise
 
+import ir_measures
 import pytest
 
 import termspace as ts
 from termspace.readers import read_documents, read_judgments, read_queries
-
-ir_measures = pytest.importorskip("ir_measures")
 
 DEPTH = 1000
 

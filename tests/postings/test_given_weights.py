@@ -2,11 +2,10 @@ import math
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 import termspace as ts
 from termspace.postings import build
-
-sparse = pytest.importorskip("scipy.sparse")
 
 
 def random_dense(seed, rows=60, columns=25):
@@ -147,7 +146,7 @@ def test_an_index_of_texts_takes_no_vectors():
 
 
 def test_add_and_upsert_take_a_matrix():
-    rows = pytest.importorskip("scipy.sparse").csr_array(np.array([[1.0, 0.0], [2.0, 3.0]]))
+    rows = sparse.csr_array(np.array([[1.0, 0.0], [2.0, 3.0]]))
     index = ts.Index.from_vectors([])
     index.add(rows, ids=["a", "b"])
     index.upsert(rows, ids=["c", "a"])

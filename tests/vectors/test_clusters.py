@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn import metrics
 
 import termspace as ts
 from termspace.readers import read_documents
@@ -16,7 +17,6 @@ def topical_texts(seed, count):
 
 @pytest.mark.parametrize("n", [1, 5, 37])
 def test_no_single_move_would_improve_the_result(n, monkeypatch):
-    pytest.importorskip("scipy")
     monkeypatch.setattr(kmeans, "TOLERANCE", 0)
     index = ts.Index(topical_texts(n, 200))
     clusters = index.cluster(n, restarts=1, terms=3)
@@ -82,7 +82,6 @@ def test_bad_arguments(n, options, message):
 
 
 def test_classic3_falls_into_its_three_sources(shared_data):
-    metrics = pytest.importorskip("sklearn.metrics")
     sources, texts = [], []
     for name in ("cranfield", "cisi", "med"):
         texts += [record.text for record in read_documents(shared_data / name / "corpus.jsonl")]

@@ -6,14 +6,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import csgraph
+from sklearn.feature_extraction import text
 
 import termspace as ts
 from termspace import TooManyPairsError
 from termspace.errors import UnknownIdError
 from termspace.vectors import self_join
-
-text = pytest.importorskip("sklearn.feature_extraction.text")
-csgraph = pytest.importorskip("scipy.sparse.csgraph")
 
 ROUNDING = 3e-7
 D = ["the red apple pie", "the green apple tart", "the blue sky above", "the deep blue sea"]

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.feature_extraction import text
 
 import termspace as ts
 from termspace.vectors.matrix import document_vectors, weighted_rows
@@ -40,7 +41,6 @@ def test_a_few_rows_equal_those_of_the_whole_matrix(weighting):
 
 @pytest.mark.parametrize("weighting", WEIGHTINGS, ids=str)
 def test_history_does_not_show_in_the_matrix(weighting):
-    pytest.importorskip("scipy")
     changed, fresh = (index.matrix(weighting) for index in changed_and_fresh(1))
     assert changed.terms == fresh.terms
     assert changed.ids.tolist() == fresh.ids.tolist()
@@ -49,7 +49,6 @@ def test_history_does_not_show_in_the_matrix(weighting):
 
 @pytest.mark.parametrize("weighting", [w for w in WEIGHTINGS if w != ts.Dirichlet()], ids=str)
 def test_a_column_holds_the_scores_of_its_term(weighting):
-    pytest.importorskip("scipy")
     index, _ = changed_and_fresh(2)
     weights, terms, ids = index.matrix(weighting)
     column = dict(zip(ids.tolist(), weights.toarray()[:, terms.index("w1")], strict=True))
@@ -58,7 +57,6 @@ def test_a_column_holds_the_scores_of_its_term(weighting):
 
 
 def test_it_is_scikit_learns_matrix():
-    text = pytest.importorskip("sklearn.feature_extraction.text")
     texts = ["the red apple pie pie", "", "the green apple tart", "the blue sky"]
     weights, terms, _ = ts.Index(texts).matrix(ts.SklearnTfidf())
     theirs = text.TfidfVectorizer()
@@ -68,5 +66,4 @@ def test_it_is_scikit_learns_matrix():
 
 @pytest.mark.parametrize("texts", [[], ["", ""]])
 def test_an_index_without_terms_has_no_columns(texts):
-    pytest.importorskip("scipy")
     assert ts.Index(texts).matrix().weights.shape == (len(texts), 0)

@@ -17,6 +17,7 @@ from termspace.index.staging import release_pages
 from termspace.postings._strings import Strings
 from termspace.postings.ids import Id
 from termspace.postings.snapshot import Part
+from termspace.storage.durable import naming
 
 DEFAULT_MEMORY = 1 << 29
 _BYTES_AN_ID = 32  # its hash, a few times over
@@ -68,7 +69,10 @@ def _repeated_hashes(parts: Sequence[Part], memory: int, scratch: Path | None) -
 
     ranges = 1 + sum(map(len, parts)) * _BYTES_AN_ID // memory
     edges = np.array([(number << 64) // ranges for number in range(ranges)], np.uint64)
-    with BytesIO() if ranges == 1 else tempfile.TemporaryFile(dir=scratch) as spill:
+    with (
+        naming(scratch or Path(tempfile.gettempdir())),
+        BytesIO() if ranges == 1 else tempfile.TemporaryFile(dir=scratch) as spill,
+    ):
         cuts = []
         for part in parts:
             run = np.sort(np.delete(_hashes(part), part.deleted))

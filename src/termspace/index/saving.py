@@ -112,7 +112,7 @@ def localised(
     settings = replace(
         state.settings,
         weighting=state.settings.model(weighting),
-        saved_weighting=weighting and commit.content["weighting"],
+        saved_weighting=None if weighting is None else commit.content["weighting"],
         threads=threads,
         cache_bytes=cache_bytes,
     )
