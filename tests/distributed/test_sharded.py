@@ -271,6 +271,8 @@ def test_files_that_a_worker_has_mapped_outlast_a_commit(client, tmp_path, chang
         writer.add(bag(["w1"], []))
     else:
         writer = ShardedIndex.build(folder, bag(["w1"], []), client=client, overwrite=True)
+    assert all(shard.exists() for shard in reader.shards)
+    assert (folder / reader._view.catalog.vocabulary[0]).exists()
     for path, alias in files.items():
         if not path.exists():
             os.truncate(alias, 0)
