@@ -1,3 +1,7 @@
+import errno
+import os
+import pickle
+import tempfile
 from datetime import date, datetime
 
 import pytest
@@ -82,3 +86,13 @@ def test_a_spreadsheet_s_day_numbers_are_noted_and_can_be_declared(save):
     assert (days, documents.notes) == (["2019-03-14", "2019-03-14 12:00:00"], [])
     with pytest.raises(ReadError, match="not a date"):
         list(read_documents(save("b.csv", "text,day\nleaf,2019\n"), kinds={"day": "date"}))
+
+
+def test_a_full_temporary_folder_is_named(save, monkeypatch):
+    def full(*arguments):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(pickle, "dump", full)
+    with pytest.raises(OSError, match="No space") as raised:
+        list(read_documents(save("a.csv", "text,year\nleaf,2024\n"), metadata=True))
+    assert raised.value.filename == tempfile.gettempdir()

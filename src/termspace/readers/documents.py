@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from pathlib import Path
 
 from termspace.readers.columns import Choice, Columns
 from termspace.readers.folder import source_tables
@@ -14,6 +15,7 @@ from termspace.readers.metadata import KINDS, Metadata
 from termspace.readers.records import Batch, Record, make_batches, refuse_repeats
 from termspace.readers.source import Chosen, Place, Reading, Skipped, Source
 from termspace.readers.table import Table
+from termspace.storage.durable import naming
 
 __all__ = ["Batch", "Documents", "Record", "read_documents"]
 
@@ -81,7 +83,7 @@ class Documents:
     def _with_metadata(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         """The last record can change a field's kind, so all wait in a private temporary file."""
         metadata = Metadata({**self._expected, **self._declared}, self._decimal, self._date_format)
-        with tempfile.TemporaryFile() as spool:
+        with naming(Path(tempfile.gettempdir())), tempfile.TemporaryFile() as spool:
             count = 0
             for batch in batches:
                 metadata.observe(batch.table)

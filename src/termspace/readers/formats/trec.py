@@ -10,17 +10,16 @@ from termspace.readers.source import Place, Reading, Skipped, open_text
 from termspace.readers.table import Table, tables_of
 
 _CHUNK_CHARACTERS = 1 << 20
+_OPENING = re.compile(r"<DOC(?:\s[^<>]*)?>", re.I)
+_CLOSING = re.compile(r"</DOC(?:\s[^<>]*)?>", re.I)
 _DOCNO = re.compile(r"<DOCNO>([^<]*)</DOCNO>", re.I)
 _NOT_TEXT = re.compile(r"<(DOCNO|DOCID|DOCOLDNO|DOCHDR)>[^<]*</\1>|<(?:/?[a-z]|!)[^<>]*>", re.I)
 _ENTITY = re.compile(r"&#?\w{1,8};")
-_FIELD = re.compile(r"<([a-z][\w-]*)[^<>]*>((?:[^<]+|<(?![a-z/]))*)", re.I)
-_LABEL = re.compile(r"\s*(?:Number|Topic|Description|Narrative)\s*:", re.I)
-_TOPIC_FIELDS = ("num", "title", "desc", "narr")
 
 
 def read(path: str, reading: Reading) -> Iterator[Table]:
     with open_text(path, reading.encoding, long_lines=True) as stream:
-        elements = _elements(path, iter(partial(stream.read, _CHUNK_CHARACTERS), ""), "DOC")
+        elements = _elements(path, iter(partial(stream.read, _CHUNK_CHARACTERS), ""))
         table = None
         for table in tables_of(path, ["docno", "text"], (_document(path, *e) for e in elements)):
             yield table
@@ -28,32 +27,26 @@ def read(path: str, reading: Reading) -> Iterator[Table]:
             reading.skipped.append(Skipped(path, "holds no <DOC>"))
 
 
-def parse_topics(path: str, text: str) -> Iterator[Table]:
-    rows = (_topic(*element) for element in _elements(path, [text], "top"))
-    return tables_of(path, _TOPIC_FIELDS, rows)
-
-
-def _elements(path: str, pieces: Iterable[str], tag: str) -> Iterator[tuple[int, str]]:
-    """The first line and the content of each element."""
-    opening, closing = (re.compile(rf"<{slash}{tag}(?:\s[^<>]*)?>", re.I) for slash in ("", "/"))
-    unclosed = f"<{tag}> is not closed"
+def _elements(path: str, pieces: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """The first line and the content of each `<DOC>`."""
+    unclosed = "<DOC> is not closed"
     line, held, size = 1, [""], 0
     for piece in pieces:
-        limits.check_record(size, f"the <{tag}> after line {line}")
+        limits.check_record(size, f"the <DOC> after line {line}")
         held.append(piece)
         size += len(piece)
-        if not closing.search(held[-2][-16:] + piece):
+        if not _CLOSING.search(held[-2][-16:] + piece):
             continue
-        *blocks, rest = closing.split("".join(held))
+        *blocks, rest = _CLOSING.split("".join(held))
         held, size = [rest], len(rest)
         for block in blocks:
-            before, *contents = opening.split(block)
+            before, *contents = _OPENING.split(block)
             start = line + before.count("\n")
             if len(contents) != 1:
-                raise Place(path, start).error(unclosed if contents else f"</{tag}> closes nothing")
+                raise Place(path, start).error(unclosed if contents else "</DOC> closes nothing")
             yield start, contents[0]
             line += block.count("\n")
-    before, *contents = opening.split("".join(held))
+    before, *contents = _OPENING.split("".join(held))
     if contents:
         raise Place(path, line + before.count("\n")).error(unclosed)
 
@@ -64,17 +57,6 @@ def _document(path: str, line: int, content: str) -> tuple[int, str, str]:
         raise Place(path, line).error("<DOC> has no <DOCNO>")
     text = content[: docno.start()] + content[docno.end() :]
     return line, docno[1], _unescape(_NOT_TEXT.sub(" ", text) if "<" in text else text).strip()
-
-
-def _topic(line: int, content: str) -> tuple[int | str, ...]:
-    fields = {}
-    for tag, text in _FIELD.findall(content):
-        label = _LABEL.match(text)
-        fields[tag.lower()] = " ".join(_unescape(text[label.end() if label else 0 :]).split())
-        if label and tag.lower() == "num":
-            # The early topics say "Number: 051" where their judgments say 51.
-            fields["num"] = re.sub(r"^0+(?=\d+$)", "", fields["num"])
-    return line, *(fields.get(name, "") for name in _TOPIC_FIELDS)
 
 
 def _unescape(text: str) -> str:
