@@ -169,3 +169,17 @@ def test_an_adaptive_cluster_with_no_workers_answers(tmp_path, scatter):
         adaptive.adapt(minimum=0, maximum=1, interval="50ms", wait_count=20)
         index = ShardedIndex.open(tmp_path, client=client, scatter=scatter)
         assert pool.submit(index.search, "sea").result(60) == ts.Index(TEXTS).search("sea")
+
+
+def test_a_stream_goes_on_after_every_worker_has_gone(tmp_path):
+    with (
+        ThreadPoolExecutor() as pool,
+        threaded_cluster(n_workers=1, threads_per_worker=1) as adaptive,
+        distributed.Client(adaptive, set_as_default=False) as client,
+    ):
+        index = ShardedIndex.build(tmp_path, BAG, client=client, scatter="shards")
+        stream = index.search_stream(["sea"])
+        adaptive.scale(0)
+        adaptive.sync(adaptive._correct_state)
+        adaptive.adapt(minimum=0, maximum=1, interval="50ms", wait_count=20)
+        assert pool.submit(next, stream).result(60)[0] == ts.Index(TEXTS).search("sea")

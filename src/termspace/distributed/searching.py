@@ -9,6 +9,7 @@ twice and nothing is merged. Otherwise each worker holds a group of shards, and 
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import accumulate, groupby, islice
@@ -113,16 +114,16 @@ class Scattering:
 
     def _start(self, method: Callable[..., Any], *arguments: Any) -> Callable[[], list[Any]]:
         """Start a method of the job on every group. Returns a function that waits for them."""
-        futures = self._submit(method, arguments)
+        gather = self._submit(method, arguments)
 
         def finish() -> list[Any]:
-            results = self.client.gather(futures)
+            results = gather()
             for _ in range(MAX_MEANS):
                 wanted = next((result for result in results if isinstance(result, Norm)), None)
                 if wanted is None:
-                    return list(results)
+                    return results
                 self._learn_mean(wanted)
-                results = self.client.gather(self._submit(method, arguments))
+                results = self._submit(method, arguments)()
             raise ValueError(
                 f"{self.job.options['weighting']!r} keeps asking for the means of new formulas; "
                 "give mean_norm a method, or a function that closes over plain values"
@@ -130,20 +131,38 @@ class Scattering:
 
         return finish
 
-    def _submit(self, method: Callable[..., Any], arguments: tuple[Any, ...]) -> list[Any]:
+    def _submit(self, method: Callable[..., Any], arguments: object) -> Callable[[], list[Any]]:
         job = replace(self.job, means=tuple(self.means.values()))
         task = cloudpickle.dumps((job, method, arguments))
-        return [
-            self.client.submit(
+
+        def submit(group: range, at: str | None) -> Any:
+            return self.client.submit(
                 search_shards, task, group, pure=False, workers=at, allow_other_workers=bool(at)
             )
-            for at, group in self.groups.items()
-        ]
+
+        def gather() -> list[Any]:
+            # Once a cluster has been empty, Dask gives a task only to the worker that it names,
+            # whatever `allow_other_workers` says. So a task whose worker has gone is sent again.
+            for at in filter(None, futures):
+                while not _ends_soon(futures[at]):
+                    if at not in self.client.nthreads():
+                        futures[at] = submit(self.groups[at], None)
+                        break
+            return list(self.client.gather(list(futures.values())))
+
+        futures = {at: submit(group, at) for at, group in self.groups.items()}
+        return gather
 
     def _learn_mean(self, norm: Norm) -> None:
         if norm.key not in self.means:
             total = sum(self._start(Job.total_norm, norm)())
             self.means[norm.key] = norm, float(total / self.job.catalog.documents)
+
+
+def _ends_soon(future: Any) -> bool:
+    with suppress(TimeoutError):
+        future.exception(timeout=1)
+    return bool(future.done())
 
 
 def plan(
