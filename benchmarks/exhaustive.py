@@ -34,19 +34,19 @@ def pivoted_lnc_matrix(counts: csr_matrix) -> csr_matrix:
 
 
 class Exhaustive:
-    """Scores every document in float64, under "BM25" or the "default" weighting."""
+    """Scores every document in float64, under "BM25" or the "tfidf" weighting."""
 
     def __init__(self, counts: csr_matrix, vectorizer: Any) -> None:
         counts = counts.astype(np.float64)
         self.vectorizer = vectorizer
         self.idf = np.log(counts.shape[1] / np.diff(counts.indptr))
-        self.matrices = {"BM25": bm25_matrix(counts), "default": pivoted_lnc_matrix(counts)}
+        self.matrices = {"BM25": bm25_matrix(counts), "tfidf": pivoted_lnc_matrix(counts)}
 
     def scores(self, query: str, weighting: str) -> np.ndarray:
         """Every document's score; minus infinity where it holds no query term."""
         row = self.vectorizer.transform([query])
         weights = row.data.astype(np.float64)
-        if weighting == "default":
+        if weighting == "tfidf":
             weights = (1 + np.log(weights)) * self.idf[row.indices]
             weights /= np.linalg.norm(weights) or 1
         postings = self.matrices[weighting][row.indices]

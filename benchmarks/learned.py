@@ -1,6 +1,7 @@
 """Synthetic vectors shaped like SPLADE's, and the engines that search given weights."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -42,14 +43,16 @@ def mappings(vectors: sparse.csr_matrix) -> list[dict[str, float]]:
 class Product:
     """sparse_dot_topn on the ready matrix."""
 
-    label = "scikit-learn"
-    settings = ()
+    folder = Path()  # it saves nothing
 
     def __init__(self, vectors: sparse.csr_matrix) -> None:
         self.weights = vectors.T.tocsr()
         self.vectorizer = DictVectorizer(dtype=np.float32, sort=False).fit(
             [dict.fromkeys(TERMS, 1)]
         )
+
+    def at_each_setting(self) -> dict[str, "Product"]:
+        return {"scikit-learn": self}
 
     def search_batch(self, queries: Sequence[dict[str, float]], k: int) -> Any:
         rows = self.vectorizer.transform(queries)

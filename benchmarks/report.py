@@ -1,107 +1,109 @@
-"""Results as Markdown tables, written into the marked regions of a page."""
+"""The headline tables, written into the marked regions of a page."""
 
-import ast
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import geometric_mean, median
 
-from benchmarks import results, suites
-from benchmarks.results import Row
+from benchmarks import suites
+from benchmarks.results import Result, Row, by_job, mean_ratios, spread
+from benchmarks.tables import figure, markdown, measured, table, times
 
-FIRST = ("search", "build", "matrix", "small")  # the other suites follow by name
+Jobs = dict[str, list[Row]]
 
-
-def figure(value: float | None) -> str:
-    if value is None:
-        return ""
-    return f"{value:,.0f}" if abs(value) >= 99.95 else f"{value:.3g}"
-
-
-def ratio(value: float | None) -> str:
-    if value is None:
-        return ""
-    return f"{figure(value)}×" if value >= 1 else f"**{figure(value)}× (loss)**"
+SHOWN_WHOLE = ("Clustering", "Costs at scale")  # their rows differ in unit, so they have no mean
+LEGEND = """\
+A ratio is how many times better termspace is than the best peer, unless its line names another
+comparison. Of two figures, the first is under BM25 and the second under `"tfidf"`. A percentage is
+the spread of the runs. `python -m benchmarks show benchmarks/results` prints every row."""
 
 
-def _names(mappings: Iterable[Iterable[str]]) -> list[str]:
-    return list(dict.fromkeys(name for mapping in mappings for name in mapping))
+def jobs_of(found: Sequence[Result]) -> Jobs:
+    """Each table's rows, under a title that names the corpus if the suite ran on several."""
+    ran = [result.suite for result in found]
+    return {
+        job + f": {result.corpus}" * (ran.count(result.suite) > 1): rows
+        for result in found
+        for job, rows in by_job(result.rows).items()
+    }
 
 
-def table(job: str, rows: Sequence[Row]) -> str:
-    ours, peers = _names(row.our_figures for row in rows), _names(row.peers for row in rows)
-    rated = _names(row.ratios for row in rows if row.peers)
-    one_unit = len({row.unit for row in rows}) == 1
-    lines = [
-        [
-            rows[0].unit if one_unit else "",
-            *(name if name == "termspace" else f"termspace, {name}" for name in ours),
-            *peers,
-            *("Lead" if len(rated) == 1 else f"Lead, {name}" for name in rated),
-        ],
-        ["---", *["---:"] * len(ours + peers + rated)],
-    ]
-    for row in rows:
-        lines.append(
-            [
-                row.input if one_unit else f"{row.input} ({row.unit})",
-                *(figure(row.our_figures.get(name)) for name in ours),
-                *(figure(row.peers.get(name)) for name in peers),
-                *(ratio(row.ratios.get(name)) for name in rated),
-            ]
+def _summary(rows: Sequence[Row]) -> tuple[str, str] | None:
+    """A table's geometric mean, and what it is a mean of."""
+    row = rows[0]
+    if means := mean_ratios(rows):
+        if len(rows) > 1:
+            ratios = [[each.ratios[name] for each in rows] for name in means]
+            extent = f"from {times(map(min, ratios))} to {times(map(max, ratios))}"
+            return times(means.values()), f"{len(rows)} rows, {extent}"
+        if not row.leads:
+            return times(means.values()), row.input
+        ours = " / ".join(figure(median(runs)) for runs in row.ours.values())
+        peer = row.ranked_peers[0]
+        theirs = figure(median(row.peers[peer]))
+        return times(means.values()), f"{ours} {row.unit}; {peer} {theirs}"
+    if row.job.endswith("by weighting"):
+        columns = [[median(each.ours[name]) for each in rows] for name in row.ours]
+        mean, low, high = (
+            " / ".join(figure(of(column)) for column in columns)
+            for of in (geometric_mean, min, max)
         )
-    means = results.mean_ratios(rows)
-    if means and one_unit and len(rows) > 2:
-        show = ratio if rated else figure
-        cells = [show(means.get(name)) for name in rated or ours]
-        lines.append(["Geometric mean", *[""] * (len(lines[0]) - 1 - len(cells)), *cells])
-    escaped = ([cell.replace("|", r"\|") for cell in line] for line in lines)
-    return f"**{job}**\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in escaped)
+        return f"{mean} {row.unit}", f"{len(rows)} rows, from {low} to {high}"
+    return None
 
 
-def tables(rows: Sequence[Row]) -> str:
-    return "\n\n".join(table(job, group) for job, group in results.by_job(rows).items())
+def headlines(jobs: Jobs) -> str:
+    lines = []
+    for job, rows in jobs.items():
+        if summary := _summary(rows):
+            typical = median(spread(runs) for row in rows for runs in row.ours.values())
+            lines.append([job, *summary, f"{typical:.0%}"])
+    return markdown(["", "Geometric mean", "Of", "Median spread"], lines)
 
 
-def method(suite: str) -> str:
-    """The suite's docstring, read without importing the peers that it needs."""
-    source = Path(suites.__file__).with_name(f"{suite}.py").read_text(encoding="utf-8")
-    return ast.get_docstring(ast.parse(source)) or ""
+def by_corpus(found: Sequence[Result]) -> str:
+    """The rows that have no peer, with a column for each corpus."""
+    lines: dict[str, dict[str, str]] = {}
+    for result in found:
+        for row in result.rows:
+            if not row.peers:
+                line = lines.setdefault(f"{row.job}: {row.input} ({row.unit})", {})
+                line[result.corpus] = " / ".join(map(measured, row.ours.values()))
+    corpora = [result.corpus for result in found]
+    shown = ([label, *(line.get(name, "") for name in corpora)] for label, line in lines.items())
+    return markdown(["", *corpora], shown)
 
 
-def section(suite: str, rows: Sequence[Row]) -> str:
-    return f"## {suite.capitalize()}\n\n{method(suite)}\n\n{tables(rows)}"
+def losses(jobs: Jobs) -> str:
+    """A line for each table in which a peer is ahead, worst first."""
+    lines, contests, lost = [], 0, 0
+    for job, rows in jobs.items():
+        leads = [(min(row.leads.values()), row) for row in rows if row.leads]
+        behind = sorted((each for each in leads if each[0] < 1), key=lambda each: each[0])
+        contests, lost = contests + len(leads), lost + len(behind)
+        if behind:
+            lead, row = behind[0]
+            share = f"{len(behind)} of {len(leads)}"
+            lines.append((lead, [job, share, times([lead]), row.input, row.ranked_peers[0]]))
+    heads = ["", "Rows lost", "Worst", "At", "To"]
+    listed = markdown(heads, (line for _, line in sorted(lines))) if lines else ""
+    count = f"A peer is ahead in {lost} of the {contests} rows that are contests."
+    return f"{count}\n\n{listed}".strip()
 
 
-def losses(measured: Mapping[str, Sequence[Row]]) -> str:
-    """Every row in which a peer is ahead, worst first."""
-    contests = [
-        (min(row.ratios.values()), suite, row)
-        for suite, rows in measured.items()
-        for row in rows
-        if row.peers and row.ratios
-    ]
-    lines = [
-        f"- **{figure(lead)}×** [{suite}](#{suite}): {row.job}: {row.input}"
-        for lead, suite, row in sorted(contests, key=lambda contest: contest[0])
-        if lead < 1
-    ]
-    summary = f"A peer is ahead in {len(lines)} of the {len(contests)} rows that are contests."
-    return "\n".join([summary, "", *lines]).strip()
-
-
-def machines(records: dict[str, dict]) -> str:
-    """A line for each different machine, set of versions and corpus, naming its suites."""
-    groups: dict[str, list[str]] = {}
-    for suite, record in records.items():
-        run, machine = record["run"], record["environment"]
+def machines(found: Sequence[Result]) -> str:
+    """The corpora, and each different machine and set of versions."""
+    corpora = {f"*{each.corpus}*, {each.run['documents']:,} documents": 0 for each in found}
+    lines = {f"Corpora: {'; '.join(corpora)}.": 0}
+    for result in found:
+        machine = result.environment
         versions = ", ".join(f"{name} {number}" for name, number in machine["versions"].items())
         line = (
-            f"{run['documents']:,} documents{', a quick run' if run['quick'] else ''}; "
             f"{machine['cpu']}, {machine['cores']} cores, {machine['memory_gb']} GB; "
             f"{machine['system']}, Python {machine['python']}, {versions}; {machine['date']}."
         )
-        groups.setdefault(line, []).append(f"`{suite}`")
-    return "\n".join(f"- {', '.join(names)}: {line}" for line, names in groups.items())
+        lines[line] = 0
+    return "\n".join(f"- {line}" for line in lines)
 
 
 def fill(page: str, region: str, content: str) -> str:
@@ -113,26 +115,36 @@ def fill(page: str, region: str, content: str) -> str:
     return page if found else f"{page}\n## {region.replace('_', ' ').capitalize()}\n\n{block}\n"
 
 
-def render(folder: Path, page: Path) -> None:
-    """Write every result file in the folder into the page, and draw the chart beside it."""
+def publish(found: Sequence[Result], checkout: Path) -> None:
+    """Replace the page's figures, its chart and the results files, so that all three agree."""
     from benchmarks import chart
 
-    names = _names([FIRST, suites.names()])
-    paths = {name: path for name in names if (path := folder / f"{name}.json").exists()}
-    if not paths:
-        raise FileNotFoundError(f"no results in {folder}: run a suite first")
-    measured, records = {}, {}
-    for name, path in paths.items():
-        measured[name], records[name] = results.read(path)
-    chart.draw([row for rows in measured.values() for row in rows], page.with_name("speed.png"))
-    regions = {
-        "chart": "![termspace's lead over the best peer at each job](speed.png)",
-        "contents": " · ".join(f"[{name}](#{name})" for name in measured),
-        "losses": losses(measured),
-        "suites": "\n\n".join(section(name, rows) for name, rows in measured.items()),
-        "machine": machines(records),
+    if missing := set(suites.usual()) - {each.suite for each in found}:
+        raise ValueError(f"the page needs these suites too: {', '.join(sorted(missing))}")
+    if partial := [f"{each.suite}.{each.corpus}" for each in found if not each.run["complete"]]:
+        raise ValueError(f"the page needs every row and peer, and three runs: {', '.join(partial)}")
+
+    def of(suite: str) -> list[Result]:
+        return [result for result in found if result.suite == suite]
+
+    search = dict(sorted(jobs_of(of("search")).items(), key=lambda job: job[1][0].job))
+    ten = {job: rows for job, rows in jobs_of(of("cold")).items() if rows[0].peers}
+    others = jobs_of([result for result in found if result.suite not in ("search", "cold")])
+    whole = {job: rows for job, rows in others.items() if job.startswith(SHOWN_WHOLE)}
+    sections = {
+        "Searching": f"{headlines(search | ten)}\n\n![Our lead in each workload](speed.png)",
+        "Opening, memory and changes": by_corpus(of("cold")),
+        "Other jobs": headlines({job: rows for job, rows in others.items() if job not in whole}),
+        **{job: table(rows) for job, rows in whole.items()},
+        "Losses": losses(search | ten | others),
+        "The run": machines(found),
     }
-    text = page.read_text(encoding="utf-8")
-    for region, content in regions.items():
-        text = fill(text, region, content)
+    figures = "\n\n".join(f"## {title}\n\n{text}" for title, text in sections.items())
+    page, kept = checkout / "docs/benchmarks.md", checkout / "benchmarks/results"
+    text = fill(page.read_text(encoding="utf-8"), "figures", f"{LEGEND}\n\n{figures}")
+    chart.draw(search | ten, page.with_name("speed.png"))
     page.write_text(text, encoding="utf-8")
+    for file in kept.glob("*.json"):
+        file.unlink()
+    for result in found:
+        result.write(kept)

@@ -1,72 +1,67 @@
-"""The timing rules that the suites share: warm up on one sample, then time another, once."""
+"""The clock, and the rule for repeats that every suite shares."""
 
 import gc
-import subprocess
-import sys
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from statistics import median
 from time import perf_counter
+from typing import Any
 
-from benchmarks.corpus import Workload
 from benchmarks.engines import Engine
 
-Runner = Callable[[Engine, Sequence[str], int], object]
+Trial = Callable[[], Any]  # one run, which does its own setting up and gives a figure
+Call = Callable[[Engine, Sequence[Any], int], Any]
 
-PEER_SECONDS = 0.6
-SHORTEST_PREFIX = 100
-TRIAL_QUERIES = 40
+FAR_BEHIND = 1.3
+QUICK_SECONDS = 0.05
 
 
-def seconds(call: Callable[..., object], *arguments: object) -> float:
-    gc.freeze()  # no engine should pay for the collector's walks over what others have built
+def timed(call: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[float, Any]:
     start = perf_counter()
-    result = call(*arguments)
-    elapsed = perf_counter() - start
-    del result  # after the clock has stopped
-    gc.unfreeze()
-    return elapsed
+    result = call(*arguments, **options)
+    return perf_counter() - start, result
 
 
-def as_batch(engine: Engine, queries: Sequence[str], k: int) -> object:
+def seconds(call: Callable[..., Any], *arguments: Any, **options: Any) -> float:
+    return timed(call, *arguments, **options)[0]
+
+
+def as_batch(engine: Engine, queries: Sequence[Any], k: int) -> Any:
     return engine.search_batch(queries, k)
 
 
-def as_loop(engine: Engine, queries: Sequence[str], k: int) -> object:
+def as_loop(engine: Engine, queries: Sequence[Any], k: int) -> Any:
     return [engine.search(query, k) for query in queries]
 
 
-def rate(engine: Engine, workload: Workload, k: int, run: Runner = as_batch) -> float:
-    """Queries a second on the whole timed sample. Ours must come newly opened or built."""
-    run(engine, workload.warm, k)
-    return len(workload.timed) / seconds(run, engine, workload.timed, k)
+def rate(engine: Engine, queries: Sequence[Any], k: int, call: Call = as_batch) -> float:
+    return len(queries) / seconds(call, engine, queries, k)
 
 
-def tune(engine: Engine, queries: Sequence[str], k: int, run: Runner = as_batch) -> float:
-    """Warm a peer up and leave it at its fastest setting. Returns that setting's rate."""
-    run(engine, queries, k)
-    times = {}
-    for setting in engine.settings or ("",):
-        engine.setting = setting
-        times[setting] = seconds(run, engine, queries, k)
-    engine.setting = min(times, key=times.__getitem__)
-    return len(queries) / times[engine.setting]
+def race(
+    ours: Mapping[Any, Trial], peers: Mapping[str, Trial], runs: int, cost: Callable[[Any], float]
+) -> tuple[dict[Any, list], dict[str, list]]:
+    """Each trial's figures. They take turns, so that a slow spell of the machine falls on all.
 
+    A peer whose first run is slow to make, and costs far more than the best peer's, is not run
+    again unless it ends as the best.
+    """
+    gc.collect()
+    gc.freeze()  # no engine should pay for the collector's walks over what others have built
+    first = {name: timed(trial) for name, trial in {**ours, **peers}.items()}
+    figures = {name: [figure] for name, (_, figure) in first.items()}
 
-def prefix_rate(engine: Engine, workload: Workload, k: int, run: Runner = as_batch) -> float:
-    """A peer's queries a second at its best setting, on as much of the sample as time allows."""
-    estimate = tune(engine, workload.warm[:TRIAL_QUERIES], k, run)
-    affordable = int(estimate * PEER_SECONDS)
-    if affordable > 10 * TRIAL_QUERIES:  # so short a trial was mostly noise
-        tune(engine, workload.warm[: affordable // 5], k, run)
-    queries = workload.timed[: max(SHORTEST_PREFIX, affordable)]
-    return len(queries) / seconds(run, engine, queries, k)
+    def typical(name: str) -> float:
+        return median(map(cost, figures[name]))
 
-
-def python(*arguments: object) -> str:
-    """What a new interpreter prints, when given these arguments."""
-    command = [sys.executable, *map(str, arguments)]
-    root = Path(__file__).parent.parent
-    done = subprocess.run(command, cwd=root, capture_output=True, text=True)
-    if done.returncode:
-        raise RuntimeError(f"{command} ended with status {done.returncode}:\n{done.stderr}")
-    return done.stdout
+    limit = FAR_BEHIND * min(map(typical, peers), default=0)
+    close = {
+        name: trial
+        for name, trial in peers.items()
+        if typical(name) <= limit or first[name][0] < QUICK_SECONDS
+    }
+    for _ in range(runs - 1):
+        for name, trial in {**ours, **close}.items():
+            figures[name].append(trial())
+    while peers and len(figures[best := min(peers, key=typical)]) < runs:
+        figures[best].append(peers[best]())
+    return {name: figures[name] for name in ours}, {name: figures[name] for name in peers}

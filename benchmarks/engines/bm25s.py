@@ -1,7 +1,7 @@
 """bm25s, with its numba backend."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Self
 
 import bm25s
 
@@ -12,7 +12,7 @@ class Adapter(Engine):
     label = distribution = "bm25s"
     library = bm25s
 
-    def build(self, texts: Iterable[str], threads: int = 1) -> None:
+    def build(self, texts: Iterable[str]) -> None:
         tokens = self.library.tokenize(list(texts), stopwords=None, show_progress=False)
         self.index = self.library.BM25(k1=K1, b=B, backend="numba")
         self.index.index(tokens, show_progress=False)
@@ -20,8 +20,9 @@ class Adapter(Engine):
     def save(self) -> None:
         self.index.save(self.folder, show_progress=False)
 
-    def open(self) -> None:
+    def open(self) -> Self:
         self.index = self.library.BM25.load(self.folder)
+        return self
 
     def search_batch(self, queries: Sequence[str], k: int) -> Any:
         k = min(k, self.index.scores["num_docs"])  # it refuses a larger k

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from pyterrier_pisa import PisaIndex, _pisathon
@@ -23,24 +23,22 @@ class Adapter(Engine):
         super().__init__(folder)
         self.mu, self.weights = dirichlet_mu, weights
 
-    def _index(self, threads: int = 1) -> PisaIndex:
-        return PisaIndex(str(self.folder), "text", stemmer="none", stops="none", threads=threads)
+    def _index(self) -> PisaIndex:
+        return PisaIndex(str(self.folder), "text", stemmer="none", stops="none", threads=1)
 
-    def build(self, texts: Iterable[str], threads: int = 1) -> None:
-        index = self._index(threads)
+    def build(self, texts: Iterable[str]) -> None:
+        index = self._index()
         indexer = index.toks_indexer("text", scale=1) if self.weights else index
         indexer.index({"docno": str(n), "text": text} for n, text in enumerate(texts))
         self.open()  # compresses the postings and computes their bounds
 
-    def save(self) -> None:
-        """PISA builds on disk."""
-
-    def open(self) -> None:
+    def open(self) -> Self:
         index = self._index()
         if self.weights:
             self.retriever = index.quantized()
         else:
             self.retriever = index.qld(mu=self.mu) if self.mu else index.bm25(k1=K1, b=B)
+        return self
 
     def search_batch(self, queries: Sequence[str], k: int) -> Any:
         room = len(queries) * k

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -17,7 +17,7 @@ class Adapter(Engine):
     label = "scikit-learn"
     distribution = "scikit-learn"
 
-    def build(self, texts: Iterable[str], threads: int = 1) -> None:
+    def build(self, texts: Iterable[str]) -> None:
         self.vectorizer = CountVectorizer(analyzer=str.split, dtype=np.float32)
         self.counts = self.vectorizer.fit_transform(texts).T.tocsr()
         self.weights = bm25_matrix(self.counts)
@@ -27,11 +27,12 @@ class Adapter(Engine):
         terms = self.vectorizer.get_feature_names_out().tolist()
         (self.folder / "terms.json").write_text(json.dumps(terms))
 
-    def open(self) -> None:
+    def open(self) -> Self:
         terms = json.loads((self.folder / "terms.json").read_text())
         self.vectorizer = CountVectorizer(analyzer=str.split, dtype=np.float32, vocabulary=terms)
         self.counts = sparse.load_npz(self.folder / "counts.npz")
         self.weights = bm25_matrix(self.counts)
+        return self
 
     def search_batch(self, queries: Sequence[str], k: int) -> Any:
         return sp_matmul_topn(self.vectorizer.transform(queries), self.weights, k, sort=True)

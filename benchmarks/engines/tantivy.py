@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import tantivy
 
@@ -17,35 +17,40 @@ class Adapter(Engine):
     setting = "terms"
 
     def __init__(
-        self, folder: Path, stemmer: str | None = None, ngrams: tuple[int, int] | None = None
+        self,
+        folder: Path,
+        threads: int = 1,
+        tokenizer: str = "default",
+        ngrams: tuple[int, ...] = (),
     ) -> None:
-        super().__init__(folder)
+        super().__init__(folder, threads)
         self.ngrams = ngrams
-        tokenizer = "ngrams" if ngrams else {None: "default", "english": "en_stem"}[stemmer]
+        tokenizer = "ngrams" if ngrams else tokenizer
         builder = tantivy.SchemaBuilder()
         builder.add_text_field("text", tokenizer_name=tokenizer, index_option="freq")
         self.schema = builder.build()
 
-    def build(self, texts: Iterable[str], threads: int = 1) -> None:
+    def _document(self, text: str) -> tantivy.Document:
+        return tantivy.Document(text=text)
+
+    def build(self, texts: Iterable[str]) -> None:
         index = tantivy.Index(self.schema, str(self.folder))
         if self.ngrams:
             pieces = tantivy.Tokenizer.ngram(*self.ngrams)
             index.register_tokenizer("ngrams", tantivy.TextAnalyzerBuilder(pieces).build())
-        writer = index.writer(WRITER_BYTES, threads)
+        writer = index.writer(WRITER_BYTES, self.threads)
         for text in texts:
-            writer.add_document(tantivy.Document(text=text))
+            writer.add_document(self._document(text))
         writer.commit()
         writer.wait_merging_threads()
         self.open()
 
-    def save(self) -> None:
-        """tantivy builds on disk."""
-
-    def open(self) -> None:
+    def open(self) -> Self:
         self.index = tantivy.Index.open(str(self.folder))
         self.searcher = self.index.searcher()
+        return self
 
-    def _query(self, text: str) -> tantivy.Query:
+    def query(self, text: str) -> tantivy.Query:
         if self.setting == "parser":
             return self.index.parse_query(text, ["text"])
         term, should = tantivy.Query.term_query, tantivy.Occur.Should
@@ -54,7 +59,8 @@ class Adapter(Engine):
         )
 
     def search(self, query: str, k: int) -> Any:
-        return self.searcher.search(self._query(query), k, count=False).hits
+        hits = self.searcher.search(self.query(query), k, count=False).hits
+        return [address.doc for _, address in hits], hits
 
     def search_batch(self, queries: Sequence[str], k: int) -> Any:
         return [self.search(query, k) for query in queries]
@@ -62,4 +68,4 @@ class Adapter(Engine):
     def ids(self, batch: Any) -> list[list[int]]:
         if self.searcher.num_segments != 1:
             raise ValueError("tantivy's document numbers are input positions only in one segment")
-        return [[address.doc for _, address in hits] for hits in batch]
+        return super().ids(batch)

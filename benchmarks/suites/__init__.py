@@ -1,7 +1,14 @@
-"""Each public module here is a suite: it has `run(context: Context) -> Iterator[Row]`."""
+"""Each module is a suite: `run(context, corpus)` yields rows, by its docstring's method."""
 
 import pkgutil
 
+ON_EVERY_CORPUS = ("search", "cold")
+
+
+def usual() -> list[str]:
+    """The suites that run when none is named, and that the page needs."""
+    return [name for name in names() if name != "scale"]
+
 
 def names() -> list[str]:
-    return [found.name for found in pkgutil.iter_modules(__path__) if found.name[0] != "_"]
+    return [found.name for found in pkgutil.iter_modules(__path__)]

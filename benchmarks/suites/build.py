@@ -1,40 +1,42 @@
-"""Building from strings, the saved index, and starting a new process.
+"""Building from a list of strings to an index that can be searched, and starting a new process.
 
-Each build runs once, in its own process, from a list of strings to an index that can be searched.
-Imports and JIT compilation come before the clock starts. PISA and tantivy build on disk, so saving
-adds nothing to their time. bm25q is left out: it has bm25s's indexer. Builds use one thread unless
-the row says two; the threads of PISA and tantivy are in addition to the Python thread that feeds
-them. The Cyrillic text is the original with each Latin letter replaced.
+The peer is tantivy, which builds several times as fast as the others, in less memory. It builds on
+disk, so saving adds nothing to its time, and its thread is in addition to the Python thread that
+feeds them. Each build of the whole corpus has a process of its own, and imports come before the
+clock starts. Added memory is the peak resident size, less the size with the texts loaded. Saved
+sizes are of every peer's index; PISA's counts only the files that a search reads.
 
-Added memory is the peak resident size, less the size with the texts loaded. PISA's saved size
-counts only the files that a search reads.
+Other texts are made from a tenth of the corpus. tantivy's n-gram tokenizer cuts Chinese into single
+characters and pairs, as termspace does, and titles into trigrams, which in tantivy also span words.
 
-A new process is timed from outside, with the files in the page cache, as the median of five. bm25s
-maps its arrays and runs without numba and its other optional imports, which would only delay one
-query.
+A new process is timed from outside. bm25s maps its arrays and runs without numba and its other
+optional imports, which would only delay one query.
 """
 
 import compileall
-import json
-import shutil
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from statistics import median
+from collections.abc import Iterator
+from functools import partial
+from operator import itemgetter, truediv
 
-import termspace
+import termspace as ts
 from benchmarks.context import Context
-from benchmarks.engines import adapter
-from benchmarks.results import TIMES, Row
-from benchmarks.timing import python, seconds
-from benchmarks.variants import cyrillic
+from benchmarks.corpus import Corpus
+from benchmarks.engines import Engine, adapter
+from benchmarks.engines.termspace import WEIGHTINGS, new_index
+from benchmarks.processes import build_costs, in_new_process, python
+from benchmarks.results import AS_FAST, Row
+from benchmarks.texts import chinese, cyrillic, joined, spaced, titles
+from benchmarks.timing import Trial, race, seconds
 
-Costs = dict[str, dict[str, float]]
-
+COSTS = {
+    "Building": ("build", "s"),
+    "Building and saving": ("total", "s"),
+    "Peak memory added by building": ("memory", "MB"),
+}
 OPEN_TERMSPACE = """
 import sys, termspace
-termspace.Index.open(sys.argv[1] + "/index").search(sys.argv[2], 10, weighting="bm25")
+termspace.Index.open(sys.argv[1] + "/index").search(sys.argv[2], 10).ids
 """
-# For one query bm25s is fastest on plain NumPy, with its slow optional imports absent.
 OPEN_BM25S = """
 import sys
 sys.modules.update(numba=None, scipy=None, jax=None, tqdm=None)
@@ -46,70 +48,76 @@ IMPORT = """
 import time, numpy
 start = time.perf_counter()
 {}
-print(time.perf_counter() - start)
+print(1000 * (time.perf_counter() - start))
 """
 
 
-def run(context: Context) -> Iterator[Row]:
-    reduced = context.pickled(context.reduced)
-    builders = [name for name in context.peers if name != "bm25q"]  # it has bm25s's indexer
-    plain = _build(context, ["termspace", *builders], reduced, keep=True)
-    yield _row("Building", "reduced text", plain, "build", "s")
-    yield _row("Cost of an index", "building and saving", plain, "build and save", "s")
-    yield _row("Cost of an index", "added peak memory", plain, "memory", "MB")
-    yield _row("Cost of an index", "saved size", plain, "size", "MB")
-
-    pair = ["termspace", *({"tantivy"} & set(context.peers))]
-    threaded = _build(context, pair, reduced, threads=2)
-    yield _row("Building", "reduced text, two threads", threaded, "build", "s")
-    gain = plain["termspace"]["build"] / threaded["termspace"]["build"]
-    yield Row("Building on two threads over one", "reduced text", gain, unit=TIMES)
-    stemmed = _build(context, pair, context.pickled(context.raw), stemmer="english")
-    yield _row("Building", "original text, stemmed", stemmed, "build", "s")
-    foreign = _build(context, pair, context.pickled([cyrillic(text) for text in context.raw]))
-    yield _row("Building", "Cyrillic text", foreign, "build", "s")
-    yield from _starting(context)
+def run(context: Context, corpus: Corpus) -> Iterator[Row]:
+    yield from _whole(context, corpus.whole.texts)
+    sizes = {peer.label: peer.megabytes for peer in corpus.whole.peers()}
+    ours = corpus.whole.under_each(Engine.megabytes)
+    yield context.row("Saved size", "reduced text", "MB", ours, sizes)
+    yield from _other_texts(context, corpus)
+    yield from _starting(context, corpus)
 
 
-def _build(
-    context: Context,
-    names: Sequence[str],
-    texts: Path,
-    threads: int = 1,
-    keep: bool = False,
-    **options: str,
-) -> Costs:
-    costs = {}
-    for name in names:
-        folder = context.new_folder()
-        task = {"name": name, "texts_file": str(texts), "folder": str(folder)}
-        task_json = json.dumps({**task, "threads": threads, "options": options})
-        printed = python("-m", "benchmarks.build_process", task_json)
-        costs[adapter(name).label] = json.loads(printed.splitlines()[-1])
-        if keep:
-            context.keep(name, folder)
-        shutil.rmtree(folder, ignore_errors=True)
-    return costs
+def _whole(context: Context, texts: list[str]) -> Iterator[Row]:
+    build = partial(in_new_process, build_costs, context.scratch, texts=texts)
+
+    def ours(threads: int) -> dict[str, Trial]:
+        return {
+            own: partial(build, "termspace", weighting=weighting, threads=threads)
+            for own, weighting in WEIGHTINGS.items()
+        }
+
+    def column(side: dict, key: str) -> dict[str, list[float]]:
+        return {name: [each[key] for each in runs] for name, runs in side.items()}
+
+    label, gain = "reduced text", "Building, two threads over one"
+    if not any(context.wants(job, label) for job in [*COSTS, gain]):
+        return
+    peers = {"tantivy": partial(build, "tantivy")} if "tantivy" in context.peers else {}
+    single = race(ours(threads=1), peers, context.runs, itemgetter("build"))
+    for job, (key, unit) in COSTS.items():
+        yield Row(job, label, unit, *(column(side, key) for side in single))
+    if context.wants(gain, label):
+        double, _ = race(ours(threads=2), {}, context.runs, itemgetter("build"))
+        one, two = column(single[0], "build"), column(double, "build")
+        yield Row(gain, label, AS_FAST, {own: [*map(truediv, one[own], two[own])] for own in one})
 
 
-def _row(job: str, label: str, costs: Costs, measure: str, unit: str) -> Row:
-    figures = {engine: cost[measure] for engine, cost in costs.items()}
-    return Row(job, label, figures.pop("termspace"), figures, unit, higher_is_better=False)
+def _other_texts(context: Context, corpus: Corpus) -> Iterator[Row]:
+    tenth = corpus.tenth.texts
+    raw = spaced(corpus.raw(), len(tenth))
+
+    def tantivy(texts: list[str], options: dict) -> float:
+        return seconds(adapter("tantivy")(context.new_folder(), **options).build, texts)
+
+    for label, texts, analysis, options in [
+        ("as written, stemmed", raw, {"stemmer": "english"}, {"tokenizer": "en_stem"}),
+        ("Cyrillic", list(map(cyrillic, raw)), {}, {}),
+        ("Chinese", list(map(chinese, tenth)), {}, {"ngrams": (1, 2)}),
+        ("long documents", joined(tenth, 30, 30), {}, {}),
+        ("titles", titles(tenth), {}, {}),
+        ("titles as trigrams", titles(tenth), {"char_ngrams": 3}, {"ngrams": (3, 3)}),
+    ]:
+        build = partial(new_index, analyzer=ts.Analyzer(**analysis))
+        build(texts[:10])
+        peers = {"tantivy": partial(tantivy, texts, options)} if "tantivy" in context.peers else {}
+        yield context.row("Building other texts", label, "s", partial(seconds, build, texts), peers)
 
 
-def _starting(context: Context) -> Iterator[Row]:
-    compileall.compile_dir(termspace.__path__[0], quiet=1)  # as pip has done for the peers
-    queries = context.workloads[0].timed[: 1 if context.quick else 5]
+def _starting(context: Context, corpus: Corpus) -> Iterator[Row]:
+    compileall.compile_dir(ts.__path__[0], quiet=1)  # as pip has done for the peers
+    whole, query = corpus.whole, corpus.logs[0].timed[0]
 
-    def first_answer(name: str, script: str) -> float:
-        folder = context.saved(name)
-        python("-c", script, folder, context.workloads[0].warm[0])  # fills the page cache
-        return 1000 * median(seconds(python, "-c", script, folder, query) for query in queries)
+    def answering(script: str, folder: object) -> float:
+        return 1000 * seconds(python, "-c", script, folder, query)
 
-    job = "A new process"
-    ours = first_answer("termspace", OPEN_TERMSPACE)
-    theirs = {"bm25s": first_answer("bm25s", OPEN_BM25S)} if "bm25s" in context.peers else {}
-    yield Row(job, "start, open, answer one query", ours, theirs, "ms", higher_is_better=False)
+    ours, peers = partial(answering, OPEN_TERMSPACE, whole.ours().folder), {}
+    if "bm25s" in context.peers:
+        peers["bm25s"] = partial(answering, OPEN_BM25S, whole.peer("bm25s").folder)
+    yield context.row("A new process", "start, open, answer one query", "ms", ours, peers)
     for line in ("import termspace", "from termspace import Index"):
-        importing = 1000 * median(float(python("-c", IMPORT.format(line))) for _ in queries)
-        yield Row(job, f"`{line}` after NumPy", importing, unit="ms", higher_is_better=False)
+        trial = partial(lambda script: float(python("-c", script)), IMPORT.format(line))
+        yield context.row("Importing, after NumPy", f"`{line}`", "ms", trial)

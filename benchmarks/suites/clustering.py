@@ -1,28 +1,27 @@
-"""Clustering 50,000 evenly spaced passages into 100, against scikit-learn's KMeans.
+"""Clustering 50,000 evenly spaced texts into 100, beside scikit-learn's KMeans and MiniBatchKMeans.
 
 One thread and one start each, with k-means++ seeding and each library's own rule for stopping.
-Ours starts from a newly built index, so its time includes deriving the vectors and the top terms.
-KMeans is handed the same unit `ltc` vectors ready made, in float32 as ours are, and
-runs Lloyd's algorithm. Quality is worked out here from the labels alone: the documents' mean
-cosine to the centroid of their cluster.
+Ours starts from a newly opened index, so its time includes deriving the vectors and the top terms.
+The peers are handed the same unit `ltc` vectors ready made, in float32 as ours are. Quality is
+worked out here from the labels alone: the documents' mean cosine to the centroid of their cluster.
 """
 
 from collections.abc import Iterator
+from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.cluster import KMeans
+from sklearn.cluster import KMeans, MiniBatchKMeans
 from threadpoolctl import threadpool_limits
 
-import termspace as ts
 from benchmarks.context import Context
-from benchmarks.corpus import resized
+from benchmarks.corpus import Corpus
 from benchmarks.results import Row
-from benchmarks.timing import seconds
+from benchmarks.timing import race, timed
 
 DOCUMENTS = 50_000
-QUICK_DOCUMENTS = 2000
 CLUSTERS = 100
 
 
@@ -33,25 +32,24 @@ def mean_cosine(vectors: Any, labels: np.ndarray) -> float:
     return float(np.sqrt((sums * sums).sum(axis=1)).sum() / len(labels))
 
 
-def run(context: Context) -> Iterator[Row]:
-    size = min(QUICK_DOCUMENTS if context.quick else DOCUMENTS, len(context.reduced))
-    count = min(CLUSTERS, size // 2)
-    index = ts.Index(resized(context.reduced, size), threads=1)
-    found = []
-    ours = seconds(lambda: found.append(index.cluster(count, restarts=1)))
+def run(context: Context, corpus: Corpus) -> Iterator[Row]:
+    sample = corpus.sample(DOCUMENTS)
+    count = min(CLUSTERS, len(sample.texts) // 2)
+    vectors = sample.ours().index.matrix("ltc.ltc").weights
 
-    vectors = index.matrix("ltc.ltc").weights
-    peer = KMeans(count, n_init=1, random_state=0)
-    with threadpool_limits(1):
-        theirs = seconds(peer.fit, vectors.astype(np.float32))
+    def ours() -> tuple[float, float]:
+        took, found = timed(sample.ours().index.cluster, count, restarts=1)
+        return took, mean_cosine(vectors, found.labels)
 
-    job = f"Clustering {size:,} passages into {count}"
-    yield Row(job, "Time", ours, {"scikit-learn": theirs}, "s", higher_is_better=False)
-    yield Row(
-        job,
-        "Mean cosine to the centroid",
-        mean_cosine(vectors, found[0].labels),
-        {"scikit-learn": mean_cosine(vectors, peer.labels_)},
-        "higher is better",
-        compared=False,
-    )
+    def theirs(kind: type) -> tuple[float, float]:
+        with threadpool_limits(1):
+            took, found = timed(kind(count, n_init=1, random_state=0).fit, vectors.astype("f4"))
+        return took, mean_cosine(vectors, found.labels_)
+
+    kinds = (KMeans, MiniBatchKMeans) if "sklearn" in context.peers else ()
+    peers = {kind.__name__: partial(theirs, kind) for kind in kinds}
+    sides = race({"termspace": ours}, peers, context.runs, itemgetter(0))
+    job = f"Clustering {len(sample.texts):,} texts into {count}"
+    for at, (label, unit) in enumerate([("time", "s"), ("quality", "cosine")]):
+        figures = ({name: [run[at] for run in side[name]] for name in side} for side in sides)
+        yield Row(job, label, unit, *figures, compared=label == "time")

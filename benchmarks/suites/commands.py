@@ -3,91 +3,77 @@
 Each figure is the wall time from a process's start to its end, with its output going to a file
 and every CPU allowed. Both read the reduced texts as JSON Lines, store them, and rank by BM25.
 The script (`tantivy_commands.py`) parses JSON in Rust, keeps ids in a numeric column, searches on
-threads, and escapes nothing. One query is the median of five; a batch is 1,000 queries of the
-first workload, run once: for 100 hits in each format, and for the 1,000 of a TREC run.
-Both must print the same number of hits.
+threads, and escapes nothing. A batch is the first log's 1,000 queries. In TREC's format both must
+print the same number of hits.
 """
 
 import compileall
 import json
-import subprocess
-import sys
+import shutil
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from statistics import median
-from time import perf_counter
 
 import termspace
-from benchmarks import corpus
 from benchmarks.context import Context
+from benchmarks.corpus import Corpus
+from benchmarks.processes import python
 from benchmarks.results import Row
+from benchmarks.timing import seconds
 
-SIZES = (1000, 100_000)
-BATCH_QUERIES = 1000
-FRAME_LINES = {"trec": 0, "csv": 1, "jsonl": 0, "json": 2, "table": 1}  # beside our hits
+OTHER_FORMATS = ("csv", "jsonl", "json", "table")
 PROGRAMS = {
     "termspace": ["-m", "termspace"],
     "tantivy": ["-P", Path(__file__).parents[1] / "tantivy_commands.py"],
 }
 
 
-def run(context: Context) -> Iterator[Row]:
+def run(context: Context, corpus: Corpus) -> Iterator[Row]:
     compileall.compile_dir(termspace.__path__[0], quiet=1)  # as pip has done for the peer
-    whole = len(context.reduced)
-    for size in [*(size for size in SIZES if size < whole), whole]:
-        yield from _Trial(context, size).rows()
+    queries = corpus.logs[0].timed
+    yield from _rows(context, corpus.sample(1000).texts, queries)
+    yield from _rows(context, corpus.tenth.texts, queries, OTHER_FORMATS)
+    yield from _rows(context, corpus.whole.texts, queries)
 
 
-class _Trial:
-    def __init__(self, context: Context, size: int) -> None:
-        self.folder, self.label = context.new_folder(), f"{size:,} documents"
-        self.names = ["termspace", *({"tantivy"} & set(context.peers))]
-        self.source, self.batch = self.folder / "corpus.jsonl", self.folder / "queries.txt"
-        with self.source.open("w", encoding="utf-8") as file:
-            for number, text in enumerate(corpus.resized(context.reduced, size)):
-                file.write(json.dumps({"id": number, "text": text}) + "\n")
-        workload = context.workloads[0]
-        self.queries = (workload.timed + workload.warm)[: 20 if context.quick else BATCH_QUERIES]
-        self.batch.write_text("\n".join(self.queries), encoding="utf-8")
-        self.repeats = 1 if context.quick else 5
+def _rows(
+    context: Context, texts: list[str], queries: list[str], formats: tuple = ()
+) -> Iterator[Row]:
+    folder, size = context.new_folder(), f"{len(texts):,} documents"
+    source, batch = folder / "corpus.jsonl", folder / "queries.txt"
+    with source.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps({"id": n, "text": text}) + "\n" for n, text in enumerate(texts))
+    batch.write_text("\n".join(queries), encoding="utf-8")
 
-    def rows(self) -> Iterator[Row]:
-        ours, theirs = self.folder / "termspace", self.folder / "tantivy"
-        times = self.race(["index", self.source, "-o", ours], ["index", self.source, theirs])
-        yield _row("The index command", self.label, times)
+    def milliseconds(name: str, arguments: list) -> float:
+        if arguments[0] == "index":
+            shutil.rmtree(folder / name, ignore_errors=True)
+        with (folder / f"{name}.out").open("wb") as output:
+            return 1000 * seconds(python, *PROGRAMS[name], *arguments, output=output)
 
-        search = ["search", ours, "-w", "bm25"]
-        singles = [
-            self.race([*search, query, "-f", "trec"], ["search", theirs, query, 10, "trec"])
-            for query in self.queries[: self.repeats]
-        ]
-        times = {name: median(each[name] for each in singles) for name in self.names}
-        yield _row("The search command, one query", self.label, times)
+    def row(job: str, label: str, our_arguments: list, their_arguments: list) -> Row:
+        trial, peer = partial(milliseconds, "termspace", our_arguments), {}
+        if "tantivy" in context.peers:
+            peer["tantivy"] = partial(milliseconds, "tantivy", their_arguments)
+        # The search rows need the index, so --only is applied afterwards.
+        row = replace(context, only="").row(job, label, "ms", trial, peer)
+        lines = {path.read_bytes().count(b"\n") for path in folder.glob("*.out")}
+        if "trec" in our_arguments and len(lines) > 1:
+            raise AssertionError(f"the programs printed different numbers of hits: {lines}")
+        return row
 
-        for format, k in [*((format, 100) for format in FRAME_LINES), ("trec", 1000)]:
-            times = self.race(
-                [*search, "--queries", self.batch, "-k", k, "-f", format],
-                ["batch", theirs, self.batch, k, format],
-                FRAME_LINES[format],
-            )
-            yield _row("The search command, a batch", f"{self.label}, {format}, k={k}", times)
+    def batch_row(job: str, format: str, k: int) -> Row:
+        arguments = ["search", ours, "--queries", batch, "-k", k, "-f", format]
+        return row(job, f"{size}, {format}, k={k}", arguments, ["batch", theirs, batch, k, format])
 
-    def race(self, ours: list, theirs: list, frame: int = 0) -> dict[str, float]:
-        times, lines = {}, {}
-        for name, arguments in zip(self.names, (ours, theirs), strict=False):
-            command = [sys.executable, *map(str, [*PROGRAMS[name], *arguments])]
-            with (self.folder / "output").open("w+b") as output:
-                start = perf_counter()
-                done = subprocess.run(command, stdout=output, stderr=subprocess.PIPE)
-                times[name] = 1000 * (perf_counter() - start)
-                output.seek(0)
-                lines[name] = output.read().count(b"\n") - frame * (name == "termspace")
-            if done.returncode:
-                raise RuntimeError(f"{command} failed:\n{done.stderr.decode()}")
-        if len(set(lines.values())) > 1:
-            raise RuntimeError(f"the programs printed different numbers of hits: {lines}")
-        return times
-
-
-def _row(job: str, label: str, times: dict[str, float]) -> Row:
-    return Row(job, label, times.pop("termspace"), times, "ms", higher_is_better=False)
+    ours, theirs, query = folder / "termspace", folder / "tantivy", queries[0]
+    building = ["index", source, "-o", ours, "-w", "bm25"], ["index", source, theirs]
+    yield row("The index command", size, *building)
+    searching = ["search", ours, query, "-f", "trec"], ["search", theirs, query, 10, "trec"]
+    yield row("The search command, one query", size, *searching)
+    for k in (100, 1000):
+        yield batch_row("The search command, a batch", "trec", k)
+    for format in formats:
+        yield batch_row("The search command, other formats", format, 100)
+    shutil.rmtree(folder)

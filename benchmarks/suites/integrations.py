@@ -1,12 +1,12 @@
-"""Each integration beside its best peer, called as its framework's users call it, on one thread.
+"""Each integration beside its best peer, called as its framework's users call it.
 
 The vectorizers get raw text and default settings; `transform` is timed on at most 20,000 texts.
-The retrievers rank by BM25 over the reduced texts, and answer the first query file as typed,
-after warming up on other queries. PISA runs its fastest algorithm. bm25s, on numba, is wrapped
+The retrievers rank by BM25, and make a first pass over the first log. bm25s, on numba, is wrapped
 as a LangChain retriever that returns the same ready-made documents as ours.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -14,55 +14,49 @@ from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from benchmarks.collection import Collection
+from benchmarks.contests import contest
 from benchmarks.context import Context
-from benchmarks.corpus import Workload, resized
-from benchmarks.engines import Engine
+from benchmarks.corpus import Corpus
 from benchmarks.results import Row
-from benchmarks.timing import prefix_rate, rate, seconds
+from benchmarks.texts import spaced
+from benchmarks.timing import seconds
 from termspace.integrations import langchain, pyterrier
 from termspace.integrations.sklearn import Vectorizer
 
-SIZES = (1000, 100_000)
 TRANSFORMED = 20_000
 PYTERRIER_K, LANGCHAIN_K = 1000, 4  # each framework's default
 
 
-def run(context: Context) -> Iterator[Row]:
-    everything = len(context.reduced)
-    for size in [*(size for size in SIZES if size < everything), everything]:
-        label = f"{size:,} documents"
-        yield from vectorizers(resized(context.raw, size), label)
-        texts, workload = resized(context.reduced, size), context.workloads[0]
-
-        def engine(name: str, texts: list[str] = texts) -> Engine:
-            return context.engine(name) if len(texts) == everything else context.build(name, texts)
-
-        if "pisa" in context.peers:
-            yield in_pyterrier(engine, workload, label)
-        if "bm25s" in context.peers:
-            yield in_langchain(engine, texts, workload, label)
+def run(context: Context, corpus: Corpus) -> Iterator[Row]:
+    raw, queries = corpus.raw(), corpus.logs[0].timed
+    for size in (1000, len(raw) // 10):
+        yield from vectorizers(context, spaced(raw, size))
+    for collection in (corpus.sample(1000), corpus.tenth, corpus.whole):
+        label = f"{len(collection.texts):,} documents"
+        yield from in_pyterrier(context, label, collection, queries)
+        yield from in_langchain(context, label, collection, queries)
 
 
-def vectorizers(texts: list[str], label: str) -> Iterator[Row]:
-    ours, theirs = Vectorizer(), TfidfVectorizer()
-    for vectorizer in (ours, theirs):
-        vectorizer.fit_transform(texts[:100])
+def vectorizers(context: Context, texts: list[str]) -> Iterator[Row]:
+    def speed(vectorizer: Any, method: str, given: list[str]) -> float:
+        return len(given) / seconds(getattr(vectorizer, method), given)
+
+    ours = Vectorizer().fit(texts)
+    theirs = {"TfidfVectorizer": TfidfVectorizer().fit(texts)} if "sklearn" in context.peers else {}
     for method, given in (("fit_transform", texts), ("transform", texts[:TRANSFORMED])):
-        repeats = 5 if len(given) <= SIZES[0] else 1
-        our_rate, their_rate = (
-            len(given) / min(seconds(getattr(each, method), given) for _ in range(repeats))
-            for each in (ours, theirs)
-        )
-        peers = {"TfidfVectorizer": their_rate}
-        yield Row(f"scikit-learn, {method}", label, our_rate, peers, "documents/s")
+        peers = {name: partial(speed, each, method, given) for name, each in theirs.items()}
+        job, label = f"scikit-learn, {method}", f"{len(texts):,} documents"
+        yield context.row(job, label, "documents/s", partial(speed, ours, method, given), peers)
 
 
-def in_pyterrier(engine: Callable[[str], Any], workload: Workload, label: str) -> Row:
+def in_pyterrier(context: Context, label: str, of: Collection, queries: list[str]) -> list[Row]:
     def topics(queries: Sequence[str]) -> pd.DataFrame:
         return pd.DataFrame({"qid": list(map(str, range(len(queries)))), "query": queries})
 
-    def ours(engine: Any, queries: Sequence[str], k: int) -> object:
-        return pyterrier.Retriever(engine.index, "bm25", k, threads=1)(topics(queries))
+    def ours() -> float:
+        retriever = pyterrier.Retriever(of.ours().index, num_results=PYTERRIER_K, threads=1)
+        return len(queries) / seconds(lambda: retriever(topics(queries)))
 
     def theirs(engine: Any, queries: Sequence[str], k: int) -> object:
         retriever = engine.retriever
@@ -70,12 +64,9 @@ def in_pyterrier(engine: Callable[[str], Any], workload: Workload, label: str) -
         retriever.query_algorithm = type(retriever.query_algorithm)(engine.setting)
         return retriever(topics(queries))
 
-    return Row(
-        f"PyTerrier retriever, k={PYTERRIER_K}",
-        label,
-        rate(engine("termspace"), workload, PYTERRIER_K, ours),
-        {"PISA": prefix_rate(engine("pisa"), workload, PYTERRIER_K, theirs)},
-    )
+    jobs = {f"PyTerrier retriever, k={PYTERRIER_K}": {"BM25": ours}}
+    peers = [of.peer(name) for name in context.peers if name == "pisa"]
+    return contest(context, label, jobs, peers, queries, PYTERRIER_K, theirs)
 
 
 class PeerRetriever(BaseRetriever):
@@ -87,22 +78,16 @@ class PeerRetriever(BaseRetriever):
         return [self.documents[id] for id in ids]
 
 
-def in_langchain(
-    engine: Callable[[str], Any], texts: list[str], workload: Workload, label: str
-) -> Row:
-    documents = dict(enumerate(map(Document, texts)))
+def in_langchain(context: Context, label: str, of: Collection, queries: list[str]) -> list[Row]:
+    documents = dict(enumerate(map(Document, of.texts)))
 
-    def invoking(retriever: BaseRetriever) -> Callable[..., object]:
-        return lambda _, queries, k: [retriever.invoke(query) for query in queries]
+    def ours() -> float:
+        retriever = langchain.Retriever(index=of.ours().index, documents=documents, k=LANGCHAIN_K)
+        return len(queries) / seconds(lambda: list(map(retriever.invoke, queries)))
 
-    own, peer = engine("termspace"), engine("bm25s")
-    ours = langchain.Retriever(
-        index=own.index, documents=documents, k=LANGCHAIN_K, options={"weighting": "bm25"}
-    )
-    theirs = PeerRetriever(engine=peer, documents=documents)
-    return Row(
-        f"LangChain retriever, k={LANGCHAIN_K}",
-        label,
-        rate(own, workload, LANGCHAIN_K, invoking(ours)),
-        {"bm25s": prefix_rate(peer, workload, LANGCHAIN_K, invoking(theirs))},
-    )
+    def theirs(engine: Any, queries: Sequence[str], k: int) -> object:
+        return list(map(PeerRetriever(engine=engine, documents=documents).invoke, queries))
+
+    jobs = {f"LangChain retriever, k={LANGCHAIN_K}": {"BM25": ours}}
+    peers = [of.peer(name) for name in context.peers if name == "bm25s"]
+    return contest(context, label, jobs, peers, queries, LANGCHAIN_K, theirs)

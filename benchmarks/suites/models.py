@@ -1,22 +1,17 @@
-"""What it costs to change the weighting. Everything runs on one thread.
+"""What it costs to search under another weighting than the index's own. k=10.
 
-First query: a newly opened index answers one query under another weighting; the next query,
-under the new one, is timed, and set against the time of building the index.
+The first pass is on an index whose own weighting is BM25, and on one whose own is "tfidf". The
+first query under a weighting follows one under BM25, on a newly opened BM25 index. Dirichlet is
+also set against PISA's, which clamps each term's part of the score.
 
-Search: each model, on a newly opened index, warms up on one sample of each query log as typed and
-is timed on another. The figure is its total time over that of BM25. BM25 is timed first and
-last, and its better time counts. Dirichlet is also set against PISA's, which clamps each term's
-part of the score.
-
-Sweep: BM25 at 20 settings on a judged set, top 1,000, with stemming and a stop list. Both sides
-analyse the documents before the clock starts. bm25s indexes its token ids again for each setting,
-at the fastest of its backends. It computes no measure in either row, while `tune` computes AP.
-The set is the BEIR folder that TERMSPACE_JUDGED names; by default, SciFact from the tests' data.
+Sweep: BM25 at 20 settings on the judged set that --judged names, top 1,000, with stemming and a
+stop list. Both sides analyse the documents before the clock starts. bm25s indexes its token ids
+again for each setting, at the fastest of its backends, and runs only the first four settings. It
+computes no measure, while `tune` computes AP.
 """
 
-import os
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from importlib import import_module
 from itertools import product
 from pathlib import Path
@@ -25,11 +20,14 @@ import numpy as np
 import Stemmer
 
 import termspace as ts
+from benchmarks.contests import contest
 from benchmarks.context import Context
-from benchmarks.corpus import Workload, read_texts
+from benchmarks.corpus import Corpus
 from benchmarks.engines import adapter
+from benchmarks.engines.termspace import WEIGHTINGS, Adapter
 from benchmarks.results import Row
-from benchmarks.timing import prefix_rate, rate, seconds
+from benchmarks.texts import read_texts
+from benchmarks.timing import Trial, race, seconds
 from termspace.evaluation import grid, read_dataset, tune
 
 
@@ -46,94 +44,84 @@ class OwnModel(ts.Weighting):
 MODELS = {
     name: name
     for name in (
-        "bm25", "bm25-robertson", "bm25-atire", "bm25l", "bm25+", "pivoted", "default",
-        "lnc.ltc", "ltc.ltc", "Lnu.ltu", "atc.atc", "Ltc.ltc:slope=0.75", "sklearn", "dirichlet",
+        "bm25", "bm25-robertson", "bm25-atire", "bm25l", "bm25+", "pivoted", "lnc.ltc", "ltc.ltc",
+        "Lnu.ltu", "atc.atc", "Ltc.ltc:slope=0.75", "sklearn", "dirichlet",
     )
-} | {"a user's model": OwnModel()}  # fmt: skip
+} | {"tfidf": WEIGHTINGS["tfidf"], "a user's model": OwnModel()}  # fmt: skip
 K, DEEP = 10, 1000
-TIMED_QUERIES = 600
 SWEEP = "bm25:k1=0.6:1.8:0.3,b=0.3:0.9:0.2"
-SCIFACT = Path(__file__).parents[3] / "shared/data/scifact"
+PEER_SETTINGS = 4
 
 
-def run(context: Context) -> Iterator[Row]:
-    typed = [load for load in context.workloads if not load.stopped]
-    logs = [load for load in typed if load.name != "passages"] or typed
-    yield from _first_queries(context, logs[-1])
-    yield from _searches(context, logs)
-    if "pisa" in context.peers:
-        yield from _dirichlet(context, logs)
-    judged = Path(os.environ.get("TERMSPACE_JUDGED", SCIFACT))
-    if "bm25s" in context.peers and judged.is_dir():
-        yield from _sweep(judged)
-    else:
-        print("no sweep: it needs bm25s, and a BEIR folder in TERMSPACE_JUDGED", file=sys.stderr)
+def run(context: Context, corpus: Corpus) -> Iterator[Row]:
+    whole, mixed = corpus.whole, corpus.mixed
 
+    def searching(engine: Adapter, model: object, queries: list[str]) -> float:
+        search = partial(engine.index.search_batch, queries, K, weighting=model)
+        return seconds(lambda: [(hits.ids, hits.scores) for hits in search()])
 
-def _first_queries(context: Context, log: Workload) -> Iterator[Row]:
-    built = adapter("termspace")(context.new_folder())
-    build_time = seconds(built.build, context.reduced)
-    built.save()
-    context.keep("termspace", built.folder)
+    def first_query(model: object) -> float:
+        engine = whole.ours()
+        engine.search(mixed.others[0], K)
+        return 1000 * searching(engine, model, mixed.timed[:1])
+
+    def first_pass(engine: Adapter, model: object, queries: list[str]) -> float:
+        return len(queries) / searching(engine, model, queries)
+
     for name, model in MODELS.items():
-        engine = context.engine("termspace", weighting="nnn.nnn")
-        engine.search(log.warm[0], K)
-        engine.weighting = model
-        share = seconds(engine.search, log.timed[0], K) / build_time
-        yield Row("The first query under a new weighting", name, 100 * share, unit="% of a build")
+        yield context.row("The first query, by weighting", name, "ms", partial(first_query, model))
+        trials = whole.under_each(first_pass, model, mixed.timed)
+        yield context.row("First pass, by weighting", name, "queries/s", trials)
+
+    model, peers = ts.Dirichlet(), []
+    if "pisa" in context.peers:
+        peers.append(adapter("pisa")(whole.peer("pisa").folder, dirichlet_mu=model.mu).open())
+    for log in corpus.logs:
+        jobs = {"Dirichlet": {"BM25": whole.under_each(first_pass, model, log.timed)["BM25"]}}
+        yield from contest(context, log.name, jobs, peers, log.timed, K)
+    if context.judged:
+        yield from _sweep(context, context.judged)
 
 
-def _searches(context: Context, logs: list[Workload]) -> Iterator[Row]:
-    samples = [Workload(log.name, log.warm, log.timed[:TIMED_QUERIES]) for log in logs]
-
-    def total(model: object) -> float:
-        engine = context.engine("termspace", weighting=model)
-        return sum(len(sample.timed) / rate(engine, sample, K) for sample in samples)
-
-    times = {name: total(model) for name, model in MODELS.items()}
-    baseline = min(times.pop("bm25"), total("bm25"))
-    for name, time in times.items():
-        yield Row(f"Search time by model, k={K}", name, time / baseline, unit="times BM25's")
-
-
-def _dirichlet(context: Context, logs: list[Workload]) -> Iterator[Row]:
-    model = ts.Dirichlet()
-    pisa = context.engine("pisa", dirichlet_mu=model.mu)
-    for log in logs:
-        ours = rate(context.engine("termspace", weighting=model), log, K)
-        yield Row(f"Dirichlet, k={K}", log.name, ours, {"PISA, QLD": prefix_rate(pisa, log, K)})
-
-
-def _sweep(folder: Path) -> Iterator[Row]:
+def _sweep(context: Context, folder: Path) -> Iterator[Row]:
     models, analyzer = grid(SWEEP), ts.Analyzer(stemmer="english", stopwords="english")
-    dataset = read_dataset(folder, analyzer=analyzer, threads=1)
-    queries = [dataset.queries[id] for id in dataset.judgments]
-    theirs = {"bm25s": _bm25s_sweep(read_texts(folder / "corpus.jsonl"), queries, models)}
-    _ = tune(*dataset, "bm25:k1=3").p_value  # imports what it needs
+    index, texts, judgments = read_dataset(folder, analyzer=analyzer, threads=1)
+    index.save(saved := context.new_folder() / "index")
+    queries = [texts[id] for id in judgments]
+    _ = tune(index, texts, judgments, grid("bm25:k1=3")).p_value  # imports what it needs
 
-    def search() -> None:
+    def search(index: ts.Index) -> None:
         for model in models:
-            dataset.index.search_batch(queries, DEEP, weighting=model)
+            _ = [(it.ids, it.scores) for it in index.search_batch(queries, DEEP, weighting=model)]
 
-    job = f"A sweep of {len(models)} settings on {folder.name}"
-    # An index keeps the weights of fewer models than the sweep has, so neither row helps the other.
-    for name, call in (("searching", search), ("`tune`", lambda: tune(*dataset, models))):
-        yield Row(job, name, seconds(call), theirs, "s", higher_is_better=False)
+    def speed(sweep: Callable[[ts.Index], object]) -> float:
+        return len(models) / seconds(sweep, ts.Index.open(saved, threads=1))
+
+    sweeps = {"searching": search, "`tune`": lambda index: tune(index, texts, judgments, models)}
+    ours, peers = {name: partial(speed, sweep) for name, sweep in sweeps.items()}, {}
+    if "bm25s" in context.peers:
+        peers = _bm25s(read_texts(folder / "corpus.jsonl"), queries, models[:PEER_SETTINGS])
+    ours, peers = race(ours, peers, context.runs, lambda figure: 1 / figure)
+    for name, runs in ours.items():
+        yield Row(
+            f"A sweep of BM25 on {folder.name}", name, "settings/s", {"termspace": runs}, peers
+        )
 
 
-def _bm25s_sweep(texts: list[str], queries: list[str], models: list[ts.BM25]) -> float:
+def _bm25s(texts: list[str], queries: list[str], models: list[ts.BM25]) -> dict[str, Trial]:
     bm25s = import_module("bm25s")
     analysis = {"stemmer": Stemmer.Stemmer("english"), "stopwords": "en", "show_progress": False}
     documents = bm25s.tokenize(texts, **analysis)
     tokens = bm25s.tokenize(queries, return_ids=False, **analysis)
 
-    def sweep(models: list[ts.BM25], backend: str, matrix: str) -> None:
-        for model in models:
-            index = bm25s.BM25(model.k1, model.b, backend=backend, csc_backend=matrix)
-            index.index(documents, show_progress=False)
-            index.retrieve(tokens, k=min(DEEP, len(texts)), n_threads=1, show_progress=False)
+    def search(model: ts.BM25, backend: str, matrix: str) -> None:
+        index = bm25s.BM25(model.k1, model.b, backend=backend, csc_backend=matrix)
+        index.index(documents, show_progress=False)
+        index.retrieve(tokens, k=min(DEEP, len(texts)), n_threads=1, show_progress=False)
 
-    settings = list(product(("numpy", "numba"), ("numpy", "scipy")))
-    sweep(models[:1], "numba", "scipy")  # compiles and imports
-    fastest = min(settings, key=lambda setting: seconds(sweep, models[:1], *setting))
-    return seconds(sweep, models, *fastest)
+    def speed(*setting: str) -> float:
+        return len(models) / sum(seconds(search, model, *setting) for model in models)
+
+    search(models[0], "numba", "scipy")  # compiles and imports
+    settings = product(("numpy", "numba"), ("numpy", "scipy"))
+    return {f"bm25s ({', '.join(setting)})": partial(speed, *setting) for setting in settings}

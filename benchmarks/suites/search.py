@@ -1,102 +1,64 @@
-"""Queries a second beside the peers, with a check of the results.
+"""The headline: queries a second in one batch call, on the first pass and in the steady state.
 
-The workloads are the query files, and passages of the corpus with repeated words dropped. Each runs
-as typed and *stopped* (without 33 English stop words). One batch call is timed on one thread, from
-query strings to ids and scores. The loop of `search` calls has the batch's warm-up and sample.
-Latency is over the first 500 queries.
+The workloads are the query logs and passages of the corpus, as typed and without stop words, at
+k=10 and k=1000. In the steady state the index has first answered 2,000 other queries of each log
+and 200 other passages. Each run has an index of its own, so none meets a query twice.
 
-For ten queries of each cell, termspace's ids and scores under both weightings must match an
-exhaustive SciPy scorer to a relative 1e-5, or the suite fails. The check needs `sklearn` among the
-engines. A peer can find less than all of that top k and still be exact: PISA has another idf, and
+A peer can find less than all of the exhaustive top k and still be exact: PISA has another idf, and
 tantivy rounds lengths.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import cycle
 from statistics import fmean
 
-import numpy as np
-
-from benchmarks import exhaustive
+from benchmarks.collection import Collection
+from benchmarks.contests import checked_contest
 from benchmarks.context import Context
-from benchmarks.corpus import Workload
+from benchmarks.corpus import Corpus, Workload
 from benchmarks.engines import Engine
-from benchmarks.engines.termspace import WEIGHTINGS
-from benchmarks.results import TIMES, Row
-from benchmarks.timing import TRIAL_QUERIES, as_loop, prefix_rate, rate, seconds, tune
+from benchmarks.exhaustive import overlap
+from benchmarks.results import Row
 
 DEPTHS = (10, 1000)
-CHECKED_QUERIES = 10
-LATENCY_QUERIES = 500
+FOUND = "Share of the exhaustive BM25 top k found"
 
 
-def run(context: Context) -> Iterator[Row]:
-    peers = {name: context.engine(name) for name in context.peers}
+def run(context: Context, corpus: Corpus) -> Iterator[Row]:
+    whole, typed = corpus.whole, [*corpus.logs, corpus.passages]
     for k in DEPTHS:
-        for workload in context.workloads:
-            yield from _cell(context, peers, workload, k)
-    if "tantivy" in peers:
-        yield from _latency(context, peers["tantivy"])
-    if "sklearn" in peers:  # the exhaustive scorer reads its counts
-        yield from _check(context, peers)
+        for workloads in (typed, [each.stopped() for each in typed]):
+            jobs = {
+                f"First pass, k={k}": whole.ours,
+                f"Steady state, k={k}": _warmed(whole, workloads, k),
+            }
+            for each in workloads:
+                yield from checked_contest(whole, each.name, jobs, each.timed, k)
+        if context.peers and context.wants(FOUND, f"k={k}"):
+            yield _found(whole, [query for each in typed for query in each.timed[:5]], k)
 
 
-def _ours(context: Context) -> Iterator[tuple[str, Engine]]:
-    """An index with an empty cache for each weighting."""
-    for name, weighting in WEIGHTINGS.items():
-        yield name, context.engine("termspace", weighting=weighting)
+def _warmed(whole: Collection, workloads: Sequence[Workload], k: int) -> Callable[[str], Engine]:
+    """Gives the index of a weighting's next run. The workloads share them, to save warm-ups."""
+
+    @cache
+    def in_turn(own: str) -> Iterator[Engine]:
+        engines = [whole.ours(own) for _ in range(whole.context.runs)]
+        for engine in engines:
+            for workload in workloads:
+                engine.search_batch(workload.others, k)
+        return cycle(engines)
+
+    return lambda own: next(in_turn(own))
 
 
-def _cell(context: Context, peers: dict[str, Engine], workload: Workload, k: int) -> Iterator[Row]:
-    batch = {name: rate(engine, workload, k) for name, engine in _ours(context)}
-    theirs = {peer.label: prefix_rate(peer, workload, k) for peer in peers.values()}
-    yield Row(f"Batch search, k={k}", workload.name, batch, theirs)
-    if k == DEPTHS[0]:
-        shares = {
-            name: rate(engine, workload, k, as_loop) / batch[name]
-            for name, engine in _ours(context)
-        }
-        yield Row(f"`search` in a loop over the batch, k={k}", workload.name, shares, unit=TIMES)
-    if not workload.stopped:
-        gain = rate(context.engine("termspace", threads=2), workload, k) / batch["BM25"]
-        yield Row("Two threads over one, BM25", f"{workload.name}, k={k}", gain, unit=TIMES)
+def _found(whole: Collection, queries: list[str], k: int) -> Row:
+    truths = [whole.exhaustive.scores(query, "BM25") for query in queries]
 
+    def share(engine: Engine) -> list[float]:
+        found = engine.ids(engine.search_batch(queries, k))
+        return [100 * fmean(overlap(*each, k) for each in zip(found, truths, strict=True))]
 
-def _latency(context: Context, tantivy: Engine) -> Iterator[Row]:
-    k = DEPTHS[0]
-    for workload in context.workloads:
-        ours = {}
-        for name, engine in _ours(context):
-            as_loop(engine, workload.warm, k)
-            ours[name] = _slowest_percentile(engine, workload, k)
-        tune(tantivy, workload.warm[:TRIAL_QUERIES], k)
-        theirs = {tantivy.label: _slowest_percentile(tantivy, workload, k)}
-        job = f"99th-percentile latency, k={k}"
-        yield Row(job, workload.name, ours, theirs, "ms", higher_is_better=False)
-
-
-def _slowest_percentile(engine: Engine, workload: Workload, k: int) -> float:
-    times = [seconds(engine.search, query, k) for query in workload.timed[:LATENCY_QUERIES]]
-    return 1000 * float(np.percentile(times, 99))
-
-
-def _check(context: Context, peers: dict[str, Engine]) -> Iterator[Row]:
-    """Fail unless every result of ours is exact; report how much of it the peers find."""
-    scorer = exhaustive.Exhaustive(peers["sklearn"].counts, peers["sklearn"].vectorizer)
-    queries = [query for load in context.workloads for query in load.timed[:CHECKED_QUERIES]]
-    ours = dict(_ours(context))
-    shares: dict[int, dict[str, list[float]]] = {k: {} for k in DEPTHS}
-    for query in queries:
-        truths = {name: scorer.scores(query, name) for name in ours}
-        for k in DEPTHS:
-            for name, engine in ours.items():
-                hits = engine.search_batch([query], k)[0]
-                if not exhaustive.is_exact(hits.ids, hits.scores, truths[name], k):
-                    raise AssertionError(f"wrong results for {query!r} under {name}, k={k}")
-            for engine in (ours["BM25"], *peers.values()):
-                ids = engine.ids(engine.search_batch([query], k))[0]
-                share = exhaustive.overlap(ids, truths["BM25"], k)
-                shares[k].setdefault(engine.label, []).append(share)
-    for k, engines in shares.items():
-        found = {label: 100 * fmean(values) for label, values in engines.items()}
-        job = "Share of the exhaustive BM25 top k found"
-        yield Row(job, f"k={k}", found.pop("termspace"), found, "%", compared=False)
+    peers = {peer.label: share(peer) for peer in whole.peers()}
+    return Row(FOUND, f"k={k}", "%", {"BM25": share(whole.ours())}, peers, compared=False)
