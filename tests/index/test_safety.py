@@ -207,13 +207,14 @@ def test_a_commit_on_macos_reaches_the_medium(folder, monkeypatch, refusal):
     assert calls == (["full", "plain"] if refusal else ["full"]) * 4
 
 
-def test_a_full_disk_is_named(folder, monkeypatch):
+@pytest.mark.parametrize("code", [errno.ENOSPC, errno.EROFS])
+def test_a_full_or_read_only_disk_is_named(folder, monkeypatch, code):
     index = ts.Index.open(folder)
     index.add(["more"])
-    inject(monkeypatch, 0, OSError(errno.ENOSPC, "No space left on device"))
-    with pytest.raises(OSError, match="No space") as raised:
+    inject(monkeypatch, 0, OSError(code, os.strerror(code)))
+    with pytest.raises(OSError, match=os.strerror(code)) as raised:
         index.save()
-    assert (raised.value.errno, raised.value.filename) == (errno.ENOSPC, str(folder))
+    assert (raised.value.errno, raised.value.filename) == (code, str(folder))
 
 
 def test_waiting_for_a_suspended_writer_is_said_and_ends(folder, monkeypatch, caplog):
