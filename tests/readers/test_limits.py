@@ -94,6 +94,7 @@ def test_columns_and_nested_keys_are_limited(save):
 def test_input_that_tempts_a_parser_to_quadratic_time(save):
     assert texts(save("a.html", "<div>" * 80_000 + "leaf" + "<a " * 80_000)) == ["leaf"]
     assert texts(save("a.csv", "1" * 400_000 + "\nid,text\n1,leaf\n")) == ["leaf"]
+    refused(save("b.csv", "1" * 400_000 + "\nleaf\n"), "no usual text column")
 
 
 @pytest.mark.parametrize("cell", ["Z1048576", "XFD2000", "H3000"])
