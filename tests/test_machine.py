@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from termspace import _machine
-from termspace._batches import thread_count
+from termspace._base import machine
+from termspace._base.batches import thread_count
 
 
 @pytest.fixture
@@ -15,11 +15,11 @@ def container(tmp_path, monkeypatch):
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(text + "\n")
 
-    monkeypatch.setattr(_machine, "_MEMBERSHIPS", tmp_path / "memberships")
-    monkeypatch.setattr(_machine, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(machine, "_MEMBERSHIPS", tmp_path / "memberships")
+    monkeypatch.setattr(machine, "_CGROUPS", tmp_path)
     monkeypatch.setattr(os, "sched_getaffinity", lambda process: range(64), raising=False)
-    for cached in (_machine._cpu_quota, _machine.memory_limit):
-        monkeypatch.setattr(_machine, cached.__name__, cached.__wrapped__)
+    for cached in (machine._cpu_quota, machine.memory_limit):
+        monkeypatch.setattr(machine, cached.__name__, cached.__wrapped__)
     return limited
 
 
@@ -33,7 +33,7 @@ def test_the_tightest_enclosing_group_applies(container):
             "pod/job/memory.max": "400000000",
         },
     )
-    assert (thread_count(None), _machine.memory_limit()) == (3, 400_000_000)
+    assert (thread_count(None), machine.memory_limit()) == (3, 400_000_000)
 
 
 def test_version_1_groups_as_a_container_mounts_them(container):
@@ -45,7 +45,7 @@ def test_version_1_groups_as_a_container_mounts_them(container):
             "memory/memory.limit_in_bytes": "300000000",
         },
     )
-    assert (thread_count(None), _machine.memory_limit()) == (1, 300_000_000)
+    assert (thread_count(None), machine.memory_limit()) == (1, 300_000_000)
 
 
 def test_without_a_quota_every_cpu_counts(container):

@@ -37,11 +37,11 @@ def test_a_search_imports_no_other_feature():
     script = "import sys, termspace; termspace.Index(['a']).search('a'); print(*sys.modules)"
     loaded = set(python(script).stdout.split())
     assert "termspace.index" in loaded
-    features = ("inspection", "evaluation", "readers", "vectors.duplicates", "vectors.matrix")
+    features = ("search.explanation", "evaluation", "readers", "expansion", "similarity.matrix")
     assert loaded.isdisjoint([*(f"termspace.{name}" for name in features), "scipy", "click"])
 
 
-@pytest.mark.parametrize("module", ["numpy", "termspace.index.hits", "click"])
+@pytest.mark.parametrize("module", ["numpy", "termspace.search.hits", "click"])
 def test_ctrl_c_while_the_command_starts_prints_nothing(module):
     ended = python(INTERRUPT_AT_IMPORT, module)
     assert (ended.returncode, ended.stdout, ended.stderr) == (-signal.SIGINT, "", "")

@@ -18,20 +18,20 @@ if TYPE_CHECKING:
         TooManyPairsError,
         UnknownIdError,
     )
+    from termspace.expansion.synonyms import Synonyms
     from termspace.index import Batch, Hit, Hits, Index
     from termspace.index.comparing import Matches
-    from termspace.inspection import (
+    from termspace.search.explanation import Explanation
+    from termspace.search.fusion import fuse_ranks, fuse_scores
+    from termspace.search.snippets import Snippet
+    from termspace.search.statistics import (
         CollectionStatistics,
         DocumentStatistics,
-        Explanation,
         TermStatistics,
     )
-    from termspace.snippets import Snippet
-    from termspace.vectors.clusters import Clusters
-    from termspace.vectors.duplicates import Pairs
-    from termspace.vectors.export import Matrix
-    from termspace.vectors.fusion import fuse_ranks, fuse_scores
-    from termspace.vectors.synonyms import Synonyms
+    from termspace.similarity.clusters import Clusters
+    from termspace.similarity.duplicates import Pairs
+    from termspace.similarity.export import Matrix
     from termspace.weighting import (
         BM25,
         Dirichlet,
@@ -99,13 +99,14 @@ _HOMES = {
     ),
     "index": ("Batch", "Hit", "Hits", "Index"),
     "index.comparing": ("Matches",),
-    "inspection": ("CollectionStatistics", "DocumentStatistics", "Explanation", "TermStatistics"),
-    "snippets": ("Snippet",),
-    "vectors.clusters": ("Clusters",),
-    "vectors.duplicates": ("Pairs",),
-    "vectors.export": ("Matrix",),
-    "vectors.fusion": ("fuse_ranks", "fuse_scores"),
-    "vectors.synonyms": ("Synonyms",),
+    "search.explanation": ("Explanation",),
+    "search.statistics": ("CollectionStatistics", "DocumentStatistics", "TermStatistics"),
+    "search.snippets": ("Snippet",),
+    "similarity.clusters": ("Clusters",),
+    "similarity.duplicates": ("Pairs",),
+    "similarity.export": ("Matrix",),
+    "search.fusion": ("fuse_ranks", "fuse_scores"),
+    "expansion.synonyms": ("Synonyms",),
     "weighting": (
         "BM25",
         "Dirichlet",

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from termspace import BM25, Analyzer, Index, storage
-from termspace.postings.ids import Ids
-from termspace.postings.snapshot import Part, Snapshot
+from termspace.segments.ids import Ids
+from termspace.segments.snapshot import Part, Snapshot
 
 
 def test_index_keeps_its_options(run, plants):

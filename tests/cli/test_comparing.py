@@ -54,7 +54,7 @@ def test_no_duplicates(run, flags):
 
 
 def test_too_many_pairs(run, firms, monkeypatch):
-    monkeypatch.setattr("termspace.vectors.duplicates.default_max_pairs", lambda: 2)
+    monkeypatch.setattr("termspace.similarity.duplicates.default_max_pairs", lambda: 2)
     assert "--stream" in run("duplicates", *firms, "-t", 0.5).error
 
 

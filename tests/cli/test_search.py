@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from termspace import BM25, Index
-from termspace._plain_text import width
+from termspace._base.plain_text import width
 
 
 def test_a_source_gives_the_hits_of_its_index(run, plants):

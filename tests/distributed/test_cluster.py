@@ -16,8 +16,7 @@ from distributed.comm import connect
 
 import termspace as ts
 from termspace.distributed import ShardedIndex, cluster, statistics
-from termspace.index import building
-from termspace.postings import build
+from termspace.indexing import building, chunks
 
 TEXTS = ["apple pie", "apple tart", "blue sea", "deep sea"]
 BAG = dask.bag.from_sequence(TEXTS, npartitions=4)
@@ -136,7 +135,7 @@ def test_builds_fit_a_small_worker(tmp_path, monkeypatch, limit, asked, given):
 
 
 def test_a_shard_s_terms_are_counted_with_one_segment_in_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(build, "CHUNK_DOCUMENTS", 1)
+    monkeypatch.setattr(chunks, "CHUNK_DOCUMENTS", 1)
     monkeypatch.setattr(building, "MAX_MERGED_POSTINGS", 1)
     texts = [*TEXTS, "", "sea sea salt", *TEXTS]
     with (

@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import pytest
 
 import termspace as ts
-from termspace.postings import build
+from termspace.indexing import chunks
 
 IDS = [f"doc {number}" for number in range(10)]
 
@@ -120,7 +120,7 @@ def test_a_child_forked_during_a_change_can_write(tmp_path):
 
 @pytest.mark.parametrize("threads", [1, 3])
 def test_ctrl_c_during_a_build_leaves_the_index_as_it_was(monkeypatch, threads):
-    monkeypatch.setattr(build, "CHUNK_DOCUMENTS", 16)
+    monkeypatch.setattr(chunks, "CHUNK_DOCUMENTS", 16)
     index = ts.Index(["red apple", "sky"], threads=threads)
     before, running = index.search("apple sky"), threading.active_count()
 

@@ -13,7 +13,7 @@ from hypothesis import given
 from oracle import assert_identical, weightings
 
 import termspace as ts
-from termspace.postings import build
+from termspace.indexing import chunks
 
 D = ["the red apple pie", "the green apple tart", "the blue sky above", "the deep blue sea"]
 
@@ -99,7 +99,7 @@ def test_a_bad_document_is_named_and_changes_nothing(bad):
     ],
 )
 def test_bad_ids_are_named_and_change_nothing(monkeypatch, chunk, ids, error, message):
-    monkeypatch.setattr(build, "CHUNK_DOCUMENTS", chunk)
+    monkeypatch.setattr(chunks, "CHUNK_DOCUMENTS", chunk)
     index = ts.Index(D, ids=list("abcd"))
     with pytest.raises(error, match=message):
         index.add(["new"] * 3, ids=ids)

@@ -23,7 +23,7 @@ import pytest
 
 import termspace as ts
 from termspace import storage
-from termspace.postings.bundle import DTYPES, Bundle
+from termspace.storage.bundle import DTYPES, Bundle
 
 ODD_VALUES = [
     None,

@@ -8,7 +8,7 @@ from itertools import chain, count, islice
 import pytest
 
 import termspace as ts
-from termspace import _progress
+from termspace._base import progress as _progress
 
 _random = random.Random(0)
 WORDS = [f"w{n}" for n in range(400)]

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 import termspace as ts
-from termspace import _batches
+from termspace._base import batches
 from termspace.integrations.frames import to_pandas, to_polars
 
 TEXTS = ["red apple pie", "green apple tart", "blue sky", "deep blue sea", "red apple pie"]
@@ -51,7 +51,7 @@ def each(makers):
 
 @pytest.fixture(autouse=True)
 def small_slices(monkeypatch):
-    monkeypatch.setattr(_batches, "_SLICE_ROWS", 2)
+    monkeypatch.setattr(batches, "_SLICE_ROWS", 2)
 
 
 @each(STRING_COLUMNS)

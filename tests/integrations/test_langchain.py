@@ -4,9 +4,9 @@ from langchain_tests.integration_tests import RetrieversIntegrationTests
 from langsmith import tracing_context
 
 import termspace as ts
-from termspace.index.request import Options
 from termspace.integrations import options as narrowing
 from termspace.integrations.langchain import Retriever
+from termspace.search.request import Options
 
 TEXTS = ["red apple pie", "green apple tart", "an apple a day", "deep blue sea"]
 DOCUMENTS = [

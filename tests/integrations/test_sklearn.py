@@ -11,9 +11,9 @@ from sklearn.svm import LinearSVC
 from sklearn.utils import estimator_checks
 
 import termspace as ts
+from termspace.indexing import chunks
 from termspace.integrations import counts
 from termspace.integrations.sklearn import Vectorizer
-from termspace.postings import build
 from termspace.weighting.names import NAMED
 
 
@@ -37,7 +37,7 @@ class OwnPivot(ts.Weighting):
 
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
-    monkeypatch.setattr(build, "CHUNK_DOCUMENTS", 50)
+    monkeypatch.setattr(chunks, "CHUNK_DOCUMENTS", 50)
     monkeypatch.setattr(counts, "SLICE", 40)
 
 

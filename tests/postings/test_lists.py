@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from oracle import corpora
 
 import termspace as ts
-from termspace.postings import build, merge
+from termspace._base._sorting import sort_strings
+from termspace._base._strings import Strings
+from termspace.indexing import chunks, merge
 from termspace.postings._lists import Lists
 from termspace.postings._selection import Selection, Source
-from termspace.postings._sorting import sort_strings
-from termspace.postings._strings import Strings
-from termspace.postings.ids import Ids
-from termspace.postings.segment import Segment
+from termspace.segments.ids import Ids
+from termspace.segments.segment import Segment
 
 PIECES = ["", "\0", "a", "b", "abcdefg", "abcdefgh", "\x7f", "é", "\ud800", "\uffff", "😀"]
 
@@ -115,7 +115,7 @@ def test_chunks_threads_and_merges_give_the_same_segment(groups, chunk, threads,
     live = [number for number in range(len(documents)) if number not in gone]
     expected = arrays_of(ts.Index([documents[number] for number in live], ids=live))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(build, "CHUNK_DOCUMENTS", chunk)
+        patch.setattr(chunks, "CHUNK_DOCUMENTS", chunk)
         patch.setattr(merge, "BLOCK_POSTINGS", chunk)
         index = ts.Index(documents[:1], threads=threads)
         for group in groups:

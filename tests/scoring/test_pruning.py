@@ -12,7 +12,7 @@ from oracle import assert_matches, weightings
 import termspace as ts
 from termspace.reference import ReferenceIndex
 from termspace.scoring._queries import Queries
-from termspace.scoring.restriction import pack
+from termspace.search.restriction import pack
 
 
 def zipf_words(random, vocabulary, size):

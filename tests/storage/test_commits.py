@@ -16,7 +16,6 @@ from faults import inject
 from xxhash import xxh3_64
 
 from termspace.errors import ConflictError, CorruptIndexError, TermspaceError
-from termspace.postings.bundle import DTYPES, Bundle
 from termspace.storage import (
     STAGING,
     commit,
@@ -27,6 +26,7 @@ from termspace.storage import (
     read_bundle,
     write_bundle,
 )
+from termspace.storage.bundle import DTYPES, Bundle
 from termspace.storage.layout import LOCK, MANIFEST, bundle_path
 
 LARGE = 100_000  # long enough to be mapped
@@ -190,7 +190,7 @@ def test_everything_is_synced_before_it_is_relied_on(tmp_path, monkeypatch):
 
 WRITER = """
 import sys, numpy as np
-from termspace.postings.bundle import Bundle
+from termspace.storage.bundle import Bundle
 from termspace.storage import commit, load
 base = load(sys.argv[1])
 while True:

@@ -1,7 +1,7 @@
 """The reader's word and character n-grams, made from term numbers without the GIL."""
 
-from termspace._types cimport i64, u8, u32
-from termspace.analysis._buffer cimport Buffer, append, reserve
+from termspace._base._types cimport i64, u8, u32
+from termspace._base._growable cimport Buffer, append, reserve
 from termspace.analysis._pipeline cimport Sizes
 from termspace.analysis._scanner cimport Word
 from termspace.analysis._vocabulary cimport NUMBER_MASK, Vocabulary, term_size, term_start

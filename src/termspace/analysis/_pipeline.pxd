@@ -1,6 +1,6 @@
 cimport cython
 
-from termspace._types cimport u32
+from termspace._base._types cimport u32
 
 
 cdef struct Sizes:

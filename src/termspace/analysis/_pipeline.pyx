@@ -2,9 +2,9 @@
 
 cimport cython
 
-from termspace._types cimport i64
+from termspace._base._types cimport i64
 from termspace.analysis._scanner cimport ACCENTED, PAIR, SPACED, UNFOLDED, WORD, Scanner, Word
-from termspace.analysis._text cimport Text, decode, view_text
+from termspace._base._text cimport Text, decode, view_text
 
 from termspace.analysis.tokens import locate
 

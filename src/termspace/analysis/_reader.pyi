@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from termspace._arrays import Bytes, Ints, Numbers
+from termspace._base.arrays import Bytes, Ints, Numbers
 from termspace.analysis._pipeline import Pipeline
 
 class TermReader:

@@ -9,8 +9,8 @@ cimport cython
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
-from termspace._types cimport i64, u8, u32
-from termspace.analysis._buffer cimport Buffer, address_of, append, reserve
+from termspace._base._types cimport i64, u8, u32
+from termspace._base._growable cimport Buffer, address_of, append, reserve
 from termspace.analysis._grams cimport (
     IS_PAIR,
     Grams,
@@ -20,7 +20,7 @@ from termspace.analysis._grams cimport (
 )
 from termspace.analysis._pipeline cimport Pipeline
 from termspace.analysis._scanner cimport PAIR, SPACED, WORD, Scanner, Word
-from termspace.analysis._text cimport Text, append_utf8, decode, utf8_size, view_text
+from termspace._base._text cimport Text, append_utf8, decode, utf8_size, view_text
 from termspace.analysis._vocabulary cimport NUMBER_MASK, Vocabulary, term_size, term_start
 
 import numpy as np

@@ -1,8 +1,8 @@
 cimport cython
 
-from termspace._types cimport i64, u32
-from termspace.analysis._buffer cimport Buffer
-from termspace.analysis._text cimport Text
+from termspace._base._types cimport i64, u32
+from termspace._base._growable cimport Buffer
+from termspace._base._text cimport Text
 
 
 cdef enum:  # a word's traits

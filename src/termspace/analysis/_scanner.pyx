@@ -4,10 +4,10 @@ cimport cython
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
-from termspace._intrinsics cimport lowest_bit
-from termspace._types cimport i64, u8, u16, u32, u64
-from termspace.analysis._buffer cimport load, reserve
-from termspace.analysis._text cimport Text, character_at, put_utf8
+from termspace._base._intrinsics cimport lowest_bit
+from termspace._base._types cimport i64, u8, u16, u32, u64
+from termspace._base._growable cimport load, reserve
+from termspace._base._text cimport Text, character_at, put_utf8
 
 from termspace.analysis.characters import classify
 

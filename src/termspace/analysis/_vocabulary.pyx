@@ -4,9 +4,9 @@ cimport cython
 from libc.stdlib cimport free
 from libc.string cimport memcmp, memset
 
-from termspace._intrinsics cimport prefetch
-from termspace._types cimport i64, u8, u32, u64
-from termspace.analysis._buffer cimport address_of, append, load, reserve
+from termspace._base._intrinsics cimport prefetch
+from termspace._base._types cimport i64, u8, u32, u64
+from termspace._base._growable cimport address_of, append, load, reserve
 from termspace.analysis._scanner cimport Word
 
 import numpy as np

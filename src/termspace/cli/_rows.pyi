@@ -1,4 +1,4 @@
-from termspace._arrays import Array
+from termspace._base.arrays import Array
 
 class Column:
     def __init__(self, before: str, cells: list[str] | Array) -> None: ...

@@ -5,8 +5,8 @@ from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.math cimport fabs
 from libc.stdlib cimport free
 
-from termspace._types cimport f32, f64, i64, u64
-from termspace.analysis._buffer cimport Buffer, append
+from termspace._base._types cimport f32, f64, i64, u64
+from termspace._base._growable cimport Buffer, append
 
 
 cdef enum:

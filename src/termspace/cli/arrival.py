@@ -9,7 +9,7 @@ from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 
-from termspace._locale import recovered
+from termspace._base.locale import recovered
 from termspace.cli.origin import Origin
 from termspace.cli.sources import Reading
 from termspace.readers import Batch

@@ -8,10 +8,10 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from termspace._plain_text import for_terminal, width
+from termspace._base.plain_text import for_terminal, width
 from termspace.cli import terminal
 from termspace.index import Hit
-from termspace.snippets import Snippet
+from termspace.search.snippets import Snippet
 
 _WIDEST = 110
 _SNIPPET_LINES = 2

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from termspace._arrays import Array
+from termspace._base.arrays import Array
 from termspace.cli import escapes
 from termspace.cli._rows import Column, join_rows
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from json.encoder import encode_basestring
 from typing import Any
 
-from termspace._plain_text import ACTIVE, spelled, trec_column
+from termspace._base.plain_text import ACTIVE, spelled, trec_column
 
 _ACTIVE_IN_CELL = re.compile(f"[{ACTIVE}]")
 _FORMULA = re.compile(r"(?!-?[0-9]+(?:\.[0-9]+)?\Z)[\s\ufeff]*[-=+@＝＋－＠]")

@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 
 import click
 
-from termspace._checks import local_path
-from termspace._locale import recovered
+from termspace._base.checks import local_path
+from termspace._base.locale import recovered
 from termspace.analysis import Analyzer
 from termspace.cli import output
 from termspace.cli.sources import Reading

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, TextIO, TypeAlias
 
-from termspace._plain_text import for_terminal
+from termspace._base.plain_text import for_terminal
 from termspace.cli import terminal
 from termspace.cli.encoders import ENCODERS, plain_values
 

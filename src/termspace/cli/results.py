@@ -9,7 +9,7 @@ import numpy as np
 from termspace.cli import cards, output, where
 from termspace.cli.texts import require_texts
 from termspace.index import Batch, Hit, Index
-from termspace.index.hits import IndexHits
+from termspace.search.hits import IndexHits
 from termspace.weighting import Weighting
 
 

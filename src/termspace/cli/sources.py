@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from termspace._base.progress import progress_bar
 from termspace._index_folders import is_index as is_index
-from termspace._progress import progress_bar
 from termspace.analysis import Analyzer
 from termspace.cli.output import counted, say
 from termspace.errors import UnknownIdError
 from termspace.index import Index
-from termspace.postings.ids import Id, spells_integer
+from termspace.segments.ids import Id, spells_integer
 from termspace.storage.layout import MANIFEST, STAGING
 
 if TYPE_CHECKING:

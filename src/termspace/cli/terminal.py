@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from termspace._plain_text import for_terminal, width
+from termspace._base.plain_text import for_terminal, width
 
 _TINY = 5e-5  # which four decimals would show as 0
 

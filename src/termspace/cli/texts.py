@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from termspace._arrays import Array
+from termspace._base.arrays import Array
 from termspace.cli.options import Decorator
 from termspace.index import Index
-from termspace.index.hits import stored_document
+from termspace.search.hits import stored_document
 
 texts_flag: Decorator = click.option(
     "--show-text", "texts", is_flag=True, help="Give the documents' texts beside their ids."

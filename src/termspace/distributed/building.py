@@ -17,19 +17,19 @@ from dask.delayed import delayed
 from distributed import Client, as_completed, get_worker
 
 from termspace import storage
-from termspace._batches import chunked
-from termspace._machine import memory_limit
+from termspace._base.batches import chunked
+from termspace._base.machine import memory_limit
 from termspace.distributed.catalog import Catalog, Shard
 from termspace.distributed.leases import remove_unless_leased
 from termspace.distributed.opened import read_shard
 from termspace.distributed.sources import Input
 from termspace.distributed.statistics import TermCounts
 from termspace.errors import ConflictError
-from termspace.index import building, saving
-from termspace.index.combining import NUMBERED, id_kind, refuse_shared_ids
-from termspace.index.settings import Settings
-from termspace.index.state import State
-from termspace.postings.bundle import random_name
+from termspace.indexing import building, saving
+from termspace.indexing.combining import NUMBERED, id_kind, refuse_shared_ids
+from termspace.indexing.settings import Settings
+from termspace.indexing.state import State
+from termspace.storage.bundle import random_name
 from termspace.storage.commits import VACANT
 from termspace.storage.durable import sync_folder
 from termspace.weighting.terms import Statistic

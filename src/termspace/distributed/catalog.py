@@ -13,9 +13,9 @@ from typing import Any, NamedTuple, Self
 
 from termspace import storage
 from termspace.errors import CorruptIndexError
-from termspace.index.combining import joint_id_kind, joint_kinds
-from termspace.postings.bundle import random_name
+from termspace.indexing.combining import joint_id_kind, joint_kinds
 from termspace.storage import Commit, layout
+from termspace.storage.bundle import random_name
 
 CATALOG = "catalog"
 _MEMBER = re.compile(layout.BUNDLE_NAME.pattern + r"/\w[\w.-]*")

@@ -10,8 +10,8 @@ import weakref
 from dask import config
 from distributed import LocalCluster
 
-from termspace._extras import needs_extra
-from termspace._machine import cpu_count, memory_limit
+from termspace._base.extras import needs_extra
+from termspace._base.machine import cpu_count, memory_limit
 
 LEAST_WORKER_MEMORY = 400 * 10**6  # Python, NumPy and Dask, and the smallest build
 

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from termspace.postings.bundle import Bundle
+from termspace.storage.bundle import Bundle
 from termspace.storage.layout import MANIFEST
 
 if sys.platform != "win32":

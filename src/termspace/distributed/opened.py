@@ -8,19 +8,19 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from termspace import storage
-from termspace._lazy import remember
+from termspace._base.lazy import remember
 from termspace.distributed.catalog import Catalog, Shard
 from termspace.distributed.leases import Lease
 from termspace.distributed.statistics import SharedCollection
 from termspace.errors import ConflictError, CorruptIndexError
-from termspace.index import saving
-from termspace.index.combining import NUMBERED, shifted
-from termspace.index.settings import Settings
-from termspace.index.staging import release_pages
-from termspace.index.state import State
-from termspace.postings.bundle import Bundle
-from termspace.postings.segment import Segment
-from termspace.postings.snapshot import Part, Snapshot
+from termspace.indexing import saving
+from termspace.indexing.combining import NUMBERED, shifted
+from termspace.indexing.settings import Settings
+from termspace.indexing.staging import release_pages
+from termspace.indexing.state import State
+from termspace.segments.segment import Segment
+from termspace.segments.snapshot import Part, Snapshot
+from termspace.storage.bundle import Bundle
 
 KEPT_GROUPS = 4
 

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from termspace._arrays import Ints, Scores
-from termspace.index.hits import Batch, Hits
-from termspace.postings._strings import Strings
-from termspace.postings.ids import Ids
-from termspace.postings.snapshot import Snapshot
+from termspace._base._strings import Strings
+from termspace._base.arrays import Ints, Scores
 from termspace.scoring.scorer import Ranked
+from termspace.search.hits import Batch, Hits
+from termspace.segments.ids import Ids
+from termspace.segments.snapshot import Snapshot
 
 
 class Found(NamedTuple):

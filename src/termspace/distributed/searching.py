@@ -19,15 +19,15 @@ from typing import Any, Literal, TypeAlias
 import cloudpickle  # type: ignore[import-untyped]
 from distributed import Client
 
-from termspace._batches import chunked, iterate
+from termspace._base.batches import chunked, iterate
 from termspace.distributed.catalog import Catalog
 from termspace.distributed.opened import open_group
 from termspace.distributed.results import Found
 from termspace.distributed.statistics import MeanWanted, Norm, SharedCollection
-from termspace.index.request import CHUNK_HITS, CHUNK_QUERIES, Request
-from termspace.index.settings import Settings
-from termspace.index.state import State
+from termspace.indexing.settings import Settings
+from termspace.indexing.state import State
 from termspace.scoring._queries import Queries
+from termspace.search.request import CHUNK_HITS, CHUNK_QUERIES, Request
 
 Scatter: TypeAlias = Literal["queries", "shards"] | None
 Means: TypeAlias = dict[Hashable, tuple[Norm, float]]

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple, Self, Unpack
 from dask.bag import Bag
 from distributed import Client
 
-from termspace._batches import iterate
-from termspace._checks import check_integer, local_path
-from termspace._lazy import remember
-from termspace._progress import progress_bar
+from termspace._base.batches import iterate
+from termspace._base.checks import check_integer, local_path
+from termspace._base.lazy import remember
+from termspace._base.progress import progress_bar
 from termspace.analysis import Analyzer
 from termspace.distributed import building, sources
 from termspace.distributed.catalog import Catalog
@@ -26,11 +26,12 @@ from termspace.distributed.opened import close_folder
 from termspace.distributed.results import Found, GatheredBatch
 from termspace.distributed.searching import Job, Means, Scatter, Scattering
 from termspace.errors import ConflictError, CorruptIndexError
-from termspace.index import Batch, Hits, saving
-from termspace.index.building import DEFAULT_MEMORY, Budget
-from termspace.index.request import Options, Query
-from termspace.index.settings import Settings
+from termspace.index import Batch, Hits
+from termspace.indexing import saving
+from termspace.indexing.building import DEFAULT_MEMORY, Budget
+from termspace.indexing.settings import Settings
 from termspace.scoring.cache import DEFAULT_CACHE_BYTES, KEPT_WEIGHTINGS
+from termspace.search.request import Options, Query
 from termspace.weighting import Weighting, resolve
 
 Source = Bag | Iterable[str | os.PathLike[str]]

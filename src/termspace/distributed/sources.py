@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from dask.bag import Bag
 
-from termspace._batches import iterate
-from termspace._checks import local_path
+from termspace._base.batches import iterate
+from termspace._base.checks import local_path
 from termspace.readers import read_documents
 
 Columns = tuple[Any, Any, Any]  # documents, ids and metadata, as `Index` takes them

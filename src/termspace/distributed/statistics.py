@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from termspace import storage
-from termspace._arrays import Floats, Ints
-from termspace._lazy import lazy
+from termspace._base._sorting import sort_strings
+from termspace._base._strings import Strings
+from termspace._base.arrays import Floats, Ints
+from termspace._base.lazy import lazy
 from termspace.distributed.catalog import Catalog
 from termspace.distributed.leases import Lease
-from termspace.index.staging import release_pages
-from termspace.postings._sorting import sort_strings
-from termspace.postings._strings import Strings
-from termspace.postings.bundle import Bundle
-from termspace.postings.segment import STATISTICS
-from termspace.postings.snapshot import Part, Postings, Snapshot
+from termspace.indexing.staging import release_pages
+from termspace.segments.segment import STATISTICS
+from termspace.segments.snapshot import Part, Postings, Snapshot
+from termspace.storage.bundle import Bundle
 from termspace.weighting._sums import frequencies
 from termspace.weighting.collection import Collection, identity
 from termspace.weighting.terms import Formula, Statistic

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termspace._checks import check_integer
+from termspace._base.checks import check_integer
+from termspace._base.table import Table, Tabular
 from termspace.evaluation.comparison import evaluate
 from termspace.evaluation.constraints import CONSTRAINTS
 from termspace.evaluation.experiment import Judgments, Topics, Weightings, as_models
 from termspace.evaluation.trials import Cases, Trials
 from termspace.index import Index
-from termspace.inspection.table import Table, Tabular
 from termspace.weighting import Weighting
 
 ROUNDING = 1e-13  # of float64, relative to the size of the scores

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from termspace._arrays import Floats
-from termspace._lazy import lazy
+from termspace._base.arrays import Floats
+from termspace._base.lazy import lazy
+from termspace._base.table import Table, Tabular
 from termspace.evaluation.experiment import (
     DEPTH,
     Experiment,
@@ -17,7 +18,6 @@ from termspace.evaluation.experiment import (
 from termspace.evaluation.measures import Measurer, aggregate, is_total
 from termspace.evaluation.significance import TESTS, adjusted_p_values, check_test, format_p
 from termspace.index import Index
-from termspace.inspection.table import Table, Tabular
 from termspace.weighting import Weighting
 
 MEASURES = ("AP", "nDCG@10", "P@10", "R@100")

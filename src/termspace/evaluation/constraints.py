@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termspace._arrays import Ints
+from termspace._base.arrays import Ints
 
 TERM, COMMONER, SPARE = range(3)
 

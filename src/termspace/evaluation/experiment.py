@@ -8,14 +8,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from termspace._arrays import Ints, Numbers, Scores
-from termspace._batches import iterate
-from termspace._checks import check_integer
+from termspace._base.arrays import Ints, Numbers, Scores
+from termspace._base.batches import iterate
+from termspace._base.checks import check_integer
 from termspace.index import Index
-from termspace.index.request import Query, Request
-from termspace.inspection.explanation import explain
-from termspace.postings.ids import Ids, spells_integer
-from termspace.postings.snapshot import Snapshot
+from termspace.search.explanation import explain
+from termspace.search.request import Query, Request
+from termspace.segments.ids import Ids, spells_integer
+from termspace.segments.snapshot import Snapshot
 from termspace.weighting import Weighting
 
 Topics: TypeAlias = Mapping[Any, Query]

@@ -6,7 +6,7 @@ from decimal import Decimal, DecimalException
 from itertools import product
 from typing import Any
 
-from termspace._batches import iterate
+from termspace._base.batches import iterate
 from termspace.weighting import Weighting, resolve
 from termspace.weighting.names import parse_value, split_settings, with_parameters
 

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from termspace._arrays import Array, Floats, Numbers
-from termspace._checks import check_integer
-from termspace._extras import needs_extra
-from termspace._plain_text import for_terminal
+from termspace._base.arrays import Array, Floats, Numbers
+from termspace._base.checks import check_integer
+from termspace._base.extras import needs_extra
+from termspace._base.plain_text import for_terminal
+from termspace._base.table import Table, Tabular
 from termspace.evaluation.experiment import Experiment, Judgments, Topics, Weightings, as_models
 from termspace.evaluation.outputs import replacing
 from termspace.index import Index
-from termspace.inspection.table import Table, Tabular
 from termspace.weighting import Weighting
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from termspace._arrays import Floats, Numbers, Scores
-from termspace._checks import check_integer
-from termspace._extras import needs_extra
+from termspace._base.arrays import Floats, Numbers, Scores
+from termspace._base.checks import check_integer
+from termspace._base.extras import needs_extra
 from termspace.evaluation.experiment import Experiment
 from termspace.weighting import Weighting
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from termspace._checks import local_path
+from termspace._base.checks import local_path
 from termspace.storage.durable import naming
 
 _OPEN_STREAMS = ("/dev/std", "/dev/fd/", "/proc/")  # another name for what a process has open

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from termspace._plain_text import trec_column
+from termspace._base.plain_text import trec_column
 from termspace.evaluation.outputs import replacing
 from termspace.index import Hits
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from termspace._arrays import Floats
-from termspace._extras import needs_extra
+from termspace._base.arrays import Floats
+from termspace._base.extras import needs_extra
 
 TESTS = {"t": "paired t-test", "wilcoxon": "Wilcoxon test", "permutation": "permutation test"}
 

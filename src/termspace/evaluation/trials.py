@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termspace._arrays import Floats, Ints
+from termspace._base.arrays import Floats, Ints
 from termspace.evaluation.constraints import COMMONER, SPARE, TERM, Constraint
-from termspace.inspection.statistics import term_frequencies, term_widths
+from termspace.search.statistics import term_frequencies, term_widths
 from termspace.weighting import Weighting
 from termspace.weighting.collection import Collection
 from termspace.weighting.model import checked, not_finite

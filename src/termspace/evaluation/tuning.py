@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from termspace._arrays import Floats
-from termspace._checks import check_integer
-from termspace._lazy import lazy
+from termspace._base.arrays import Floats
+from termspace._base.checks import check_integer
+from termspace._base.lazy import lazy
+from termspace._base.table import Table, Tabular
 from termspace.evaluation.experiment import (
     DEPTH,
     Experiment,
@@ -19,7 +20,6 @@ from termspace.evaluation.grids import grid
 from termspace.evaluation.measures import Measurer, aggregate
 from termspace.evaluation.significance import format_p, p_value
 from termspace.index import Index
-from termspace.inspection.table import Table, Tabular
 from termspace.weighting import Weighting
 
 DEFAULT_GRIDS = (

@@ -5,20 +5,20 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from termspace._arrays import Array, Ints, Scores
-from termspace._checks import check_integer, check_number
-from termspace._lazy import lazy
-from termspace.index.hits import Batch, Hits, IndexHits
-from termspace.index.request import Options, Query, Request
+from termspace._base.arrays import Array, Ints, Scores
+from termspace._base.checks import check_integer, check_number
+from termspace._base.lazy import lazy
 from termspace.index.searching import Searching
-from termspace.index.state import State
-from termspace.postings.ids import Id
-from termspace.vectors.cosine import TOLERANCE, cosine_weighting, least_cosine
+from termspace.indexing.state import State
+from termspace.search.hits import Batch, Hits, IndexHits
+from termspace.search.request import Options, Query, Request
+from termspace.segments.ids import Id
+from termspace.similarity.cosine import TOLERANCE, cosine_weighting, least_cosine
 from termspace.weighting import Weighting
 
 if TYPE_CHECKING:
-    from termspace.vectors.duplicates import Duplicates, Pairs
-    from termspace.vectors.joins import Nearest
+    from termspace.similarity.duplicates import Duplicates, Pairs
+    from termspace.similarity.joins import Nearest
 
 
 class Matches(Batch):
@@ -90,7 +90,7 @@ class Comparing(Searching):
         More than `max_pairs` raise `TooManyPairsError`. By default that is 100 million, or what
         half of the machine's memory holds.
         """
-        from termspace.vectors.duplicates import default_max_pairs
+        from termspace.similarity.duplicates import default_max_pairs
 
         limit = default_max_pairs() if max_pairs is None else max_pairs
         duplicates = _duplicates(self._state, threshold, weighting, threads)
@@ -123,7 +123,7 @@ class Comparing(Searching):
 def _duplicates(
     state: State, threshold: float, weighting: Weighting | str | None, threads: int | None
 ) -> "Duplicates":
-    from termspace.vectors.duplicates import Duplicates
+    from termspace.similarity.duplicates import Duplicates
 
     model = cosine_weighting(weighting, state.settings.given_weights)
     return Duplicates(
@@ -132,7 +132,7 @@ def _duplicates(
 
 
 def _nearest(state: State, k: int, options: Options) -> "Nearest":
-    from termspace.vectors.joins import Nearest
+    from termspace.similarity.joins import Nearest
 
     model = cosine_weighting(options.pop("weighting", None), state.settings.given_weights)
     if (min_score := options.get("min_score")) is not None:

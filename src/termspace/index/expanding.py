@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from termspace._arrays import Numbers
-from termspace._batches import chunked, iterate, map_in_order
-from termspace._checks import check_integer
-from termspace.index.request import Options, Query, Request
+from termspace._base.arrays import Numbers
+from termspace._base.batches import chunked, iterate, map_in_order
+from termspace._base.checks import check_integer
 from termspace.index.searching import Searching
-from termspace.index.state import State
-from termspace.postings.ids import Id
+from termspace.indexing.state import State
 from termspace.scoring._queries import Queries
+from termspace.search.request import Options, Query, Request
+from termspace.segments.ids import Id
 from termspace.weighting import Weighting
 
 if TYPE_CHECKING:
-    from termspace.vectors.feedback import Feedback, Vector
-    from termspace.vectors.synonyms import Synonyms, Table
+    from termspace.expansion.feedback import Feedback, Vector
+    from termspace.expansion.synonyms import Synonyms, Table
 
 _CHUNK_QUERIES = 128
 _CHUNK_DOCUMENTS = 4096  # of feedback, whose vectors a chunk holds at once
@@ -50,7 +50,7 @@ class Expanding(Searching):
             penalty: The weight of the non-relevant documents.
             options: As in `search`, for finding the top hits.
         """
-        from termspace.vectors.feedback import Feedback
+        from termspace.expansion.feedback import Feedback
 
         state, pseudo = self._state, relevant is None and nonrelevant is None
         settings = state.settings
@@ -75,7 +75,7 @@ class Expanding(Searching):
         **options: Unpack[Options],
     ) -> list[dict[str, float]]:
         """`expand` for each query, from its top hits, on `threads` threads."""
-        from termspace.vectors.feedback import Feedback
+        from termspace.expansion.feedback import Feedback
 
         state = self._state
         settings = state.settings
@@ -98,7 +98,7 @@ class Expanding(Searching):
         weighting: Weighting | str | None = None,
     ) -> dict[str, float]:
         """The query's vector plus its words' synonyms, as in `{"car": {"automobile": 0.8}}`."""
-        from termspace.vectors.synonyms import Synonyms, with_synonyms
+        from termspace.expansion.synonyms import Synonyms, with_synonyms
 
         state = self._state
         table = synonyms if isinstance(synonyms, Synonyms) else Synonyms(synonyms)

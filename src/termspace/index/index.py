@@ -8,22 +8,22 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
 
-from termspace._checks import check_integer
+from termspace._base.checks import check_integer
 from termspace.analysis import Analyzer
 from termspace.analysis.tokens import Tokenizer
 from termspace.errors import ConflictError
-from termspace.index import saving
 from termspace.index.comparing import Comparing
 from termspace.index.expanding import Expanding
-from termspace.index.folders import Folders
-from termspace.index.hits import stored_document, stored_metadata
 from termspace.index.inspecting import Inspecting
 from termspace.index.scaling import Scaling
-from termspace.index.settings import Settings
-from termspace.index.state import State
 from termspace.index.vectorising import Vectorising
-from termspace.postings.ids import Id, Ids, kind_of
+from termspace.indexing import saving
+from termspace.indexing.folders import Folders
+from termspace.indexing.settings import Settings
+from termspace.indexing.state import State
 from termspace.scoring.cache import DEFAULT_CACHE_BYTES
+from termspace.search.hits import stored_document, stored_metadata
+from termspace.segments.ids import Id, Ids, kind_of
 from termspace.weighting import Weighting, resolve
 
 Metadata = Iterable[Mapping[str, Any] | None]

@@ -3,19 +3,19 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from termspace._arrays import Scores
-from termspace._batches import iterate
-from termspace.index.request import Query
+from termspace._base.arrays import Scores
+from termspace._base.batches import iterate
 from termspace.index.searching import Searching
-from termspace.postings.ids import Id
 from termspace.scoring._queries import Queries
+from termspace.search.request import Query
+from termspace.segments.ids import Id
 from termspace.weighting import Weighting
 
 if TYPE_CHECKING:
-    from termspace.inspection import (
+    from termspace.search.explanation import Explanation
+    from termspace.search.statistics import (
         CollectionStatistics,
         DocumentStatistics,
-        Explanation,
         TermStatistics,
     )
 
@@ -25,7 +25,7 @@ class Inspecting(Searching):
         self, query: Query, id: Id, *, weighting: Weighting | str | None = None
     ) -> "Explanation":
         """What each term of the query adds to a document's score. It prints as a table."""
-        from termspace.inspection import explanation
+        from termspace.search import explanation
 
         state = self._state
         return explanation.explain(state.scorer(weighting), query, state.settings.analyze, id)
@@ -40,7 +40,7 @@ class Inspecting(Searching):
 
     def statistics(self) -> "CollectionStatistics":
         """The sizes of the live collection."""
-        from termspace.inspection import statistics
+        from termspace.search import statistics
 
         return statistics.of_collection(self._state.collection)
 
@@ -48,7 +48,7 @@ class Inspecting(Searching):
         self, terms: str | Iterable[str] | None = None
     ) -> dict[str, "TermStatistics"]:
         """The df and cf of the terms of a text, of a list of terms, or of every term."""
-        from termspace.inspection import statistics
+        from termspace.search import statistics
 
         state = self._state
         if terms is None:
@@ -62,7 +62,7 @@ class Inspecting(Searching):
 
     def document_statistics(self, id: Id) -> "DocumentStatistics":
         """A document's length, distinct terms, largest count and size in bytes."""
-        from termspace.inspection import statistics
+        from termspace.search import statistics
 
         state = self._state
         return statistics.of_document(state.collection, int(state.snapshot.numbers([id])[0]))

@@ -6,19 +6,19 @@ from dataclasses import replace
 from operator import length_hint
 from typing import Any, Self, Unpack
 
-from termspace._batches import iterate
-from termspace._checks import local_path
-from termspace._progress import progress_bar
+from termspace._base.batches import iterate
+from termspace._base.checks import local_path
+from termspace._base.progress import progress_bar
 from termspace.analysis import Analyzer
-from termspace.index import building, combining
-from termspace.index.folders import Folders
-from termspace.index.hits import Batch
-from termspace.index.request import Options, Query, Request
 from termspace.index.searching import Searching
-from termspace.index.settings import Settings
-from termspace.index.state import State
-from termspace.postings.ids import Id
+from termspace.indexing import building, combining
+from termspace.indexing.folders import Folders
+from termspace.indexing.settings import Settings
+from termspace.indexing.state import State
 from termspace.scoring.cache import DEFAULT_CACHE_BYTES
+from termspace.search.hits import Batch
+from termspace.search.request import Options, Query, Request
+from termspace.segments.ids import Id
 from termspace.weighting import Weighting
 
 

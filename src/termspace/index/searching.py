@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Self, Unpack
 
-from termspace._batches import detached
-from termspace._checks import check_number
-from termspace.index.hits import Batch, Hits, IndexHits
-from termspace.index.request import Options, Query, Request
-from termspace.index.state import State
+from termspace._base.batches import detached
+from termspace._base.checks import check_number
+from termspace.indexing.state import State
 from termspace.scoring._queries import Queries
+from termspace.search.hits import Batch, Hits, IndexHits
+from termspace.search.request import Options, Query, Request
 from termspace.weighting import Weighting
 
 

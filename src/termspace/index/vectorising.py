@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
-from termspace._checks import check_integer
+from termspace._base.checks import check_integer
 from termspace.index.searching import Searching
-from termspace.index.settings import Settings
-from termspace.index.state import State
-from termspace.postings.given_weights import as_documents
-from termspace.postings.ids import Id
+from termspace.indexing.given_weights import as_documents
+from termspace.indexing.settings import Settings
+from termspace.indexing.state import State
 from termspace.scoring.cache import DEFAULT_CACHE_BYTES
+from termspace.segments.ids import Id
 from termspace.weighting import Weighting
 
 if TYPE_CHECKING:
-    from termspace.vectors.clusters import Clusters
-    from termspace.vectors.export import Matrix
+    from termspace.similarity.clusters import Clusters
+    from termspace.similarity.export import Matrix
 
 
 class Vectorising(Searching):
@@ -62,7 +62,7 @@ class Vectorising(Searching):
 
     def matrix(self, weighting: Weighting | str | None = None) -> "Matrix":
         """The documents' weights as a SciPy CSR array, with its columns' terms and rows' ids."""
-        from termspace.vectors import export
+        from termspace.similarity import export
 
         state = self._state
         return export.matrix(state.collection, state.settings.model(weighting))
@@ -71,7 +71,7 @@ class Vectorising(Searching):
         self, id: Id, k: int = 10, *, weighting: Weighting | str | None = None
     ) -> dict[str, float]:
         """A document's k heaviest terms with their weights, by default under `ltc`."""
-        from termspace.vectors import centroids
+        from termspace.similarity import centroids
 
         state = self._state
         number, k = state.snapshot.numbers([id]), check_integer("k", k, 0)
@@ -96,7 +96,7 @@ class Vectorising(Searching):
             terms: How many top terms to give for each cluster.
             weighting: Its document weights, scaled to unit length, are used; by default `ltc`.
         """
-        from termspace.vectors import clusters
+        from termspace.similarity import clusters
 
         state = self._state
         return clusters.cluster(
@@ -112,7 +112,7 @@ class Vectorising(Searching):
 
 def _with_idf(state: State, weighting: Weighting | str | None) -> Weighting:
     """The index's own weighting will not do as a default: most keep idf on the query's side."""
-    from termspace.vectors.centroids import LTC
+    from termspace.similarity.centroids import LTC
 
     if weighting is None and not state.settings.given_weights:
         return LTC

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from termspace._arrays import Array, Floats, Ints
-from termspace._lazy import lazy
+from termspace._base._strings import Strings
+from termspace._base.arrays import Array, Floats, Ints
+from termspace._base.lazy import lazy
 from termspace.analysis import Analyzer
+from termspace.indexing.chunks import read_chunks
 from termspace.postings._invert import count_terms
-from termspace.postings._strings import Strings
-from termspace.postings.build import read_chunks
-from termspace.postings.segment import narrow
+from termspace.segments.segment import narrow
 from termspace.weighting import Weighting
 from termspace.weighting._sums import spread
 from termspace.weighting.collection import identity

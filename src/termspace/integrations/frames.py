@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from termspace._arrays import Array, Ints
-from termspace._batches import iterate
-from termspace._extras import needs_extra
-from termspace.index.hits import Hits
+from termspace._base.arrays import Array, Ints
+from termspace._base.batches import iterate
+from termspace._base.extras import needs_extra
+from termspace.search.hits import Hits
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
-from termspace._batches import iterate
-from termspace._extras import needs_extra
+from termspace._base.batches import iterate
+from termspace._base.extras import needs_extra
 from termspace.analysis import Analyzer
 from termspace.index import Hit, Index
 from termspace.integrations.options import narrowed, reusable

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from termspace._batches import iterate
-from termspace.postings.ids import Id, Ids
+from termspace._base.batches import iterate
+from termspace.segments.ids import Id, Ids
 
 
 def reusable(options: Mapping[str, Any]) -> dict[str, Any]:

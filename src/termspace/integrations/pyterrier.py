@@ -6,13 +6,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from termspace._arrays import Array
-from termspace._checks import check_integer
-from termspace._extras import needs_extra
+from termspace._base.arrays import Array
+from termspace._base.checks import check_integer
+from termspace._base.extras import needs_extra
 from termspace.index import Index
-from termspace.index.hits import IndexHits
 from termspace.integrations.frames import joined, places
 from termspace.integrations.options import reusable
+from termspace.search.hits import IndexHits
 from termspace.weighting import Weighting
 
 with needs_extra("pyterrier"):

@@ -6,15 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from termspace._arrays import Array, Floats, Ints
-from termspace._checks import check_integer, check_number
-from termspace._extras import needs_extra
-from termspace._lazy import lazy
+from termspace._base._sorting import sort_strings
+from termspace._base.arrays import Array, Floats, Ints
+from termspace._base.checks import check_integer, check_number
+from termspace._base.extras import needs_extra
+from termspace._base.lazy import lazy
 from termspace.analysis import Analyzer
-from termspace.index.settings import Settings
+from termspace.indexing.settings import Settings
 from termspace.integrations.counts import Counts, Fitted, count, frequencies
-from termspace.postings._sorting import sort_strings
-from termspace.vectors.forward import starts_of
+from termspace.segments.forward import starts_of
 from termspace.weighting import SklearnTfidf, Weighting, resolve
 
 with needs_extra("sklearn"):

@@ -1,4 +1,4 @@
-from termspace._arrays import Array, Floats, Ints, Numbers
+from termspace._base.arrays import Array, Floats, Ints, Numbers
 
 def count_terms(
     tokens: Numbers, bounds: Ints, vocabulary_size: int

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from termspace._types cimport f32, f64, i64, u8, u16, u32
+from termspace._base._types cimport f32, f64, i64, u8, u16, u32
 
 ctypedef fused value:
     u8

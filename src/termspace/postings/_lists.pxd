@@ -1,4 +1,4 @@
-from termspace._types cimport f32, f64, i64, u8, u16, u32
+from termspace._base._types cimport f32, f64, i64, u8, u16, u32
 
 
 cdef enum:

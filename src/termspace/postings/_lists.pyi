@@ -1,6 +1,6 @@
 from collections.abc import Iterable
 
-from termspace._arrays import Array, Arrays, Floats, Ints, Numbers
+from termspace._base.arrays import Array, Arrays, Floats, Ints, Numbers
 
 TABLE_WIDTH: int
 

@@ -1,6 +1,6 @@
-from termspace._arrays import Bools, Floats, Ints, Numbers
+from termspace._base._strings import Strings
+from termspace._base.arrays import Bools, Floats, Ints, Numbers
 from termspace.postings._lists import Lists
-from termspace.postings._strings import Strings
 
 class Source:
     def __init__(self, terms: Strings, lists: Lists, deleted: Bools | None, base: int) -> None: ...

@@ -5,10 +5,10 @@ import numpy as np
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 
-from termspace._buffers cimport memory_of
-from termspace._types cimport f64, i64, u8, u32
+from termspace._base._buffers cimport memory_of
+from termspace._base._types cimport f64, i64, u8, u32
 from termspace.postings._lists cimport Lists
-from termspace.postings._strings cimport Strings
+from termspace._base._strings cimport Strings
 
 
 @cython.final

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from termspace._arrays import Ints
-from termspace.postings._sorting import sort_strings
-from termspace.postings._strings import Strings
+from termspace._base._sorting import sort_strings
+from termspace._base._strings import Strings
+from termspace._base.arrays import Ints
 
 
 def merge_terms(groups: Sequence[Strings]) -> tuple[Strings, list[Ints]]:

@@ -9,8 +9,8 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
+from termspace._base.locale import recovered
 from termspace._index_folders import is_index
-from termspace._locale import recovered
 from termspace.readers import limits, streams
 from termspace.readers.formats import FORMATS, READERS, format_of, pages
 from termspace.readers.source import (

@@ -1,4 +1,4 @@
-from termspace._types cimport f32, i64, u8, u16, u32, u64
+from termspace._base._types cimport f32, i64, u8, u16, u32, u64
 from termspace.scoring._bounds cimport BLOCKS
 from termspace.scoring._query cimport Query
 from termspace.scoring._survivors cimport Survivors

@@ -7,7 +7,7 @@ The few documents that can reach the threshold survive.
 
 from libc.string cimport memset
 
-from termspace._intrinsics cimport lowest_bit, prefetch
+from termspace._base._intrinsics cimport lowest_bit, prefetch
 from termspace.scoring._compare cimport dispatched, reach16
 from termspace.scoring._query cimport Cursor, needed_of_match, tail_steps
 from termspace.scoring._survivors cimport STRIDE, Survivor, finish

@@ -1,6 +1,6 @@
 from libc.stdint cimport int16_t as i16
 
-from termspace._types cimport i64, u16
+from termspace._base._types cimport i64, u16
 from termspace.scoring._query cimport Query
 
 cdef enum:

@@ -6,8 +6,8 @@ The loops are plain so that compilers vectorise them.
 
 from libc.string cimport memcpy, memset
 
-from termspace._intrinsics cimport prefetch
-from termspace._types cimport u8, u32, u64
+from termspace._base._intrinsics cimport prefetch
+from termspace._base._types cimport u8, u32, u64
 from termspace.scoring._compare cimport above16, dispatched
 from termspace.scoring._query cimport Cursor
 from termspace.scoring._term cimport BLOCK_BITS

@@ -1,6 +1,6 @@
 from libc.stdint cimport int16_t
 
-from termspace._types cimport f32, u32, u64
+from termspace._base._types cimport f32, u32, u64
 
 
 cdef extern from "scoring/_compare.h" nogil:

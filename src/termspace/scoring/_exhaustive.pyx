@@ -6,8 +6,8 @@ An untouched sum is -0.0, which adding anything else changes: so a match that sc
 from libc.math cimport INFINITY
 from libc.string cimport memcpy, memset
 
-from termspace._intrinsics cimport lowest_bit
-from termspace._types cimport i32, i64
+from termspace._base._intrinsics cimport lowest_bit
+from termspace._base._types cimport i32, i64
 from termspace.scoring._compare cimport reach16
 from termspace.scoring._query cimport Cursor, with_offset
 from termspace.scoring._term cimport BLOCK, BLOCK_BITS, first_from

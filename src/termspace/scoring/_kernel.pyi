@@ -1,4 +1,4 @@
-from termspace._arrays import Bits, Ints, Numbers, Scores
+from termspace._base.arrays import Bits, Ints, Numbers, Scores
 from termspace.scoring._queries import Queries
 
 class Kernel:

@@ -8,8 +8,8 @@ from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree, PyMem_RawMalloc
 from libc.float cimport FLT_MAX
 from libc.math cimport INFINITY, fabs, nextafterf
 
-from termspace._buffers cimport memory_of
-from termspace._types cimport f32, f64, i64, u16, u32, u64
+from termspace._base._buffers cimport memory_of
+from termspace._base._types cimport f32, f64, i64, u16, u32, u64
 from termspace.scoring._exhaustive cimport Accumulator, clear, score_all, score_one
 from termspace.scoring._pruned cimport Pruner, score_best
 from termspace.scoring._queries cimport Queries

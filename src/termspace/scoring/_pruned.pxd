@@ -1,4 +1,4 @@
-from termspace._types cimport f32, u16
+from termspace._base._types cimport f32, u16
 from termspace.scoring._blocks cimport Slots
 from termspace.scoring._bounds cimport BLOCKS, Bounds
 from termspace.scoring._query cimport Query

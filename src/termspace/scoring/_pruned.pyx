@@ -7,7 +7,7 @@ under the threshold. Whatever is scored is summed in the same order as in _exhau
 from libc.float cimport FLT_EPSILON, FLT_MIN
 from libc.math cimport ceil, fabs
 
-from termspace._types cimport f64, i64
+from termspace._base._types cimport f64, i64
 from termspace.scoring._blocks cimport SLOTS, score_blocks
 from termspace.scoring._bounds cimport HIGHEST_BOUND, between, cut_among, cut_for, sum_bounds
 from termspace.scoring._query cimport Cursor, needed, needed_of_match

@@ -1,7 +1,7 @@
 cimport cython
 from cpython.object cimport PyObject
 
-from termspace._types cimport f64, i64
+from termspace._base._types cimport f64, i64
 
 
 cdef struct Entry:

@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from termspace._arrays import Floats, Ints
+from termspace._base.arrays import Floats, Ints
 from termspace.scoring._term import Term
 
 class Queries:

@@ -12,7 +12,7 @@ from libc.float cimport FLT_MAX
 from libc.math cimport fabs, sqrt
 from libc.stdlib cimport qsort
 
-from termspace.postings._strings cimport compare
+from termspace._base._strings cimport compare
 from termspace.scoring._term cimport Term
 
 cdef enum:

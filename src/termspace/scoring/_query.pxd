@@ -2,7 +2,7 @@
 
 from libc.float cimport FLT_MIN
 
-from termspace._types cimport f32, f64, i64, u16, u32
+from termspace._base._types cimport f32, f64, i64, u16, u32
 from termspace.scoring._term cimport PostingList
 
 

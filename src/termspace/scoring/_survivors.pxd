@@ -1,4 +1,4 @@
-from termspace._types cimport f32, i64, u32
+from termspace._base._types cimport f32, i64, u32
 from termspace.scoring._query cimport Query
 from termspace.scoring._top cimport Top
 

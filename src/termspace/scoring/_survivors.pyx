@@ -1,7 +1,7 @@
 """Adding the tail's true weights to the documents whose bounds reach the threshold."""
 
-from termspace._intrinsics cimport prefetch
-from termspace._types cimport u8, u16, u64
+from termspace._base._intrinsics cimport prefetch
+from termspace._base._types cimport u8, u16, u64
 from termspace.scoring._compare cimport dispatched
 from termspace.scoring._query cimport Cursor, needed, tail_steps, with_offset
 from termspace.scoring._term cimport BLOCK_BITS, count_bits

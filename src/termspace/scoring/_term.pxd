@@ -1,6 +1,6 @@
 cimport cython
 
-from termspace._types cimport f32, f64, i64, u8, u32, u64
+from termspace._base._types cimport f32, f64, i64, u8, u32, u64
 
 cdef enum:
     BLOCK_BITS = 4

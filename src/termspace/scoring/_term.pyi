@@ -1,4 +1,4 @@
-from termspace._arrays import Floats, Ints, Numbers
+from termspace._base.arrays import Floats, Ints, Numbers
 
 class Term:
     name: str

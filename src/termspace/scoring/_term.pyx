@@ -9,8 +9,8 @@ from libc.float cimport FLT_MAX
 from libc.math cimport fabs
 from libc.string cimport memcpy, memset
 
-from termspace._buffers cimport items_of
-from termspace._types cimport i32, u16
+from termspace._base._buffers cimport items_of
+from termspace._base._types cimport i32, u16
 from termspace.scoring._compare cimport dispatched
 
 cdef enum:

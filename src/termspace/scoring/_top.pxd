@@ -1,6 +1,6 @@
 from libc.string cimport memcpy
 
-from termspace._types cimport f32, i64, u32, u64
+from termspace._base._types cimport f32, i64, u32, u64
 
 cdef enum:
     LARGEST_HEAP = 32

@@ -2,7 +2,7 @@
 
 import weakref
 
-from termspace._lazy import remember
+from termspace._base.lazy import remember
 from termspace.scoring.scorer import Scorer
 from termspace.weighting.collection import Collection
 from termspace.weighting.model import Weighting

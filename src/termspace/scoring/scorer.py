@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termspace._arrays import Bits, Ints, Numbers, Scores
-from termspace._lazy import lazy
-from termspace.postings.snapshot import Postings
+from termspace._base.arrays import Bits, Ints, Numbers, Scores
+from termspace._base.lazy import lazy
 from termspace.scoring._kernel import Kernel
 from termspace.scoring._queries import Queries
 from termspace.scoring._term import Arena, Term, prepare
+from termspace.segments.snapshot import Postings
 from termspace.weighting.collection import Collection
 from termspace.weighting.model import Weighting, checked, not_finite
 from termspace.weighting.query_table import QueryTable

@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 from xxhash import xxh3_64
 
-from termspace._arrays import Array, Bytes
+from termspace._base.arrays import Array, Bytes
 from termspace.errors import CorruptIndexError
-from termspace.postings.bundle import DTYPES, Bundle, dtype_code
+from termspace.storage.bundle import DTYPES, Bundle, dtype_code
 from termspace.storage.durable import write_file
 from termspace.storage.layout import BUNDLE_NAME
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from termspace._checks import local_path
+from termspace._base.checks import local_path
 from termspace.errors import ConflictError, CorruptIndexError, TermspaceError
-from termspace.postings.bundle import Bundle, random_name
 from termspace.storage import layout
+from termspace.storage.bundle import Bundle, random_name
 from termspace.storage.bundle_file import ends_with_checksum, read_bundle, write_bundle
 from termspace.storage.durable import discard, sync_folder
 from termspace.storage.locks import locked

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from termspace.postings.bundle import random_name
+from termspace.storage.bundle import random_name
 
 MANIFEST = "termspace-manifest.json"
 LOCK = "termspace.lock"

@@ -4,8 +4,8 @@ import numpy as np
 
 from libc.math cimport fabs, log, sqrt
 
-from termspace._buffers cimport items_of, memory_of
-from termspace._types cimport f64, i64, u32
+from termspace._base._buffers cimport items_of, memory_of
+from termspace._base._types cimport f64, i64, u32
 
 cdef f64[256] SMALL_LOGS = [log(number) for number in range(256)]
 

@@ -8,10 +8,10 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from termspace._arrays import Floats, Ints
-from termspace._lazy import lazy, remember
-from termspace.postings._joined import Joined
-from termspace.postings.snapshot import Part, Postings, Snapshot
+from termspace._base.arrays import Floats, Ints
+from termspace._base.lazy import lazy, remember
+from termspace.segments._joined import Joined
+from termspace.segments.snapshot import Part, Postings, Snapshot
 from termspace.weighting._sums import frequencies
 from termspace.weighting.norms import Norms, exact_sum, segment_norms
 from termspace.weighting.terms import Formula, Statistic

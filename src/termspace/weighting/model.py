@@ -6,7 +6,7 @@ from typing import NamedTuple, dataclass_transform
 
 import numpy as np
 
-from termspace._arrays import Floats
+from termspace._base.arrays import Floats
 from termspace.weighting.terms import Documents, Terms
 
 

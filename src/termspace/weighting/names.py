@@ -6,13 +6,13 @@ from dataclasses import asdict, fields, replace
 from functools import lru_cache
 from typing import Any
 
-from termspace.weighting.bm25 import BM25
-from termspace.weighting.dirichlet import Dirichlet
-from termspace.weighting.dot_product import DotProduct
 from termspace.weighting.model import Weighting
-from termspace.weighting.pivoted import Pivoted
-from termspace.weighting.sklearn_tfidf import SklearnTfidf
-from termspace.weighting.smart import Smart
+from termspace.weighting.models.bm25 import BM25
+from termspace.weighting.models.dirichlet import Dirichlet
+from termspace.weighting.models.dot_product import DotProduct
+from termspace.weighting.models.pivoted import Pivoted
+from termspace.weighting.models.sklearn_tfidf import SklearnTfidf
+from termspace.weighting.models.smart import Smart
 
 DEFAULT = BM25()
 TFIDF = Smart("lnc.ltc", slope=0.75)

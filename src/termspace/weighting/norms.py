@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from termspace._arrays import Array, Floats
-from termspace._lazy import lazy
+from termspace._base.arrays import Array, Floats
+from termspace._base.lazy import lazy
 from termspace.postings._lists import TABLE_WIDTH, Lists
-from termspace.postings.snapshot import Part, Snapshot
+from termspace.segments.snapshot import Part, Snapshot
 from termspace.weighting._sums import add_at, frequencies
 from termspace.weighting.model import checked, not_finite
-from termspace.weighting.smart import Letters
+from termspace.weighting.models.smart import Letters
 from termspace.weighting.terms import Formula, NotInTable, Table, Terms
 from termspace.weighting.views import posting_slices
 

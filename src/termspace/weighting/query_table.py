@@ -8,7 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from termspace._arrays import Floats
+from termspace._base.arrays import Floats
 from termspace.weighting.model import Weighting, checked
 from termspace.weighting.terms import Formula, NotInTable, Statistics, Table, Terms
 

@@ -5,7 +5,7 @@ from typing import Any, Literal, Protocol, TypeAlias
 
 import numpy as np
 
-from termspace._arrays import Floats
+from termspace._base.arrays import Floats
 
 Formula: TypeAlias = Callable[["Terms"], Floats]
 Statistic: TypeAlias = Literal["length", "distinct", "max_tf", "size"]

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from termspace._arrays import Floats, Ints, Numbers
-from termspace._lazy import lazy
-from termspace.postings.snapshot import Postings
+from termspace._base.arrays import Floats, Ints, Numbers
+from termspace._base.lazy import lazy
+from termspace.segments.snapshot import Postings
 from termspace.weighting._sums import frequencies, run_norms, spread
 from termspace.weighting.model import Weighting, checked
 from termspace.weighting.terms import Formula, Statistics, divide

@@ -11,13 +11,13 @@ from typing import Any
 
 import click
 
+from termspace._base.table import Tabular
 from termspace.analysis import Analyzer
 from termspace.cli import options, output, sources
 from termspace.cli import queries as query_files
 from termspace.evaluation import Dataset, grid
 from termspace.evaluation.datasets import CORPUS_FILES
 from termspace.evaluation.grids import parse_axes
-from termspace.inspection.table import Tabular
 from termspace.readers import read_judgments
 from termspace.readers.source import find_member
 from termspace.weighting import Weighting

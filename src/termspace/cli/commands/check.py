@@ -5,7 +5,7 @@ import numpy as np
 
 from termspace.cli import output, sources
 from termspace.errors import CorruptIndexError
-from termspace.postings.snapshot import Snapshot
+from termspace.segments.snapshot import Snapshot
 
 
 @click.command()

@@ -4,7 +4,7 @@ import click
 
 from termspace.analysis import Analyzer
 from termspace.cli import options, output, sources
-from termspace.vectors.clusters import Clusters
+from termspace.similarity.clusters import Clusters
 from termspace.weighting import Weighting
 
 

@@ -12,7 +12,7 @@ from termspace.cli import options, output, sources
 from termspace.cli.texts import texts_flag, texts_of
 from termspace.errors import TooManyPairsError
 from termspace.index import Index
-from termspace.vectors.duplicates import Pairs
+from termspace.similarity.duplicates import Pairs
 
 
 @click.command()

@@ -12,7 +12,7 @@ from termspace.cli import options, output, sources
 from termspace.cli.arrival import Arrival
 from termspace.cli.origin import Origin, choices
 from termspace.index import Index
-from termspace.index.building import DEFAULT_MEMORY
+from termspace.indexing.building import DEFAULT_MEMORY
 from termspace.readers import Batch
 from termspace.storage.layout import MANIFEST
 from termspace.weighting import Weighting

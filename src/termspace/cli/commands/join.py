@@ -7,7 +7,7 @@ from typing import Any
 import click
 import numpy as np
 
-from termspace._batches import chunked
+from termspace._base.batches import chunked
 from termspace.analysis import Analyzer
 from termspace.cli import options, output, sources
 from termspace.cli.texts import texts_flag, texts_of

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from termspace._batches import chunked
+from termspace._base.batches import chunked
 from termspace.analysis import Analyzer
 from termspace.cli import options, sources, where
 from termspace.cli import queries as query_files

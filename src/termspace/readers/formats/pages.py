@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from termspace._extras import needs_extra
-from termspace._locale import recovered
+from termspace._base.extras import needs_extra
+from termspace._base.locale import recovered
 from termspace.readers import limits, streams
 from termspace.readers.formats import html_text
 from termspace.readers.source import Place, Reading, decoding, open_bytes

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator, Mapping
 from typing import IO, Any
 
-from termspace._extras import needs_extra
+from termspace._base.extras import needs_extra
 from termspace.readers import limits
 from termspace.readers.source import Place, Reading, open_seekable
 from termspace.readers.table import Table

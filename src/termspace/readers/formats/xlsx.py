@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import IO, TYPE_CHECKING
 
-from termspace._extras import needs_extra
+from termspace._base.extras import needs_extra
 from termspace.readers.grid import HEAD_ROWS, count_headings, grid_tables
 from termspace.readers.source import Chosen, Place, Reading, Skipped, open_seekable
 from termspace.readers.table import Table

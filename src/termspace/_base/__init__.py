@@ -1,0 +1,1 @@
+"""What every package uses: array types, string arrays, threads and checks of arguments."""

@@ -1,6 +1,0 @@
-from termspace._types cimport u64
-
-
-cdef extern from "_intrinsics.h" nogil:
-    int lowest_bit "ts_lowest_bit" (u64 bits) noexcept
-    void prefetch "ts_prefetch" (const void* address) noexcept

@@ -1,0 +1,161 @@
+"""A field's distinct values in sorted order, so that a range of values is a range of positions."""
+
+import struct
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+
+from termspace._base import _strings
+from termspace._base.arrays import Array, Arrays, Bytes, Ints
+from termspace._base.lazy import lazy
+from termspace.columns import values
+from termspace.storage.array_checks import take, take_offsets
+
+
+@dataclass(frozen=True, eq=False)
+class Strings:
+    """Strings in order of code points, as UTF-8."""
+
+    text: Bytes
+    offsets: Ints
+
+    @classmethod
+    def build(cls, strings: Sequence[str]) -> tuple[Self, Ints]:
+        """The dictionary, and the position in it of each of the strings."""
+        distinct = sorted(dict.fromkeys(strings))
+        encoded = [string.encode("utf-8", "surrogatepass") for string in distinct]
+        offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+        position = dict(zip(distinct, range(len(distinct)), strict=True))
+        positions = np.fromiter(map(position.__getitem__, strings), np.int64, len(strings))
+        return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets), positions
+
+    @classmethod
+    def merge(cls, kind: str, parts: Sequence[tuple[Self, Ints]]) -> tuple[Self, Ints]:
+        """As `build`, for the values at the given positions of other dictionaries."""
+        return cls.build([part.value(at) for part, used in parts for at in used.tolist()])
+
+    @classmethod
+    def from_arrays(cls, kind: str, arrays: Arrays, prefix: str) -> Self:
+        text = take(arrays, prefix + "text", "u1")
+        offsets = take_offsets(arrays, prefix + "offsets", len(text))
+        _strings.Strings(text, offsets).check(ascending=True)
+        return cls(text, offsets)
+
+    def arrays(self) -> dict[str, Array]:
+        return {"text": self.text, "offsets": self.offsets}
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def value(self, position: int) -> str:
+        start, stop = self.offsets.item(position), self.offsets.item(position + 1)
+        return self.text[start:stop].tobytes().decode("utf-8", "surrogatepass")
+
+    sort_key = value
+
+    @lazy
+    def digit_led(self) -> range:
+        """The positions of the strings that start with a digit."""
+        every = range(len(self))
+        return range(*(bisect_left(every, edge, key=self.value) for edge in ("0", ":")))
+
+    @lazy
+    def moments(self) -> tuple[Ints, Ints]:
+        """The keys of the strings that are ISO dates or times, ascending; and their positions."""
+        read = ((values.iso_moment(self.value(at)), at) for at in self.digit_led)
+        pairs = ((values.encode_moment(moment)[0], at) for moment, at in read if moment)
+        keys, positions = np.fromiter(chain.from_iterable(pairs), np.int64).reshape(-1, 2).T
+        order = np.argsort(keys)
+        return keys[order], positions[order]
+
+
+@dataclass(frozen=True, eq=False)
+class Scalars:
+    """Numbers, booleans or dates. Equal values of different forms, as 1 and 1.0, are neighbours."""
+
+    kind: str
+    keys: Ints
+    tags: Array
+
+    @classmethod
+    def build(cls, kind: str, scalars: Sequence[Any]) -> tuple[Self, Ints]:
+        """The dictionary, and the position in it of each of the scalars."""
+        if kind == values.DATE:
+            flat = chain.from_iterable(map(values.encode_moment, scalars))
+            keys, tags = np.fromiter(flat, np.int64, 2 * len(scalars)).reshape(-1, 2).T
+            return cls._of(kind, keys, tags)
+        is_float = np.array([type(scalar) is float for scalar in scalars], bool)
+        objects, keys = np.array(scalars, object), np.empty(len(scalars), np.int64)
+        keys[~is_float] = objects[~is_float].astype(np.int64)
+        keys[is_float] = values.flip_negatives(objects[is_float].astype(float).view(np.int64))
+        return cls._of(kind, keys, np.where(is_float, values.FLOAT, values.INTEGER))
+
+    @classmethod
+    def merge(cls, kind: str, parts: Sequence[tuple[Self, Ints]]) -> tuple[Self, Ints]:
+        """As `build`, for the values at the given positions of other dictionaries."""
+        keys = np.concatenate([part.keys[used] for part, used in parts])
+        return cls._of(kind, keys, np.concatenate([part.tags[used] for part, used in parts]))
+
+    @classmethod
+    def _of(cls, kind: str, keys: Ints, tags: Array) -> tuple[Self, Ints]:
+        if (tags == tags[0]).all():
+            order = np.argsort(keys)
+        elif kind == values.NUMBER:
+            order = np.lexsort((tags, *_exact_number_order(keys, tags)))
+        else:
+            order = np.lexsort((tags, keys))
+        keys, tags = keys[order], tags[order]
+        is_new = np.append(True, (keys[1:] != keys[:-1]) | (tags[1:] != tags[:-1]))
+        positions = np.empty(len(keys), np.int64)
+        positions[order] = np.cumsum(is_new) - 1
+        return cls(kind, keys[is_new], tags[is_new].astype(np.int32)), positions
+
+    @classmethod
+    def from_arrays(cls, kind: str, arrays: Arrays, prefix: str) -> Self:
+        keys, tags = take(arrays, prefix + "keys", "i8"), take(arrays, prefix + "tags", "i4")
+        if len(keys) != len(tags):
+            raise ValueError(f"arrays '{prefix}keys' and '{prefix}tags' differ in length")
+        if kind == values.DATE and not values.are_moments(keys, tags):
+            raise ValueError(f"arrays '{prefix}keys' and '{prefix}tags' do not hold dates")
+        return cls(kind, keys, tags)
+
+    def arrays(self) -> dict[str, Array]:
+        return {"keys": self.keys, "tags": self.tags}
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def sort_key(self, position: int) -> Any:
+        """The value as a Python number, since Python compares ints with floats exactly."""
+        key = self.keys.item(position)
+        if self.kind == values.NUMBER and self.tags.item(position) == values.FLOAT:
+            return struct.unpack("d", struct.pack("q", values.flip_negatives(key)))[0]
+        return key
+
+    def value(self, position: int) -> Any:
+        key = self.sort_key(position)
+        if self.kind == values.DATE:
+            return values.decode_moment(key, self.tags.item(position))
+        return bool(key) if self.kind == values.BOOLEAN else key
+
+
+def _exact_number_order(keys: Ints, tags: Array) -> tuple[Array, Array]:
+    """Minor and major sort keys: the nearest float, and before it what an integer lost to that."""
+    is_float = tags == values.FLOAT
+    nearest = keys.astype(np.float64)
+    low_bits = keys & 2047  # without them an int64 is exact as a float
+    lost = (keys - low_bits).astype(np.float64) - nearest + low_bits
+    nearest[is_float] = values.flip_negatives(keys[is_float]).view(np.float64)
+    lost[is_float] = 0
+    return lost, nearest
+
+
+Dictionary: TypeAlias = Strings | Scalars
+
+
+def dictionary_type(kind: str) -> type[Dictionary]:
+    return Strings if kind in (values.STRING, values.LIST) else Scalars

@@ -1,0 +1,1 @@
+"""Longer queries: relevance feedback and synonyms."""

@@ -1,0 +1,96 @@
+"""Weighted synonyms, added to a query when it is asked."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from statistics import fmean
+from typing import Any, TypeAlias
+
+from termspace._base.batches import iterate
+from termspace._base.checks import check_number
+from termspace._base.lazy import remember
+from termspace.expansion.feedback import MAX_WEIGHT, Vector
+from termspace.scoring._queries import Queries
+from termspace.scoring.scorer import Scorer
+
+Table: TypeAlias = Mapping[str, str | Iterable[str] | Mapping[str, float]]
+Analyze: TypeAlias = Callable[[str], list[str]]
+Rule: TypeAlias = tuple[list[str], list[str], float]  # a key's terms, a synonym's, and its weight
+
+_KEPT_ANALYZERS = 4
+
+
+class Synonyms:
+    """A table such as `{"car": {"automobile": 0.8}, "tv": ["television"]}`, analysed only once."""
+
+    def __init__(self, table: Table) -> None:
+        if not isinstance(table, Mapping):
+            raise TypeError(f"synonyms must be a mapping, not {type(table).__name__}")
+        self._entries = [
+            _checked(key, *each) for key in table for each in _weighted(key, table[key])
+        ]
+        self._rules: dict[Analyze, dict[str, list[Rule]]] = {}
+
+    def matching(self, terms: Mapping[str, float], analyze: Analyze) -> list[Rule]:
+        """The rules whose keys have all their terms among these."""
+        rules = remember(self._rules, analyze, lambda: self._analysed(analyze), _KEPT_ANALYZERS)
+        found = (rule for term in terms for rule in rules.get(term, ()))
+        return [rule for rule in found if all(term in terms for term in rule[0])]
+
+    def _analysed(self, analyze: Analyze) -> dict[str, list[Rule]]:
+        by_first_term = defaultdict(list)
+        for key, synonym, weight in self._entries:
+            if terms := analyze(key):
+                by_first_term[terms[0]].append((terms, analyze(synonym), weight))
+        return by_first_term
+
+
+def _weighted(key: str, synonyms: Any) -> Iterable[tuple[Any, Any]]:
+    if isinstance(synonyms, Mapping):
+        return synonyms.items()
+    many = [synonyms] if isinstance(synonyms, str) else synonyms
+    return [(synonym, 1.0) for synonym in iterate(f"the synonyms of {key!r}", many)]
+
+
+def _checked(key: object, synonym: object, weight: object) -> tuple[str, str, float]:
+    if not isinstance(key, str) or not isinstance(synonym, str):
+        raise TypeError(f"words and their synonyms are str, unlike {key!r}: {synonym!r}")
+    name = f"the weight of {synonym!r} as a synonym of {key!r}"
+    return key, synonym, check_number(name, weight, 0, MAX_WEIGHT, above=True)
+
+
+def with_synonyms(scorer: Scorer, query: Any, synonyms: Synonyms, analyze: Analyze) -> Vector:
+    """The query's vector, plus the synonyms that the index holds."""
+
+    def weigh(terms: Any) -> Vector:
+        return scorer.weigh(Queries([terms], analyze)).vectors()[0]
+
+    query = analyze(query) if isinstance(query, str) else query
+    own = weigh(query)
+    if isinstance(query, Mapping):
+        given = {str(term): weight for term, weight in query.items()}
+        offers = [
+            dict.fromkeys(terms, weight * fmean(given[term] for term in key))
+            for key, terms, weight in synonyms.matching(given, analyze)
+        ]
+    else:
+        counts = Counter(query)
+        offers = [_offer(rule, counts, own, weigh) for rule in synonyms.matching(counts, analyze)]
+    added: Vector = {}
+    for offer in offers:
+        for term, weight in offer.items():
+            added[term] = max(weight, added.get(term, weight))
+    return own | {term: weight for term, weight in weigh(added).items() if term not in own}
+
+
+def _offer(rule: Rule, counts: Counter[str], own: Vector, weigh: Callable[[Any], Vector]) -> Vector:
+    """A synonym weighs what it would if typed too, but no more than its key, however rare it is."""
+    key, terms, weight = rule
+    new = [term for term in terms if term not in counts]
+    joint = weigh([*counts.elements(), *new * min(counts[term] for term in key)])
+    shrunk = sum(joint[term] for term in own)  # by the norm of a longer query
+    scale = sum(own.values()) / shrunk if shrunk else 1.0
+    offer = {term: scale * joint[term] for term in new if term in joint}
+    ceiling, total = sum(own.get(term, 0.0) for term in dict.fromkeys(key)), sum(offer.values())
+    if 0 < ceiling < total:
+        weight *= ceiling / total
+    return {term: weight * value for term, value in offer.items()}

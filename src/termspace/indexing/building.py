@@ -1,0 +1,157 @@
+"""Building straight into a folder, within a budget of memory."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from termspace import storage
+from termspace._base.checks import check_integer
+from termspace._base.machine import memory_limit
+from termspace.indexing import saving
+from termspace.indexing.chunks import Chunk, build_parts
+from termspace.indexing.merge import MAX_MERGED_POSTINGS, merge
+from termspace.indexing.repeats import find_repeat
+from termspace.indexing.settings import Settings
+from termspace.indexing.staging import Staging, chunk_digest, staging_in
+from termspace.indexing.state import State
+from termspace.segments.snapshot import MAX_DOCUMENTS, Part, Snapshot
+from termspace.storage import Commit, layout
+
+DEFAULT_MEMORY = 10**9
+LEAST_MEMORY = 128 * 10**6
+THREAD_BYTES = 108 * 10**6  # one thread's chunks in flight, and the arrays that invert them
+MERGE_COPIES = 5  # a merge's parts, its result twice, the sorted vocabulary, and the heap's holes
+
+
+class Budget(NamedTuple):
+    threads: int
+    segment_bytes: int
+
+    @staticmethod
+    def of(memory: int, threads: int) -> "Budget":
+        memory = check_integer("memory, in bytes,", memory, LEAST_MEMORY)
+        memory = max(LEAST_MEMORY, min(memory, memory_limit() // 2))
+        threads = max(1, min(threads, memory // (2 * THREAD_BYTES)))
+        reserved = (threads + (threads > 1)) * THREAD_BYTES  # a pool queues chunks, too
+        return Budget(threads, (memory - reserved) // MERGE_COPIES)
+
+
+def check_size(documents: int) -> None:
+    if documents > MAX_DOCUMENTS:
+        raise ValueError(
+            f"an index holds at most {MAX_DOCUMENTS:,} documents; termspace.distributed holds more"
+        )
+
+
+def build(
+    folder: Path,
+    settings: Settings,
+    chunks: Iterator[Chunk],
+    *,
+    given_ids: bool,
+    memory: int,
+    resume: bool = False,
+    overwrite: bool = False,
+    advance: Callable[[int], None] = lambda documents: None,
+) -> tuple[State, Commit]:
+    budget = Budget.of(memory, settings.build_threads())
+    base = storage.occupant(folder, overwrite)
+    with staging_in(folder, settings) as staging:
+        builder = _Builder(staging, settings, budget, given_ids)
+        rest = _digested(chunks, advance)
+        if resume:
+            rest = builder.resume(rest)
+        staging.sweep()
+        builder.index(rest)
+        parts = staging.parts
+        if given_ids and (repeat := find_repeat(parts, budget.segment_bytes, staging.folder)):
+            raise _repeated(repeat.id, sum(map(len, parts[: repeat.second])) + repeat.place)
+        snapshot = Snapshot(parts)
+        kinds = {name: kind for part in parts for name, kind in part.segment.metadata.kinds.items()}
+        settings = settings.noted(settings.notes)
+        state = State(settings, snapshot, None if given_ids and parts else snapshot.span, kinds)
+        saving.refuse_emptying(state, base)
+        commit = saving.save(state, folder, base)
+    for bundle in commit.bundles.values():
+        bundle.path = layout.bundle_path(folder, bundle.name)
+    return state, commit
+
+
+def _repeated(id: object, position: int) -> ValueError:
+    return ValueError(f"the id {id!r} is repeated, at document {position}")
+
+
+def _digested(
+    chunks: Iterator[Chunk], advance: Callable[[int], None]
+) -> Iterator[tuple[Chunk, str]]:
+    for chunk in chunks:
+        check_size(chunk.first + len(chunk.documents))
+        yield chunk, chunk_digest(chunk)
+        advance(len(chunk.documents))
+
+
+class _Builder:
+    """Gathers the small segments of chunks, and stages them as one when they fill the budget."""
+
+    def __init__(self, staging: Staging, settings: Settings, budget: Budget, given_ids: bool):
+        self.staging, self.settings, self.budget = staging, settings, budget
+        self.given_ids = given_ids
+        self.parts: list[Part] = []
+        self.digests: list[str] = []
+        self.bytes = self.postings = 0
+
+    def resume(self, rest: Iterator[tuple[Chunk, str]]) -> Iterator[tuple[Chunk, str]]:
+        """Keep staged work for as long as the input repeats it. Returns the input beyond that."""
+        while earlier := self.staging.earlier():
+            (record, part), documents = earlier, 0
+            for number, expected in enumerate(record.chunks):
+                found = next(rest, None)
+                if found is None or found[1] != expected:
+                    if documents:  # their text has gone by, but this segment starts with them
+                        others = np.arange(documents, len(part), dtype=np.uint32)
+                        self._gather(part.without(others), record.chunks[:number])
+                    return chain([found] if found else [], rest)
+                documents += len(found[0].documents)
+            self.staging.keep(record, part)
+        return rest
+
+    def index(self, rest: Iterator[tuple[Chunk, str]]) -> None:
+        in_flight: deque[str] = deque()
+
+        def chunks() -> Iterator[Chunk]:
+            for chunk, digest in rest:
+                in_flight.append(digest)
+                yield chunk
+
+        inverter, store = self.settings.inverter(), self.settings.store
+        for part in build_parts(chunks(), inverter, store=store, threads=self.budget.threads):
+            self._gather(part, [in_flight.popleft()])
+        self._flush()
+
+    def _gather(self, part: Part, digests: list[str]) -> None:
+        size = sum(array.nbytes for array in part.segment.bundle.arrays.values())
+        postings = len(part.segment.lists)
+        if (
+            self.bytes + size > self.budget.segment_bytes
+            or self.postings + postings > MAX_MERGED_POSTINGS
+        ):
+            self._flush()
+        self.parts.append(part)
+        self.digests += digests
+        self.bytes += size
+        self.postings += postings
+
+    def _flush(self) -> None:
+        if not self.parts:
+            return
+        merged, digests = merge(self.parts, self.budget.threads), self.digests
+        self.parts, self.digests = [], []
+        self.bytes = self.postings = 0
+        ids = merged.segment.ids
+        if self.given_ids and (at := ids.first_repeat()) is not None:
+            raise _repeated(ids[at], sum(map(len, self.staging.parts)) + at)
+        self.staging.write(merged, digests)

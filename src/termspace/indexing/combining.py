@@ -1,0 +1,102 @@
+"""Indexes that were built apart, as one state. Segments without deletions are shared."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from termspace._base._strings import Strings
+from termspace.columns.table import MAX_FIELDS
+from termspace.indexing.building import check_size
+from termspace.indexing.repeats import find_repeat
+from termspace.indexing.state import State
+from termspace.segments.ids import Ids
+from termspace.segments.snapshot import Part, Snapshot
+
+_MUST_AGREE = {
+    "given_weights": "whether they were made from vectors",
+    "analyzer": "their analyzers",
+    "fields": "their fields",
+    "store": "whether they store texts",
+}
+NUMBERED = "default"
+
+
+def combine(states: Sequence[State], renumber: bool) -> State:
+    states = [state.purged() for state in states]
+    labelled = {f"index {number}": state for number, state in enumerate(states)}
+    for name, subject in _MUST_AGREE.items():
+        agree(subject, ((at, getattr(state.settings, name)) for at, state in labelled.items()))
+    kinds = joint_kinds({at: state.metadata_kinds for at, state in labelled.items()})
+    numbered = joint_id_kind({at: id_kind(state) for at, state in labelled.items()}) == NUMBERED
+    check_size(sum(state.snapshot.span for state in states))
+    if renumber:
+        if any(state.next_id is None for state in states):
+            raise ValueError("renumber=True is for default ids; these indexes have ids of your own")
+        parts, next_id = [], 0
+        for state in states:
+            parts += shifted(state.snapshot.parts, next_id)
+            next_id += state.next_id or 0
+        return State(states[0].settings, Snapshot(parts), next_id, kinds)
+    by_label = {at: state.snapshot.parts for at, state in labelled.items()}
+    refuse_shared_ids(by_label, "; renumber=True numbers each on from the last" * numbered)
+    snapshot = Snapshot(part for state in states for part in state.snapshot.parts)
+    next_ids = [state.next_id for state in states]
+    if not numbered and None in next_ids:
+        return State(states[0].settings, snapshot, None, kinds)
+    return State(states[0].settings, snapshot, max(each or 0 for each in next_ids), kinds)
+
+
+def agree(subject: str, values: Iterable[tuple[str, object]]) -> None:
+    """Refuse labelled values that are not all the same."""
+    first = None
+    for label, value in values:
+        first = first or (label, value)
+        if value != first[1]:
+            raise ValueError(
+                f"{first[0]} and {label} differ in {subject}: {first[1]!r} and {value!r}"
+            )
+
+
+def id_kind(state: State) -> str | None:
+    """The sort of ids that an index has, or None if nothing has settled that."""
+    if state.next_id:
+        return NUMBERED
+    kind = state.snapshot.id_kind
+    return None if kind is None else kind.__name__
+
+
+def joint_id_kind(kinds: Mapping[str, str | None]) -> str | None:
+    agree("their kinds of ids", ((label, kind) for label, kind in kinds.items() if kind))
+    return next(filter(None, kinds.values()), None)
+
+
+def joint_kinds(each: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
+    """The metadata fields of several labelled indexes."""
+    joint = {name: kind for kinds in each.values() for name, kind in kinds.items()}
+    if len(joint) > MAX_FIELDS:
+        raise ValueError(f"an index has at most {MAX_FIELDS} metadata fields, not {len(joint)}")
+    for name in joint:
+        found = ((label, kinds[name]) for label, kinds in each.items() if name in kinds)
+        agree(f"the kind of the metadata field {name!r}", found)
+    return joint
+
+
+def refuse_shared_ids(each: Mapping[str, Sequence[Part]], advice: str = "") -> None:
+    if sum(map(bool, each.values())) < 2:
+        return
+    labels = [label for label, parts in each.items() for _ in parts]
+    if repeat := find_repeat([part for parts in each.values() for part in parts]):
+        raise ValueError(
+            f"the id {repeat.id!r} is in both {labels[repeat.first]} and {labels[repeat.second]}"
+            + advice
+        )
+
+
+def shifted(parts: Sequence[Part], by: int) -> list[Part]:
+    """The same documents, with their default ids moved up."""
+
+    def shift(part: Part) -> Part:
+        values = part.segment.ids.values
+        assert not isinstance(values, Strings)
+        return Part(replace(part.segment, ids=Ids(values + by)), part.deleted)
+
+    return [shift(part) if by else part for part in parts]

@@ -1,0 +1,152 @@
+"""A state to a commit's content and bundles, and back."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from termspace import storage
+from termspace.analysis import Analyzer
+from termspace.analysis.tokens import Tokenizer
+from termspace.columns.values import KINDS
+from termspace.errors import CorruptIndexError
+from termspace.indexing.settings import Settings
+from termspace.indexing.state import State
+from termspace.segments.segment import Segment
+from termspace.segments.snapshot import Part, Snapshot
+from termspace.storage import Commit, layout
+from termspace.storage.commits import VACANT
+from termspace.weighting import Weighting, names
+
+
+def refuse_emptying(state: State, replaced: Commit) -> None:
+    """An empty source is more often a wrong path or a spent iterator than a wish."""
+    if not state.snapshot.documents and replaced.id != VACANT:
+        raise ValueError(
+            f"there are no documents, so the index in {replaced.folder} was not replaced"
+        )
+
+
+def save(state: State, folder: str | os.PathLike[str], base: Commit) -> Commit:
+    settings, parts = state.settings, state.snapshot.parts
+    # Each is read once: threads that race to make a bundle give it different names.
+    pairs = [(part.segment.bundle, part.bundle if len(part.deleted) else None) for part in parts]
+    content = {
+        "analyzer": settings.analyzer.describe(),
+        "weighting": settings.saved_weighting or names.describe(settings.weighting),
+        "fields": settings.fields and list(settings.fields.items()),
+        "store": settings.store,
+        "given_weights": settings.given_weights,
+        "notes": dict(settings.notes),
+        "next_id": state.next_id,
+        "metadata": state.metadata_kinds,
+        "segments": [[bundle and bundle.name for bundle in pair] for pair in pairs],
+    }
+    bundles = [bundle for pair in pairs for bundle in pair if bundle]
+    return storage.commit(folder, content, bundles, base=base)
+
+
+@contextmanager
+def _blaming(path: object) -> Iterator[None]:
+    try:
+        yield
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ) as error:
+        raise CorruptIndexError(f"{path} is damaged: {error!r}") from error
+
+
+def load(
+    folder: str | os.PathLike[str],
+    tokenizer: Tokenizer | None = None,
+    own_weighting: Weighting | None = None,
+    known: Snapshot | None = None,
+) -> tuple[State, Commit]:
+    """The folder's present state. The segments of `known` are not read again."""
+    if tokenizer is not None:
+        Analyzer(tokenizer=tokenizer).describe()  # its own faults are not damage to the files
+    segments = {part.segment.bundle.name: part.segment for part in known.parts} if known else {}
+    commit = storage.load(folder, reuse=[segment.bundle for segment in segments.values()])
+    content = commit.content
+    with _blaming(commit.folder / layout.MANIFEST):
+        weighting = names.restore(content["weighting"]) or own_weighting
+        settings = Settings.checked(
+            Analyzer.restore(content["analyzer"], tokenizer),
+            weighting,
+            content["fields"] and dict(content["fields"]),
+            content["store"],
+            content["given_weights"],
+        )
+        settings = replace(settings, notes={**content.get("notes", {})})
+        snapshot = Snapshot(_load_part(commit, segments, *each) for each in content["segments"])
+        state = State(settings, snapshot, content["next_id"], {**content["metadata"]})
+        _check_agreement(state)
+    if weighting is None:
+        raise ValueError(
+            f"this index's default weighting is your own {content['weighting']['own']}; "
+            "pass weighting= to Index.open"
+        )
+    return state, commit
+
+
+def reload(folder: str | os.PathLike[str], old: State) -> tuple[State, Commit]:
+    """The folder's present state, with the choices that are this process's own."""
+    ours = old.settings
+    is_users = names.restore(names.describe(ours.weighting)) is None
+    at_hand = ours.weighting if is_users or ours.saved_weighting else None
+    state, commit = load(folder, ours.analyzer.tokenizer, at_hand, old.snapshot)
+    local = ours.weighting if ours.saved_weighting else None
+    return localised(state, commit, local, ours.threads, ours.cache_bytes), commit
+
+
+def localised(
+    state: State, commit: Commit, weighting: Weighting | None, threads: int | None, cache_bytes: int
+) -> State:
+    """A loaded state with this process's own choices, which a save does not record."""
+    settings = replace(
+        state.settings,
+        weighting=state.settings.model(weighting),
+        saved_weighting=None if weighting is None else commit.content["weighting"],
+        threads=threads,
+        cache_bytes=cache_bytes,
+    )
+    return replace(state, settings=settings)
+
+
+def _load_part(commit: Commit, known: dict[str, Segment], name: str, deletions: Any) -> Part:
+    bundle = commit.bundles[name]
+    with _blaming(bundle.path):
+        segment = known.get(name) or Segment.from_bundle(bundle)
+    if deletions is None:
+        return Part(segment)
+    bundle = commit.bundles[deletions]
+    with _blaming(bundle.path):
+        return Part.from_bundle(segment, bundle)
+
+
+def _check_agreement(state: State) -> None:
+    segments = [part.segment for part in state.snapshot.parts]
+    if len({segment.bundle.name for segment in segments}) < len(segments):
+        raise ValueError("a segment is listed twice")
+    if state.next_id is not None and not (
+        type(state.next_id) is int
+        and 0 <= state.next_id < 2**62
+        and all(segment.ids.are_below(state.next_id) for segment in segments)
+    ):
+        raise ValueError("the next id does not follow the others")
+    if not all(kind in KINDS for kind in state.metadata_kinds.values()):
+        raise ValueError("a metadata field is of no known kind")
+    for segment in segments:
+        if (
+            segment.ids.kind is not state.snapshot.id_kind
+            or (segment.texts is not None) != state.settings.store
+            or (len(segment.lists) and segment.lists.weighted != state.settings.given_weights)
+            or not segment.metadata.kinds.items() <= state.metadata_kinds.items()
+        ):
+            raise ValueError(f"the segment {segment.bundle.name} belongs to another index")

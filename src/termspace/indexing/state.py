@@ -1,0 +1,147 @@
+"""All that an index is at one moment. A change makes a new state, so it is all or nothing."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+import numpy as np
+
+from termspace._base.arrays import Bits
+from termspace._base.batches import iterate
+from termspace._base.lazy import lazy
+from termspace.indexing.chunks import Chunk, build_parts, read_chunks
+from termspace.indexing.given_weights import as_documents
+from termspace.indexing.merge import consolidate, merge, tidy
+from termspace.indexing.settings import Settings
+from termspace.scoring.cache import Scorers
+from termspace.scoring.scorer import Scorer
+from termspace.search.restriction import Restriction
+from termspace.segments.snapshot import Part, Snapshot
+from termspace.weighting import Weighting
+from termspace.weighting.collection import Collection
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    settings: Settings
+    snapshot: Snapshot = field(default_factory=Snapshot)
+    next_id: int | None = 0  # None once the user has given ids
+    # Kept apart from the segments, so that a filter outlives the last document with its field.
+    metadata_kinds: dict[str, str] = field(default_factory=dict)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return State, tuple(getattr(self, each.name) for each in fields(self))
+
+    @lazy
+    def collection(self) -> Collection:
+        return Collection(self.snapshot)
+
+    @lazy
+    def scorers(self) -> Scorers:
+        return Scorers(self.collection, self.settings.cache_bytes)
+
+    @lazy
+    def recent_restrictions(self) -> dict[Restriction, Bits]:
+        return {}
+
+    def retire(self) -> None:
+        """Let go of the caches, which hits that users keep would otherwise hold on to."""
+        for name in ("scorers", "collection", "recent_restrictions"):
+            vars(self).pop(name, None)
+
+    def scorer(self, weighting: Weighting | str | None) -> Scorer:
+        return self.scorers[self.settings.model(weighting)]
+
+    def chunks(self, documents: Any, ids: Any, metadata: Any) -> Iterator[Chunk]:
+        return read_chunks(
+            documents,
+            ids,
+            metadata,
+            next_id=self.next_id or 0,
+            id_kind=self.snapshot.id_kind,
+            metadata_kinds=self.metadata_kinds,
+        )
+
+    def build(self, chunks: Iterator[Chunk]) -> Iterable[Part]:
+        settings, threads = self.settings, self.settings.build_threads()
+        small = build_parts(chunks, settings.inverter(), store=settings.store, threads=threads)
+        return consolidate(small, threads)
+
+    def add(self, documents: Any, ids: Any, metadata: Any, *, upsert: bool = False) -> "State":
+        if ids is None and upsert:
+            raise TypeError("upsert needs the ids of the documents")
+        if ids is None and self.next_id is None:
+            raise ValueError("this index has ids of your own, so new documents need ids= too")
+        if ids is not None and self.next_id and not upsert:
+            raise ValueError("this index numbers its documents itself, so it takes no ids=")
+        if self.settings.given_weights:
+            documents = as_documents(documents, None)
+        parts = list(self.build(self.chunks(documents, ids, metadata)))
+        return self.extended(parts, given_ids=ids is not None, upsert=upsert)
+
+    def extended(self, parts: list[Part], *, given_ids: bool, upsert: bool = False) -> "State":
+        """This state with new segments at its end."""
+        if not parts:
+            return self
+        old, next_id = self.snapshot, None
+        if given_ids:
+            _refuse_repeats(parts)
+            old = self._without_ids_of(parts, upsert)
+            next_id = self.next_id or None
+        elif self.next_id is not None:
+            next_id = self.next_id + sum(map(len, parts))
+        kinds = self.metadata_kinds.copy()
+        for part in parts:
+            kinds |= part.segment.metadata.kinds
+        snapshot = tidy(old, parts, self.settings.build_threads())
+        return State(self.settings, snapshot, next_id, kinds)
+
+    def _without_ids_of(self, parts: list[Part], upsert: bool) -> Snapshot:
+        replaced = []
+        for ids in (part.segment.ids for part in parts):
+            numbers = self.snapshot.locate(ids)
+            present = numbers >= 0
+            if present.any() and not upsert:
+                raise ValueError(
+                    f"the id {ids[int(present.argmax())]!r} is in the index; upsert replaces it"
+                )
+            if self.next_id and not present.all():
+                raise ValueError(
+                    f"this index numbers its documents itself, and has no id "
+                    f"{ids[int(present.argmin())]!r} to replace"
+                )
+            replaced.append(numbers[present])
+        numbers = np.concatenate(replaced)
+        return self.snapshot.without(numbers) if len(numbers) else self.snapshot
+
+    def compacted(self) -> "State":
+        parts = tuple(consolidate(self.snapshot.parts, self.settings.build_threads()))
+        return self if parts == self.snapshot.parts else replace(self, snapshot=Snapshot(parts))
+
+    def purged(self) -> "State":
+        """Without the data of deleted documents, which a copy must not carry away."""
+        if self.snapshot.documents == self.snapshot.span:
+            return self
+        threads = self.settings.build_threads()
+        parts = (merge([part], threads) for part in self.snapshot.parts)
+        return replace(self, snapshot=Snapshot(parts))
+
+    def delete(self, ids: Any) -> "State":
+        numbers = self.snapshot.numbers(list(iterate("ids", ids)))
+        if not len(numbers):
+            return self
+        remaining = self.snapshot.without(numbers)
+        return replace(self, snapshot=tidy(remaining, [], self.settings.build_threads()))
+
+
+def _refuse_repeats(parts: list[Part]) -> None:
+    first = 0
+    for number, part in enumerate(parts):
+        ids = part.segment.ids
+        at = ids.first_repeat()
+        if at is None and number:
+            earlier = Snapshot(parts[:number]).locate(ids) >= 0
+            at = int(earlier.argmax()) if earlier.any() else None
+        if at is not None:
+            raise ValueError(f"the id {ids[at]!r} is repeated, at document {first + at}")
+        first += len(ids)

@@ -1,0 +1,1 @@
+"""`Searcher`, an immutable view of an index, and what it gives: hits, explanations, snippets."""

@@ -1,0 +1,212 @@
+"""Search results: arrays first, Python objects only when asked for."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
+
+import numpy as np
+
+from termspace._base.arrays import Array, Numbers, Scores
+from termspace._base.checks import check_integer
+from termspace._base.lazy import lazy
+from termspace.errors import CorruptIndexError
+from termspace.scoring._queries import Queries
+from termspace.scoring.scorer import Ranked
+from termspace.search.snippets import DEFAULT_WIDTH, Snippet, best_snippet
+from termspace.segments.ids import Id
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
+    from termspace.indexing.state import State
+
+_SHOWN = 10
+
+
+def stored_document(state: "State", number: int) -> Any:
+    segment, local = state.snapshot.place(number)
+    if segment.texts is None:
+        raise ValueError("this index does not keep its texts; build it with store=True")
+    document = segment.texts[local]
+    if isinstance(document, dict) != bool(state.settings.fields):
+        raise CorruptIndexError("the index is damaged: its stored text does not have its fields")
+    return document
+
+
+def stored_metadata(state: "State", number: int) -> dict[str, Any]:
+    segment, local = state.snapshot.place(number)
+    return segment.metadata.row(local)
+
+
+class _Pair(NamedTuple):
+    id: Id
+    score: float
+
+
+class Hit(_Pair):
+    """A document's id and score. It unpacks and compares as that pair."""
+
+    _origin: "tuple[IndexHits, int] | None" = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Hit, tuple(self)
+
+    def _found_in(self) -> "tuple[IndexHits, int]":
+        if self._origin is None:
+            raise ValueError("this hit is not tied to an index; look its id up in one")
+        return self._origin
+
+    @property
+    def text(self) -> Any:
+        """The document as it was given, from an index built with `store=True`."""
+        hits, number = self._found_in()
+        return stored_document(hits.state, number)
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        hits, number = self._found_in()
+        return stored_metadata(hits.state, number)
+
+    def snippet(self, width: int = DEFAULT_WIDTH, *, field: str | None = None) -> Snippet:
+        """The `width` characters that best match the query, from any field or the one given."""
+        hits, _ = self._found_in()
+        settings, document = hits.state.settings, self.text
+        names = list(settings.fields or ())
+        if field is not None and field not in names:
+            raise ValueError(f"no field {field!r}; the index has {names or 'none'}")
+        fields: dict[str | None, Any]
+        fields = {name: document.get(name) for name in names if field in (None, name)}
+        width = check_integer("width", width, 1)
+        return best_snippet(fields or {None: document}, hits.weights, settings.analyzer, width)
+
+
+class Hits(Sequence[Hit]):
+    """Hits from best to worst, backed by the arrays `ids` and `scores`."""
+
+    def __init__(self, ids: Array, scores: Scores) -> None:
+        vars(self).update(ids=ids, scores=scores)
+
+    ids: Array
+    scores: Scores
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Hits, (self.ids, self.scores)
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __iter__(self) -> Iterator[Hit]:
+        return map(Hit, self.ids.tolist(), self.scores.tolist())
+
+    def _slice(self, span: slice) -> "Hits":
+        return Hits(self.ids[span], self.scores[span])
+
+    @overload
+    def __getitem__(self, at: int) -> Hit: ...
+    @overload
+    def __getitem__(self, at: slice) -> "Hits": ...
+    def __getitem__(self, at: int | slice) -> "Hit | Hits":
+        if isinstance(at, slice):
+            return self._slice(at)
+        if not -len(self) <= at < len(self):
+            raise IndexError(f"there is no hit {at} among {len(self)}")
+        at %= len(self)
+        return next(iter(self._slice(slice(at, at + 1))))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Hits | list | tuple):
+            return NotImplemented
+        return list(self) == list(other)
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A row for each hit: `rank` (from 1), `id` and `score`."""
+        from termspace.integrations.frames import to_pandas
+
+        return to_pandas(self)
+
+    def to_polars(self) -> "pl.DataFrame":
+        """A row for each hit: `rank` (from 1), `id` and `score`."""
+        from termspace.integrations.frames import to_polars
+
+        return to_polars(self)
+
+    def __repr__(self) -> str:
+        more = f", ... {len(self) - _SHOWN} more" if len(self) > _SHOWN else ""
+        return f"Hits([{', '.join(map(repr, self[:_SHOWN]))}{more}])"
+
+
+class IndexHits(Hits):
+    """Hits that know the snapshot they came from, whatever happens to the index afterwards."""
+
+    def __init__(self, state: "State", numbers: Numbers, scores: Scores, query: Any) -> None:
+        self.state, self.numbers, self.scores, self.query = state, numbers, scores, query
+
+    @lazy
+    def ids(self) -> Array:
+        return self.state.snapshot.ids.take(self.numbers)
+
+    @lazy
+    def weights(self) -> dict[str, float]:
+        """The query's vector under the index's own weighting."""
+        queries = Queries([[] if self.query is None else self.query], self.state.settings.analyze)
+        return self.state.scorer(None).weigh(queries).vectors()[0]
+
+    def __iter__(self) -> Iterator[Hit]:
+        for hit, number in zip(super().__iter__(), self.numbers.tolist(), strict=True):
+            hit._origin = self, number
+            yield hit
+
+    def _slice(self, span: slice) -> Hits:
+        numbers = np.ascontiguousarray(self.numbers[span])
+        return IndexHits(self.state, numbers, self.scores[span], self.query)
+
+
+class Batch(Sequence[Hits]):
+    """The hits of each query of a batch, in the queries' order."""
+
+    def __init__(self, state: "State", chunks: list[tuple[list[Any], Ranked]]) -> None:
+        """Each chunk is some queries and their results; all but the last are of one size."""
+        self._state, self._chunks = state, chunks
+        self._size = sum(len(queries) for queries, _ in chunks)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __iter__(self) -> Iterator[Hits]:
+        for queries, (starts, documents, scores) in self._chunks:
+            bounds = starts.tolist()
+            for query, first, last in zip(queries, bounds, bounds[1:], strict=False):
+                yield IndexHits(self._state, documents[first:last], scores[first:last], query)
+
+    @overload
+    def __getitem__(self, at: int) -> Hits: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[Hits]: ...
+    def __getitem__(self, at: int | slice) -> Hits | list[Hits]:
+        if isinstance(at, slice):
+            return [self[each] for each in range(self._size)[at]]
+        chunk, at = divmod(range(self._size)[at], len(self._chunks[0][0]))
+        queries, (starts, documents, scores) = self._chunks[chunk]
+        span = slice(starts[at], starts[at + 1])
+        return IndexHits(self._state, documents[span], scores[span], queries[at])
+
+    def __eq__(self, other: object) -> bool:
+        return list(self) == list(other) if isinstance(other, Batch | list) else NotImplemented
+
+    def to_pandas(self, query_ids: Iterable[Any] | None = None) -> "pd.DataFrame":
+        """A row for each hit, whose `query` is a position, or its one of `query_ids`."""
+        from termspace.integrations.frames import to_pandas
+
+        return to_pandas(self, query_ids)
+
+    def to_polars(self, query_ids: Iterable[Any] | None = None) -> "pl.DataFrame":
+        """A row for each hit, whose `query` is a position, or its one of `query_ids`."""
+        from termspace.integrations.frames import to_polars
+
+        return to_polars(self, query_ids)
+
+    def __repr__(self) -> str:
+        return f"<Batch of {len(self)} queries' hits>"

@@ -1,0 +1,69 @@
+"""The counts that weights are made from."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from termspace._base.arrays import Floats
+from termspace.segments.snapshot import BLOCK_POSTINGS, Postings
+from termspace.weighting.collection import Collection
+
+
+class CollectionStatistics(NamedTuple):
+    documents: int
+    tokens: int  # the sum of the documents' lengths
+    terms: int  # distinct
+    postings: int  # pairs of a term and a document that holds it
+    average_length: float
+
+
+class TermStatistics(NamedTuple):
+    df: int  # the documents that hold the term
+    cf: float  # its occurrences in all of them; in an index of given weights, their sum
+
+
+class DocumentStatistics(NamedTuple):
+    length: int  # terms, counting repeats
+    distinct: int
+    max_tf: int
+    size: int  # bytes of UTF-8
+
+
+def of_collection(collection: Collection) -> CollectionStatistics:
+    df = collection.vocabulary_df
+    return CollectionStatistics(
+        collection.documents,
+        collection.tokens,
+        int(np.count_nonzero(df)),
+        int(df.sum()),
+        collection.average_length,
+    )
+
+
+def of_document(collection: Collection, number: int) -> DocumentStatistics:
+    segment, local = collection.snapshot.place(number)
+    names = DocumentStatistics._fields
+    return DocumentStatistics(*(int(segment.statistics[name][local]) for name in names))
+
+
+def of_terms(collection: Collection, names: list[str] | None) -> dict[str, TermStatistics]:
+    """The statistics of some terms; given None, of the whole vocabulary."""
+    if names is None:
+        live = np.flatnonzero(collection.vocabulary_df)
+        names = collection.snapshot.vocabulary.terms.take(live).tolist()
+    df, cf = (values.tolist() for values in term_frequencies(collection, names))
+    whole_cf = (int(value) if value.is_integer() else value for value in cf)
+    return dict(zip(names, map(TermStatistics, map(int, df), whole_cf), strict=True))
+
+
+def term_frequencies(collection: Collection, names: list[str]) -> tuple[Floats, Floats]:
+    """The df and cf of terms, whose postings are read a block at a time."""
+    selection, found = collection.snapshot.select(names), np.zeros((2, len(names)))
+    for first, last in selection.ranges(BLOCK_POSTINGS):
+        postings = Postings(*selection.read(first, last))
+        found[:, first:last] = collection.frequencies(names[first:last], postings)
+    return found[0], found[1]
+
+
+def term_widths(names: list[str]) -> Floats:
+    return np.array([len(name.encode("utf-8", "surrogatepass")) for name in names], np.float64)

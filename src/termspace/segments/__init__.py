@@ -1,0 +1,1 @@
+"""Segments, with their ids, stored text and deletions; and snapshots of several."""

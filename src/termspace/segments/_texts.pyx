@@ -1,0 +1,49 @@
+"""Passes over a chunk's documents that make no Python object for a text."""
+
+from libc.stdlib cimport free
+from libc.string cimport memmove
+
+from termspace._base._types cimport i64, u8
+from termspace._base._growable cimport Buffer, append
+from termspace._base._text cimport PyUnicode_GET_LENGTH, append_utf8
+
+cdef u8 MARK = 0xFF  # never in UTF-8
+
+SEPARATOR = bytes([MARK])
+
+
+def total_length(list documents, measure):
+    """The characters of the texts, plus `measure` of each other document."""
+    cdef i64 total = 0
+    for document in documents:
+        total += PyUnicode_GET_LENGTH(document) if isinstance(document, str) else measure(document)
+    return total
+
+
+def blocks(documents, encode, i64 most_bytes, i64 most_documents):
+    """Yield blocks of records parted by SEPARATOR, each with the number that it holds.
+
+    A text's record is its UTF-8; `encode` gives any other's. A long one has a block of its own.
+    """
+    cdef Buffer block = Buffer(NULL, 0, 0)
+    cdef i64 start, count = 0
+    cdef bytes record
+    try:
+        for document in documents:
+            start = block.size
+            if isinstance(document, str):
+                append_utf8(&block, document)
+            else:
+                record = encode(document)
+                append(&block, <const char*> record, len(record))
+            if count and (block.size > most_bytes or count == most_documents):
+                yield block.data[:start - 1], count
+                block.size -= start
+                memmove(block.data, block.data + start, block.size)
+                count = 0
+            append(&block, &MARK, 1)
+            count += 1
+        if count:
+            yield block.data[:block.size - 1], count
+    finally:
+        free(block.data)

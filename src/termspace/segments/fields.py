@@ -1,0 +1,55 @@
+"""Documents that are mappings of fields, each a text, a list of texts, or missing."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from termspace._base.missing import is_missing
+
+Field: TypeAlias = str | list[str] | None
+
+
+def plain_field(value: Any) -> Field:
+    """The value with a null as None, and a list's nulls left out."""
+    if isinstance(value, str):
+        return value
+    if is_missing(value):
+        return None
+    if not isinstance(value, list | tuple | np.ndarray):
+        raise TypeError(f"must be a str or a list of str, not {type(value).__name__}")
+    texts = [text for text in value if type(text) is str or not is_missing(text)]
+    for text in texts:
+        if not isinstance(text, str):
+            raise TypeError(f"must be a str or a list of str, but holds {type(text).__name__}")
+    return texts
+
+
+def split_fields(
+    documents: list[Any], first: int, fields: Mapping[str, int]
+) -> list[list[str | list[str]]]:
+    """For each field, its value in each document. Errors count documents from `first`."""
+    for position, document in enumerate(documents, first):
+        if type(document) is not dict and not isinstance(document, Mapping):
+            raise TypeError(
+                f"document {position} is {type(document).__name__}; "
+                f"this index takes mappings with the fields {list(fields)}"
+            )
+        if not document.keys() <= fields.keys():
+            unknown = next(name for name in document if name not in fields)
+            raise ValueError(
+                f"document {position} has the field {unknown!r}; the fields are {list(fields)}"
+            )
+    return [_column(documents, first, name) for name in fields]
+
+
+def _column(documents: list[Any], first: int, name: str) -> list[str | list[str]]:
+    column: list[str | list[str]] = []
+    for document in documents:
+        value = document.get(name)
+        try:
+            column.append(value if type(value) is str else plain_field(value) or "")
+        except TypeError as error:
+            position = first + len(column)
+            raise TypeError(f"the field {name!r} of document {position} {error}") from None
+    return column

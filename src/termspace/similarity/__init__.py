@@ -1,0 +1,1 @@
+"""Documents as vectors: neighbours, joins, near-duplicates and clusters."""

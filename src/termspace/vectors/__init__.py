@@ -1,1 +1,0 @@
-"""What else the geometry gives: feedback, joins, near-duplicates and clustering."""

@@ -1,0 +1,1 @@
+"""The built-in ranking models, one to a file."""
