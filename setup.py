@@ -10,6 +10,7 @@ from setuptools.command.build_ext import build_ext
 
 CHECKED = os.environ.get("TERMSPACE_CHECKED") == "1"
 BUILD = "build/checked" if CHECKED else "build"  # so that neither reuses the other's objects
+SHARED = "termspace._base._cython"  # Cython's own helpers, compiled once instead of in each module
 CPUS = os.cpu_count() or 1
 
 DIRECTIVES = {
@@ -40,11 +41,13 @@ class BuildExtensions(build_ext):
     def build_extensions(self) -> None:
         # A worker that is not forked would run this file again.
         forks = multiprocessing.get_start_method() == "fork"
+        os.makedirs(BUILD, exist_ok=True)
         translated = cythonize(
             self.extensions,
             build_dir=f"{BUILD}/cython",
             include_path=["src"],
             compiler_directives=DIRECTIVES,
+            shared_utility_qualified_name=SHARED,
             nthreads=CPUS if forks else 0,
         )
         sources = {extension.name: extension.sources for extension in translated}
@@ -66,7 +69,8 @@ setup(
             define_macros=[("TERMSPACE_PORTABLE", "1")] if CHECKED else [],
         )
         for path in sorted(Path("src").rglob("*.pyx"))
-    ],
+    ]
+    + [Extension(SHARED, [f"{BUILD}/_cython.c"])],
     cmdclass={"build_ext": BuildExtensions},
     options={"build": {"build_base": BUILD}, "build_ext": {"parallel": CPUS}},
 )

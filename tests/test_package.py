@@ -2,6 +2,7 @@ import re
 import signal
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -53,3 +54,18 @@ def test_the_reference_names_everything_public():
     assert {*ts.__all__, *evaluation.__all__, *readers.__all__} <= named
     methods = {name for name in dir(ts.Index) if not name.startswith("_")}
     assert methods == set(re.findall(r"`[Ii]ndex\.(\w+)", page))
+
+
+def test_cython_modules_import_one_way_too():
+    """import-linter reads only Python."""
+    root = Path(__file__).parents[1]
+    contracts = tomllib.loads((root / "pyproject.toml").read_text())["tool"]["importlinter"]
+    layers = [layer.split(" | ") for layer in contracts["contracts"][0]["layers"]]
+    depth = {name: at for at, names in enumerate(layers) for name in names}
+    imports = [
+        (path.parent.name, package)
+        for path in (root / "src").rglob("*.p[yx][xd]")
+        for package in re.findall(r"from termspace\.(\w+)", path.read_text(encoding="utf-8"))
+    ]
+    assert imports
+    assert [pair for pair in imports if depth[pair[0]] > depth[pair[1]]] == []

@@ -6,6 +6,8 @@ Each name is imported on first use, so a program pays only for the features that
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from termspace._base.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from termspace.analysis import Analyzer
     from termspace.errors import (
@@ -19,10 +21,11 @@ if TYPE_CHECKING:
         UnknownIdError,
     )
     from termspace.expansion.synonyms import Synonyms
-    from termspace.index import Batch, Hit, Hits, Index
-    from termspace.index.comparing import Matches
+    from termspace.index import Index
     from termspace.search.explanation import Explanation
     from termspace.search.fusion import fuse_ranks, fuse_scores
+    from termspace.search.hits import Batch, Hit, Hits
+    from termspace.search.searcher import Searcher
     from termspace.search.snippets import Snippet
     from termspace.search.statistics import (
         CollectionStatistics,
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
     from termspace.similarity.clusters import Clusters
     from termspace.similarity.duplicates import Pairs
     from termspace.similarity.export import Matrix
+    from termspace.similarity.joins import Matches
     from termspace.weighting import (
         BM25,
         Dirichlet,
@@ -44,8 +48,6 @@ if TYPE_CHECKING:
         Terms,
         Weighting,
     )
-
-__version__ = "0.1.0"
 
 __all__ = [
     "BM25",
@@ -71,6 +73,7 @@ __all__ = [
     "Pairs",
     "Pivoted",
     "ReadError",
+    "Searcher",
     "SklearnTfidf",
     "Smart",
     "Snippet",
@@ -97,8 +100,10 @@ _HOMES = {
         "TooManyPairsError",
         "UnknownIdError",
     ),
-    "index": ("Batch", "Hit", "Hits", "Index"),
-    "index.comparing": ("Matches",),
+    "index": ("Index",),
+    "search.hits": ("Batch", "Hit", "Hits"),
+    "search.searcher": ("Searcher",),
+    "similarity.joins": ("Matches",),
     "search.explanation": ("Explanation",),
     "search.statistics": ("CollectionStatistics", "DocumentStatistics", "TermStatistics"),
     "search.snippets": ("Snippet",),

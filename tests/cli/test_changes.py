@@ -198,7 +198,7 @@ def test_check_names_a_damaged_file(run, plants):
 
 @pytest.mark.parametrize("fault", ["one id", "lengths", "stored text"])
 def test_check_finds_what_checksums_cannot(run, fault):
-    state = Index(["leaf", "root"], ids=[1, 2], store=True)._state
+    state = Index(["leaf", "root"], ids=[1, 2], store=True).searcher().state
     segment = state.snapshot.parts[0].segment
     change = {
         "one id": {"ids": Ids.of([1, 1])},

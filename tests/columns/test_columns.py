@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termspace.columns.table import MAX_FIELDS, Columns
+from termspace.columns.table import MAX_FIELDS, MetadataTable
 
 TEXT = st.text("ab\0é\ud83d\ude00\uffff😀", max_size=3)
 ZONES = st.sampled_from([None, UTC, timezone(timedelta(hours=-9, minutes=-30))])
@@ -39,7 +39,7 @@ def rows_of(columns):
 
 @given(ROWS)
 def test_rows_come_back_exactly(rows):
-    columns = Columns.from_arrays(Columns.build(rows, 0, {}).arrays(), len(rows))
+    columns = MetadataTable.from_arrays(MetadataTable.build(rows, 0, {}).arrays(), len(rows))
     assert exactly(rows_of(pickle.loads(pickle.dumps(columns)))) == exactly(rows)
 
 
@@ -48,10 +48,10 @@ def test_concatenating_equals_building_afresh(batches, seed):
     random, parts, kept = np.random.default_rng(seed), [], []
     for rows in batches:
         keep = random.random(len(rows)) < random.choice([0.5, 1])
-        parts.append((Columns.build(rows, 0, {}), None if keep.all() else keep))
+        parts.append((MetadataTable.build(rows, 0, {}), None if keep.all() else keep))
         kept += [row for row, stays in zip(rows, keep, strict=True) if stays]
-    merged = Columns.from_arrays(Columns.concatenate(parts).arrays(), len(kept))
-    fresh = Columns.build(kept, 0, {})
+    merged = MetadataTable.from_arrays(MetadataTable.concatenate(parts).arrays(), len(kept))
+    fresh = MetadataTable.build(kept, 0, {})
     assert exactly(rows_of(merged)) == exactly(kept)
     assert merged.kinds == fresh.kinds
     for name, column in fresh.fields.items():
@@ -71,15 +71,15 @@ def test_numpy_values_and_missing_ones():
         (np.datetime64("2020-03-01T05:00:00.000000001"), datetime(2020, 3, 1, 5)),
     ]
     missing = [None, {}, *({"x": gap} for gap in (None, np.nan, np.datetime64("NaT", "s")))]
-    assert Columns.build(missing, 0, {}).fields == {}
+    assert MetadataTable.build(missing, 0, {}).fields == {}
     for value, expected in pairs:
-        columns = Columns.build([*missing, {"x": value}], 0, {})
+        columns = MetadataTable.build([*missing, {"x": value}], 0, {})
         assert exactly(rows_of(columns)) == exactly([{}] * 5 + [{"x": expected}])
 
 
 def test_pandas_values():
     rows = [{"x": pd.Timestamp("2020-01-02 03:00")}, {"x": pd.NaT}, {"x": pd.NA}]
-    assert rows_of(Columns.build(rows, 0, {})) == [{"x": datetime(2020, 1, 2, 3)}, {}, {}]
+    assert rows_of(MetadataTable.build(rows, 0, {})) == [{"x": datetime(2020, 1, 2, 3)}, {}, {}]
 
 
 @pytest.mark.parametrize(
@@ -88,32 +88,32 @@ def test_pandas_values():
 )
 def test_a_bad_value_names_its_field_and_document(value):
     with pytest.raises((TypeError, ValueError), match="'year' of document 102"):
-        Columns.build([{"year": 1.5}, None, {"year": value}], 100, {})
+        MetadataTable.build([{"year": 1.5}, None, {"year": value}], 100, {})
 
 
 def test_bad_rows_and_clashing_kinds():
     for row in ("text", {1: 2}, {"year": "1"}):
         with pytest.raises(TypeError, match="document 8"):
-            Columns.build([None, row], 7, {"year": "number"})
-    parts = [(Columns.build([{"x": value}], 0, {}), None) for value in (1, "1")]
+            MetadataTable.build([None, row], 7, {"year": "number"})
+    parts = [(MetadataTable.build([{"x": value}], 0, {}), None) for value in (1, "1")]
     with pytest.raises(TypeError, match="'x' is both"):
-        Columns.concatenate(parts)
+        MetadataTable.concatenate(parts)
 
 
 def test_sparse_fields_cost_little_and_are_limited():
     rows = [{f"f{number}": number} for number in range(MAX_FIELDS)]
-    columns = Columns.build(rows, 0, {})
+    columns = MetadataTable.build(rows, 0, {})
     assert sum(array.nbytes for array in columns.arrays().values()) < 50 * MAX_FIELDS
-    assert Columns.build([{"f0": 1}], 0, columns.kinds).row(0) == {"f0": 1}
+    assert MetadataTable.build([{"f0": 1}], 0, columns.kinds).row(0) == {"f0": 1}
     with pytest.raises(ValueError, match=f"at most {MAX_FIELDS}"):
-        Columns.build([{"another": 1}], 0, columns.kinds)
+        MetadataTable.build([{"another": 1}], 0, columns.kinds)
 
 
 def test_bad_structure_is_refused():
-    arrays = Columns.build([{"a": "x", "b": 1, "c": ["y"]}] * 2, 0, {}).arrays()
+    arrays = MetadataTable.build([{"a": "x", "b": 1, "c": ["y"]}] * 2, 0, {}).arrays()
     for unset in (b"7", b"[7]", b"["):
         with pytest.raises(ValueError):
-            Columns.from_arrays(arrays | {"unset": np.frombuffer(unset, np.uint8)}, 2)
+            MetadataTable.from_arrays(arrays | {"unset": np.frombuffer(unset, np.uint8)}, 2)
     for name, array in arrays.items():
         others = {key: value for key, value in arrays.items() if key != name}
         damaged = [array[:-1], array.astype(float)]
@@ -121,4 +121,4 @@ def test_bad_structure_is_refused():
             damaged.append(array + 2)
         for change in [{}, *({name: value} for value in damaged)]:
             with pytest.raises(ValueError):
-                Columns.from_arrays(others | change, 2)
+                MetadataTable.from_arrays(others | change, 2)

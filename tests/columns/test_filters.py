@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta, timezone
 import pytest
 
 from termspace.columns.filters import MAX_NESTING, Filter
-from termspace.columns.table import Columns
+from termspace.columns.table import MetadataTable
 
 EDGES = [2**53, 2**53 + 1, 2.0**53, 2**63 - 1, 2.0**63, -(2**63), 1 - 2**63, -(2.0**63)]
 ZONES = [None, UTC, timezone(timedelta(hours=13))]
@@ -62,7 +62,9 @@ def test_masks_agree_with_plain_python(seed):
         }
         for _ in range(draw.choice([3, 150]))
     ]
-    columns = Columns.concatenate([(Columns.build(x, 0, {}), None) for x in (rows[:2], rows[2:])])
+    columns = MetadataTable.concatenate(
+        [(MetadataTable.build(x, 0, {}), None) for x in (rows[:2], rows[2:])]
+    )
     for _ in range(60):
         where = {
             kind: dict(random_test(draw, kind) for _ in range(draw.choice([1, 1, 2])))
@@ -75,7 +77,7 @@ def test_masks_agree_with_plain_python(seed):
 
 @pytest.mark.parametrize("size", [255, 256, 65_535, 65_536])
 def test_the_last_code_of_each_width(size):
-    columns = Columns.build([{"number": number} for number in range(size)], 0, {})
+    columns = MetadataTable.build([{"number": number} for number in range(size)], 0, {})
     for test, count in [(size - 1, 1), (size, 0), ({"lt": 10**400}, size), ({"gt": size - 3}, 2)]:
         assert Filter({"number": test}, KINDS).mask(columns).sum() == count
 
@@ -116,7 +118,7 @@ def test_mistakes_are_explained(where, error, message):
 @pytest.mark.parametrize("spacing", [1, 3, 20])
 def test_rare_and_common_values_among_many(spacing):
     values = [min(at // spacing, 299) if at % spacing == 0 else None for at in range(8000)]
-    columns = Columns.build([{"n": value} for value in values], 0, {})
+    columns = MetadataTable.build([{"n": value} for value in values], 0, {})
     for low, high in [(0, 0), (7, 7), (7, 12), (298, 298), (299, 299), (0, 299)]:
         tests = {"eq": low} if low == high else {"gte": low, "lte": high}
         expected = [value is not None and low <= value <= high for value in values]
@@ -150,7 +152,7 @@ def test_and_or_and_not_agree_with_plain_python():
         {kind: draw.choice(POOLS[kind]) for kind in draw.sample(list(POOLS)[:4], 3)}
         for _ in range(40)
     ]
-    columns = Columns.build(rows, 0, {})
+    columns = MetadataTable.build(rows, 0, {})
     for _ in range(300):
         where = random_where(draw, 3)
         expected = [holds(row, "$and", [where]) for row in rows]
@@ -161,7 +163,7 @@ def test_nesting_has_a_limit():
     where = {"number": 1}
     for _ in range(MAX_NESTING):
         where = {"$or": [where]}
-    assert Filter(where, KINDS).mask(Columns.build([{"number": 1}], 0, {})).all()
+    assert Filter(where, KINDS).mask(MetadataTable.build([{"number": 1}], 0, {})).all()
     assert Filter(where, KINDS) == Filter(where, KINDS)
     with pytest.raises(ValueError, match=f"at most {MAX_NESTING} deep"):
         Filter({"$not": where}, KINDS)

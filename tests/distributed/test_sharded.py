@@ -329,7 +329,7 @@ def test_a_missing_or_damaged_shard_is_named(client, tmp_path, harm, scatter):
 def test_workers_keep_their_own_shards_open(client, tmp_path):
     def held():
         groups = opened._groups.items()
-        return [(key[2], id(group.state)) for key, group in groups if key[0] == tmp_path]
+        return [(key[2], id(group.searcher)) for key, group in groups if key[0] == tmp_path]
 
     with ShardedIndex.build(tmp_path, bag(TEXTS), client=client, scatter="shards") as index:
         index.search_batch(TEXTS[:50])

@@ -41,9 +41,10 @@ def test_a_pipe_is_written_through(tmp_path):
 
 
 def test_redirected_output_is_added_to(tmp_path):
+    # Not /dev/stdout: if this failed for root, it would replace that link with a file.
     script = (
         "import termspace as ts; from termspace.evaluation import write_run; "
-        "write_run('/dev/stdout', 'q', ts.Index(['a'], weighting='nnn.nnn').search_batch(['a']))"
+        "write_run('/dev/fd/1', 'q', ts.Index(['a'], weighting='nnn.nnn').search_batch(['a']))"
     )
     (tmp_path / "log").write_bytes(b"earlier\n")
     with (tmp_path / "log").open("ab") as log:

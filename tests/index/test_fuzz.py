@@ -138,12 +138,14 @@ def alter_at_random(content, bundles, draw):
 
 
 def use(index):
-    settings = index._state.settings
+    settings = index.searcher().settings
     query = ["all", "many", "é3", "w5"]
-    for weighting in [None] if settings.given_weights else [None, "bm25", "dirichlet", "atc.Lnu"]:
+    for weighting in (
+        [None] if settings.holds != "texts" else [None, "bm25", "dirichlet", "atc.Lnu"]
+    ):
         assert np.isfinite(index.search(query, 3, weighting=weighting).scores).all()
     for where in FILTERS:
-        if where.keys() <= index._state.metadata_kinds.keys():
+        if where.keys() <= index.searcher().metadata_kinds.keys():
             with suppress(TypeError, ValueError):  # the field may be of another kind now
                 index.search(query, where=where)
     for hit in index.search(query, 50):
@@ -213,7 +215,7 @@ def test_values_that_would_fail_only_when_used_are_refused(commits, tmp_path, na
 @pytest.mark.parametrize(("sample", "fields"), [(0, [["text", 1]]), (1, None)])
 def test_stored_text_must_have_the_manifests_fields(commits, tmp_path, sample, fields):
     forge(commits[sample], tmp_path, lambda content, bundles: content.update(fields=fields))
-    with pytest.raises(ts.CorruptIndexError, match="does not have its fields"):
+    with pytest.raises(ts.CorruptIndexError, match="lacks its fields"):
         ts.Index.open(tmp_path).search("all")[0].snippet()
 
 

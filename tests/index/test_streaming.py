@@ -52,8 +52,8 @@ def test_the_cache_keeps_to_its_limit_and_changes_no_result(limit):
         for weighting in ("bm25", "tfidf"):
             hits = small.search(text, weighting=weighting)
             assert hits == large.search(text, weighting=weighting)
-            assert small._state.scorers.bytes <= limit
-    assert large._state.scorers.bytes > 50_000
+            assert small.searcher().scorers.bytes <= limit
+    assert large.searcher().scorers.bytes > 50_000
 
 
 @pytest.mark.parametrize(

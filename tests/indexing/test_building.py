@@ -162,8 +162,9 @@ def test_damaged_staged_files_are_made_again(tmp_path, pattern):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
 def test_a_killed_build_leaves_no_lock_and_resumes(tmp_path, indexed):
     script = f"""
-import os, sys, termspace as ts, termspace.indexing.building
-ts.postings.build.CHUNK_DOCUMENTS, ts.index.building.MAX_MERGED_POSTINGS = 5, 80
+import os, sys, termspace as ts
+from termspace.indexing import building, chunks
+chunks.CHUNK_DOCUMENTS, building.MAX_MERGED_POSTINGS = 5, 80
 def texts():
     yield from {TEXTS[:90]!a}
     os.kill(os.getpid(), 9)
@@ -196,7 +197,7 @@ def test_a_repeated_id_is_named_and_nothing_is_committed(tmp_path, ids, at):
 @pytest.mark.parametrize("memory", [50, 700, 10**6])
 def test_repeats_are_found_in_any_memory_and_equal_hashes_are_not_repeats(memory, monkeypatch):
     def parts(*groups):
-        return [ts.Index([""] * len(ids), ids=ids)._state.snapshot.parts[0] for ids in groups]
+        return [ts.Index([""] * len(ids), ids=ids).searcher().snapshot.parts[0] for ids in groups]
 
     for hasher in (repeats.xxh3_64_intdigest, lambda text: text[-1] << 57):
         monkeypatch.setattr(repeats, "xxh3_64_intdigest", hasher)

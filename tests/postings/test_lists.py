@@ -103,7 +103,7 @@ def test_wide_gaps_and_large_counts_come_back(terms, weighted, data):
 
 def arrays_of(index):
     """The arrays of an index of one segment, after checking their structure."""
-    (part,) = index._state.snapshot.parts
+    (part,) = index.searcher().snapshot.parts
     arrays = Segment.from_bundle(part.segment.bundle).bundle.arrays
     return {name: (array.dtype, array.tobytes()) for name, array in arrays.items()}
 
@@ -144,12 +144,12 @@ def test_single_changes_keep_segments_few_and_copying_near_linear(monkeypatch):
     index, levels = ts.Index(), math.log(count, merge.GROWTH) + 1
     for number in range(count):
         index.add([f"all w{number}"], ids=[str(number)])
-        assert len(index._state.snapshot.parts) <= (merge.GROWTH - 1) * levels
+        assert len(index.searcher().snapshot.parts) <= (merge.GROWTH - 1) * levels
     assert count < sum(copied) <= count * levels
     copied.clear()
     for number in random.Random(0).sample(range(count), count):
         index.delete([str(number)])
-        snapshot = index._state.snapshot
+        snapshot = index.searcher().snapshot
         assert snapshot.documents >= (1 - merge.MAX_DELETED_SHARE) * snapshot.span
     assert sum(copied) <= count * levels
 

@@ -12,7 +12,7 @@ from oracle import assert_matches, weightings
 import termspace as ts
 from termspace.reference import ReferenceIndex
 from termspace.scoring._queries import Queries
-from termspace.search.restriction import pack
+from termspace.search.restrictions import pack
 
 
 def zipf_words(random, vocabulary, size):
@@ -66,7 +66,7 @@ def random_queries(random, vocabulary):
     seed=st.integers(0, 1000),
 )
 def test_pruned_equals_exhaustive(shape, weighting, k, passing, min_score, seed):
-    random, state = np.random.default_rng(seed), index_of(shape)._state
+    random, state = np.random.default_rng(seed), index_of(shape).searcher()
     scorer = state.scorer(weighting)
     queries = scorer.weigh(Queries(random_queries(random, SHAPES[shape][1]), str.split))
     allowed = None if passing == 1 else pack(random.random(state.snapshot.span) < passing)
@@ -103,7 +103,7 @@ class Signed(ts.Weighting):
 
 @pytest.mark.parametrize("scale", [1e-42, 1e-25, 1.0, 1e25])
 def test_weights_and_offsets_of_either_sign_and_any_size(scale):
-    scorer = index_of("passages")._state.scorer(Signed(scale))
+    scorer = index_of("passages").searcher().scorer(Signed(scale))
     queries = scorer.weigh(Queries(random_queries(np.random.default_rng(1), 3000), str.split))
     pruned, exhaustive = (scorer.search(queries, 10, prune=prune) for prune in (True, False))
     assert len(exhaustive.scores) > 100

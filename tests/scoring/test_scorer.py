@@ -3,6 +3,7 @@ import signal
 import sys
 import threading
 import weakref
+from dataclasses import asdict
 from functools import partial
 
 import numpy as np
@@ -11,18 +12,18 @@ from hypothesis import given
 from oracle import assert_identical, corpora, queries, weightings
 
 import termspace as ts
+from termspace.weighting import resolve
 
 FRUIT = ["the red apple pie", "the green apple tart", "the blue sky above", "the deep blue sea"]
 
 
 @given(corpora, queries, weightings)
-def test_the_table_of_query_weights_gives_the_formulas_bits(documents, query, weighting):
-    tabled, plain = (
-        ts.Index(documents, weighting=weighting),
-        ts.Index(documents, weighting=weighting),
-    )
-    plain._state.scorer(None)._table.is_usable = False
-    assert tabled.query_vector(query) == plain.query_vector(query)
+def test_compiled_shapes_give_the_formulas_bits(documents, query, weighting):
+    model = resolve(weighting)
+    undeclared = type("Own", (type(model),), {})(**asdict(model))  # a subclass runs in NumPy
+    index = ts.Index(documents, weighting=model)
+    assert index.query_vector(query) == index.query_vector(query, weighting=undeclared)
+    assert_identical(index.search(query, 50), index.search(query, 50, weighting=undeclared))
 
 
 class DoubledCosine(ts.Weighting):
@@ -33,7 +34,7 @@ class DoubledCosine(ts.Weighting):
         return terms.tf
 
 
-def test_a_formula_that_works_on_after_normalising_is_not_tabled():
+def test_a_formula_that_may_work_on_after_normalising():
     vector = ts.Index(FRUIT).query_vector("red apple", weighting=DoubledCosine())
     assert vector == pytest.approx({"red": 2**0.5, "apple": 2**0.5})
 
@@ -42,7 +43,7 @@ def test_results_stay_the_same_once_a_small_index_is_prepared_whole():
     index = ts.Index(FRUIT)
     for number in range(10):
         assert not index.search(f"zebra{number}")
-    assert index._state.scorer(None).prepared.is_whole
+    assert index.searcher().scorer(None).prepared.is_whole
     assert_identical(index.search("blue zebra apple"), ts.Index(FRUIT).search("blue zebra apple"))
     assert index.join(["apple zebra"])[0] == ts.Index(FRUIT).join(["apple zebra"])[0]
 
@@ -124,7 +125,7 @@ def test_norms_are_shared_by_equal_formulas_only(form):
     for power, word in ((1, "b"), (1, "a"), (2, "b")):
         scores = dict(index.search(word, weighting=Powered(power, form)))
     assert scores[0] == pytest.approx(17**-0.5)
-    assert len(index._state.collection._norms) == 2
+    assert len(index.searcher().collection._norms) == 2
 
 
 def test_a_model_with_its_own_init_is_refused():
@@ -134,7 +135,7 @@ def test_a_model_with_its_own_init_is_refused():
 
 def test_kept_hits_hold_neither_an_old_cache_nor_the_callers_query():
     index, query = ts.Index(FRUIT, store=True), {"apple": 1.0}
-    hit, scorer = index.search(query)[0], weakref.ref(index._state.scorer(None))
+    hit, scorer = index.search(query)[0], weakref.ref(index.searcher().scorer(None))
     query.clear()
     index.delete([3])
     assert scorer() is None
@@ -150,3 +151,29 @@ def test_terms_of_token_lists_can_be_required_and_excluded():
 def test_an_unknown_option_is_named():
     with pytest.raises(TypeError, match="no option 'filter'"):
         ts.Index(FRUIT).search("red", filter={})
+
+
+class TwoNorms(ts.Weighting):
+    def query_weights(self, terms):
+        return terms.tf
+
+    def document_weights(self, terms):
+        one, two = (terms.norm(lambda each: each.tf**power, 1) for power in (1, 2))  # noqa: B023
+        return two / one
+
+
+def test_one_lambda_may_stand_for_two_norms():
+    index = ts.Index(["a a b", "b"], weighting=TwoNorms())
+    assert [dict(index.search(word))[0] for word in "ab"] == pytest.approx([5 / 3] * 2)
+    assert len(index.searcher().collection._norms) == 2
+
+
+def test_a_searcher_shows_no_later_change():
+    index = ts.Index(FRUIT, store=True)
+    searcher, before = index.searcher(), index.search("blue apple")
+    index.delete([0])
+    index.add(["blue apple"])
+    assert_identical(searcher.search("blue apple"), before)
+    assert (len(searcher), searcher[0], 4 in searcher) == (4, FRUIT[0], False)
+    with pytest.raises(AttributeError, match="immutable"):
+        searcher.snapshot = None

@@ -218,7 +218,7 @@ def test_given_weights_are_compared_by_their_cosine():
     assert index.join([{"a": 3, "z": 4}]).scores == pytest.approx([0.6])
     with pytest.raises(ValueError, match=r"nnc\.nnc"):
         index.similar(0, weighting="ltc.ltc")
-    with pytest.raises(TypeError, match="vector 0 is str"):
+    with pytest.raises(TypeError, match="give a mapping"):
         index.join(["a"])
 
 

@@ -30,7 +30,7 @@ def changed_and_fresh(seed):
 @pytest.mark.parametrize("weighting", WEIGHTINGS, ids=str)
 def test_a_few_rows_equal_those_of_the_whole_matrix(weighting):
     index, _ = changed_and_fresh(0)
-    collection, model = index._state.collection, resolve(weighting)
+    collection, model = index.searcher().collection, resolve(weighting)
     live, names = collection.snapshot.live, collection.snapshot.vocabulary.terms.tolist()
     every = weighted_rows(collection, model).mappings(names)
     for chosen in ([305, 2, 7, 2, 100], [3], []):

@@ -13,7 +13,9 @@ def terms(tf, df, documents=1_000_000, **statistics):
     """One vector, in a collection of which only these statistics are known."""
     collection = SimpleNamespace(documents=documents, **statistics)
     tf, df = np.array(tf, float), np.array(df, float)
-    return VectorTerms(collection, np.array([0, len(tf)]), tf, df, df, np.ones(len(tf)))
+    view = VectorTerms(collection, np.array([0, len(tf)]), tf, df, df, np.ones(len(tf)))
+    view.collection = collection
+    return view
 
 
 def test_idf_and_lt_weights():

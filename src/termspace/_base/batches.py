@@ -3,7 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, count, islice
+from operator import length_hint
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,6 +18,8 @@ R = TypeVar("R")
 
 _IMMUTABLE = frozenset({str, int, float, bool})
 _SLICE_ROWS = 16_384
+_CHUNKS_A_THREAD = 8  # so that no thread waits long for the last one
+_LEAST_SHARED = 16  # queries that are worth handing to a thread
 _COLUMN_METHODS = ("to_pylist", "to_list", "tolist")
 _TAKE_TABLES = ("documents", "metadata")  # the arguments whose values may be mappings
 _NEVER_MISSING = {"queries": "query", "texts": "text"}  # arguments, and what errors call a value
@@ -126,6 +129,18 @@ def chunked(values: Iterable[T], size: int) -> Iterator[list[T]]:
     rest = iter(values)
     while chunk := list(islice(rest, size)):
         yield chunk
+
+
+def shared_out(
+    name: str, values: Any, most: int, threads: int = 1
+) -> Iterator[tuple[int, list[Any]]]:
+    """A user's queries in equal chunks of at most `most`, each after the position of its first."""
+    rest = iterate_detached(name, values)
+    if threads > 1:
+        even = length_hint(values, 1 << 40) // (_CHUNKS_A_THREAD * threads)
+        most = min(most, max(even, _LEAST_SHARED))
+    size = max(most, 1)
+    return zip(count(0, size), chunked(rest, size), strict=False)
 
 
 def thread_count(threads: int | None) -> int:

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from pathlib import Path
 
+MAX_WEIGHT = 1e6  # of feedback, a synonym or a ranking
+
 
 def check_integer(name: str, value: object, low: int) -> int:
     if type(value) is not int:

@@ -4,7 +4,7 @@ from termspace._base._types cimport i64, u8, u32
 from termspace._base._growable cimport Buffer, append, reserve
 from termspace.analysis._pipeline cimport Sizes
 from termspace.analysis._scanner cimport Word
-from termspace.analysis._vocabulary cimport NUMBER_MASK, Vocabulary, term_size, term_start
+from termspace.analysis._vocabulary cimport NUMBER_MASK, TermTable, term_size, term_start
 
 
 cdef enum:
@@ -20,7 +20,7 @@ cdef inline int append_number(Buffer* out, u32 number) except -1 nogil:
     return append(out, &number, sizeof(u32))
 
 
-cdef inline int append_term(Buffer* out, Vocabulary vocabulary, u32 number) except -1 nogil:
+cdef inline int append_term(Buffer* out, TermTable vocabulary, u32 number) except -1 nogil:
     return append(out, term_start(vocabulary, number), term_size(vocabulary, number))
 
 
@@ -32,7 +32,7 @@ cdef inline int add_gram(Grams* grams, i64 start, i64 end) except -1 nogil:
     return 0
 
 
-cdef inline int number_grams(Vocabulary vocabulary, Grams* grams, Buffer* out) except -1 nogil:
+cdef inline int number_grams(TermTable vocabulary, Grams* grams, Buffer* out) except -1 nogil:
     cdef i64 count = grams.words.size // sizeof(Word)
     cdef u32* numbers = <u32*>reserve(out, count * sizeof(u32))
     vocabulary.number_words(grams.letters.data, <Word*>grams.words.data, count, numbers)
@@ -42,7 +42,7 @@ cdef inline int number_grams(Vocabulary vocabulary, Grams* grams, Buffer* out) e
 
 
 cdef inline int spell_runs(
-    Vocabulary vocabulary, const u32* words, i64 count, Sizes sizes, Grams* grams
+    TermTable vocabulary, const u32* words, i64 count, Sizes sizes, Grams* grams
 ) except -1 nogil:
     """Add the runs of two or more words that start with the first."""
     cdef i64 i, size = 1, start = grams.letters.size
@@ -60,7 +60,7 @@ cdef inline int spell_runs(
 
 
 cdef inline int add_word_grams(
-    Vocabulary vocabulary, const u32* words, i64 count, Sizes sizes, Grams* grams, Buffer* out
+    TermTable vocabulary, const u32* words, i64 count, Sizes sizes, Grams* grams, Buffer* out
 ) except -1 nogil:
     cdef i64 i
     for i in range(count):
@@ -81,7 +81,7 @@ cdef inline i64 next_character(const u8* padded, i64 position, i64 stop) noexcep
 
 
 cdef inline int spell_pieces(
-    Vocabulary vocabulary, u32 word, Sizes sizes, Grams* grams
+    TermTable vocabulary, u32 word, Sizes sizes, Grams* grams
 ) except -1 nogil:
     """Add the pieces of the word with a space on both sides, or the whole if it is too short."""
     cdef i64 end, size, start = grams.letters.size, first = start
@@ -103,7 +103,7 @@ cdef inline int spell_pieces(
 
 
 cdef inline int add_character_grams(
-    Vocabulary vocabulary, const u32* words, i64 count, Sizes sizes, Grams* grams, Buffer* out
+    TermTable vocabulary, const u32* words, i64 count, Sizes sizes, Grams* grams, Buffer* out
 ) except -1 nogil:
     cdef i64 i
     for i in range(count):

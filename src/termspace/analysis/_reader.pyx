@@ -21,7 +21,7 @@ from termspace.analysis._grams cimport (
 from termspace.analysis._pipeline cimport Pipeline
 from termspace.analysis._scanner cimport PAIR, SPACED, WORD, Scanner, Word
 from termspace._base._text cimport Text, append_utf8, decode, utf8_size, view_text
-from termspace.analysis._vocabulary cimport NUMBER_MASK, Vocabulary, term_size, term_start
+from termspace.analysis._vocabulary cimport NUMBER_MASK, TermTable, term_size, term_start
 
 import numpy as np
 
@@ -81,7 +81,7 @@ cdef class TermReader:
 
     cdef Pipeline pipeline
     cdef Scanner scanner
-    cdef Vocabulary known  # words and terms alike
+    cdef TermTable known  # words and terms alike
     cdef Buffer terms  # u32: for each word in `known`, its term's number
     cdef bint is_in_use
     # The rest is the current chunk's, kept for its memory.
@@ -97,7 +97,7 @@ cdef class TermReader:
 
     def __cinit__(self, Pipeline pipeline not None):
         self.pipeline = pipeline
-        self.known = Vocabulary.__new__(Vocabulary)
+        self.known = TermTable.__new__(TermTable)
         self.scanner = Scanner.__new__(Scanner)
         self.scanner.joined = pipeline.char_ngrams.high > 0
 

@@ -15,7 +15,7 @@ cdef struct Slot:
 
 
 @cython.final
-cdef class Vocabulary:
+cdef class TermTable:
     cdef Buffer data
     cdef Buffer offsets
     cdef i64 count
@@ -29,9 +29,9 @@ cdef class Vocabulary:
     ) except -1 nogil
 
 
-cdef inline const u8* term_start(Vocabulary vocabulary, i64 number) noexcept nogil:
+cdef inline const u8* term_start(TermTable vocabulary, i64 number) noexcept nogil:
     return vocabulary.data.data + (<const i64*>vocabulary.offsets.data)[number]
 
 
-cdef inline i64 term_size(Vocabulary vocabulary, i64 number) noexcept nogil:
+cdef inline i64 term_size(TermTable vocabulary, i64 number) noexcept nogil:
     return term_start(vocabulary, number + 1) - term_start(vocabulary, number)

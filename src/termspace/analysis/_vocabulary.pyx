@@ -61,7 +61,7 @@ cdef void move_slots(const Slot* old, i64 count, Slot* slots, int bits) noexcept
             slots[position] = old[i]
 
 
-cdef int resize(Vocabulary self, int bits) except -1 with gil:
+cdef int resize(TermTable self, int bits) except -1 with gil:
     # NumPy asks the system for huge pages, without which a large table stalls on address lookups.
     memory = np.empty(sizeof(Slot) << bits, np.uint8)
     cdef Slot* slots = <Slot*>address_of(memory)
@@ -76,7 +76,7 @@ cdef int resize(Vocabulary self, int bits) except -1 with gil:
     return 0
 
 
-cdef i64 insert(Vocabulary self, Slot* slot, Slot key, const u8* term, i64 size) except -1 nogil:
+cdef i64 insert(TermTable self, Slot* slot, Slot key, const u8* term, i64 size) except -1 nogil:
     if self.count == NUMBER_MASK:
         raise OverflowError("one call can add at most 2**30 - 1 distinct terms")
     reserve(&self.offsets, sizeof(i64))  # first, so that running out of memory changes nothing
@@ -90,12 +90,12 @@ cdef i64 insert(Vocabulary self, Slot* slot, Slot key, const u8* term, i64 size)
     return key.number
 
 
-cdef inline bint spells(Vocabulary self, u32 number, const u8* term, i64 size) noexcept nogil:
+cdef inline bint spells(TermTable self, u32 number, const u8* term, i64 size) noexcept nogil:
     return term_size(self, number) == size and memcmp(term_start(self, number), term, size) == 0
 
 
 cdef inline i64 find(
-    Vocabulary self, Slot key, u64 hashed, const u8* term, i64 size
+    TermTable self, Slot key, u64 hashed, const u8* term, i64 size
 ) except -1 nogil:
     cdef u64 position = hashed >> 64 - self.bits
     cdef Slot* slot
@@ -110,7 +110,7 @@ cdef inline i64 find(
 
 
 @cython.final
-cdef class Vocabulary:
+cdef class TermTable:
     """An open-addressing hash table over UTF-8. Terms given to it must lie in another Buffer."""
 
     def __cinit__(self):

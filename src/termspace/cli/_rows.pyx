@@ -19,7 +19,7 @@ cdef enum Kind:
 
 
 @cython.final
-cdef class Column:
+cdef class Cells:
     """Cells, as a list of str or an array of int64 or finite float32, and what precedes each."""
 
     cdef bytes before
@@ -79,7 +79,7 @@ cdef int append_float(Buffer* lines, f64 value) except -1:
     return append_decimal(lines, value < 0, digits, places)
 
 
-cdef inline int append_cell(Buffer* lines, Column column, i64 row) except -1:
+cdef inline int append_cell(Buffer* lines, Cells column, i64 row) except -1:
     append(lines, <const char*> column.before, len(column.before))
     if column.kind == TEXTS:
         return append_text(lines, column.texts[row])
@@ -92,12 +92,12 @@ cdef inline int append_cell(Buffer* lines, Column column, i64 row) except -1:
 def join_rows(list columns not None, str ending not None):
     """Every row's cells in turn, and then the ending."""
     cdef Buffer lines = Buffer(NULL, 0, 0)
-    cdef Column column
+    cdef Cells column
     cdef i64 row
-    if len({(<Column?> each).size for each in columns}) != 1:
+    if len({(<Cells?> each).size for each in columns}) != 1:
         raise ValueError("the columns differ in length")
     try:
-        for row in range((<Column> columns[0]).size):
+        for row in range((<Cells> columns[0]).size):
             for column in columns:
                 append_cell(&lines, column, row)
             append_text(&lines, ending)

@@ -10,7 +10,7 @@ from typing import Any
 
 from termspace._base.plain_text import for_terminal, width
 from termspace.cli import terminal
-from termspace.index import Hit
+from termspace.search.hits import Hit
 from termspace.search.snippets import Snippet
 
 _WIDEST = 110

@@ -9,7 +9,7 @@ import numpy as np
 
 from termspace._base.arrays import Array
 from termspace.cli import escapes
-from termspace.cli._rows import Column, join_rows
+from termspace.cli._rows import Cells, join_rows
 
 Blocks: TypeAlias = Iterator[list[Any]]
 Encoded: TypeAlias = Iterator[bytes]
@@ -27,7 +27,7 @@ def plain_values(column: Any) -> list[Any]:
 def _cells(
     column: Any, escape: Callable[[str], str], other: Callable[[Any], str]
 ) -> tuple[list[str] | Array, bool]:
-    """What `Column` takes, and whether the values were all strings."""
+    """What `Cells` takes, and whether the values were all strings."""
     if isinstance(column, np.ndarray):
         if column.dtype.kind in "iu" and np.can_cast(column.dtype, np.int64):
             return np.ascontiguousarray(column, np.int64), False
@@ -59,7 +59,7 @@ def _csv(names: Sequence[str], blocks: Blocks) -> Encoded:
     yield (",".join(map(escapes.for_csv, names)) + "\n").encode()
     for block in blocks:
         cells = (_cells(column, escapes.for_csv, _csv_value)[0] for column in block)
-        yield join_rows([Column("," * (at > 0), each) for at, each in enumerate(cells)], "\n")
+        yield join_rows([Cells("," * (at > 0), each) for at, each in enumerate(cells)], "\n")
 
 
 def _json_lines(
@@ -70,7 +70,7 @@ def _json_lines(
         for name, column in zip(names, block, strict=True):
             cells, are_strings = _cells(column, escapes.for_json, _json_value)
             quote = '"' * are_strings
-            columns.append(Column(f'{opening}"{escapes.for_json(name)}": {quote}', cells))
+            columns.append(Cells(f'{opening}"{escapes.for_json(name)}": {quote}', cells))
             opening = f"{quote}, "
         yield join_rows(columns, quote + "}" + after)
 
@@ -85,7 +85,7 @@ def _json(names: Sequence[str], blocks: Blocks) -> Encoded:
 def _trec(names: Sequence[str], blocks: Blocks) -> Encoded:
     for block in blocks:
         cells = (_cells(column, escapes.for_trec, str)[0] for column in block)
-        yield join_rows(list(map(Column, ("", " Q0 ", " ", " "), cells)), " termspace\n")
+        yield join_rows(list(map(Cells, ("", " Q0 ", " ", " "), cells)), " termspace\n")
 
 
 ENCODERS: dict[str, Callable[[Sequence[str], Blocks], Encoded]] = {

@@ -38,7 +38,7 @@ class Origin:
             Path(path),
             choices(Reading(notes.get("reading", {}))),
             # A reader's numbers are given ids to the index, so only a note tells them apart.
-            index._state.next_id is not None or bool(notes.get("numbered")),
+            index.searcher().next_id is not None or bool(notes.get("numbered")),
             notes.get("highest_ids", {}),
             [Root(*each) for each in notes.get("id_roots", ())],
         )

@@ -8,14 +8,14 @@ import numpy as np
 
 from termspace.cli import cards, output, where
 from termspace.cli.texts import require_texts
-from termspace.index import Batch, Hit, Index
-from termspace.search.hits import IndexHits
+from termspace.index import Index
+from termspace.search.hits import Batch, Hit, IndexHits
 from termspace.weighting import Weighting
 
 
 def check_shown(index: Index, names: Iterable[str], *, snippet: bool) -> list[str]:
     """The details for `--show`, with a snippet too if that is the default and there is text."""
-    kinds, shown = index._state.metadata_kinds, []
+    kinds, shown = index.searcher().metadata_kinds, []
     for name in names:
         if name in ("snippet", "text"):
             require_texts(index, name)
@@ -84,7 +84,7 @@ class Results:
         table = {
             "query": np.array(queries, object).repeat(counts),
             "rank": np.arange(1, len(numbers) + 1) - (counts.cumsum() - counts).repeat(counts),
-            "id": self.index._state.snapshot.ids.take(numbers),
+            "id": self.index.searcher().snapshot.ids.take(numbers),
             "score": np.concatenate([hits.scores for hits in every]),
         }
         for name in self.shown:

@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from termspace._base.progress import progress_bar
-from termspace._index_folders import is_index as is_index
 from termspace.analysis import Analyzer
 from termspace.cli.output import counted, say
 from termspace.errors import UnknownIdError
 from termspace.index import Index
 from termspace.segments.ids import Id, spells_integer
 from termspace.storage.layout import MANIFEST, STAGING
+from termspace.storage.layout import is_index as is_index
 
 if TYPE_CHECKING:
     from termspace.readers import Batch, Columns, Documents
@@ -185,7 +185,7 @@ def open_index(
 
 def typed_ids(index: Index, texts: Iterable[str]) -> list[Id]:
     """Ids as they were typed, in the kind that the index has."""
-    if index._state.snapshot.id_kind is not int:
+    if index.searcher().snapshot.id_kind is not int:
         return list(texts)
     texts = list(texts)
     for text in texts:

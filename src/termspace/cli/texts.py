@@ -8,7 +8,6 @@ import click
 from termspace._base.arrays import Array
 from termspace.cli.options import Decorator
 from termspace.index import Index
-from termspace.search.hits import stored_document
 
 texts_flag: Decorator = click.option(
     "--show-text", "texts", is_flag=True, help="Give the documents' texts beside their ids."
@@ -25,7 +24,8 @@ def require_texts(index: Index, name: str) -> None:
 
 def texts_of(index: Index, ids: Array | Sequence[Any]) -> list[Any]:
     require_texts(index, "text")
-    numbers = index._state.snapshot.numbers(list(ids)).tolist()
+    searcher = index.searcher()
+    numbers = searcher.snapshot.numbers(list(ids)).tolist()
     # Each once and in order, since texts are compressed in blocks.
-    texts = {number: stored_document(index._state, number) for number in sorted(set(numbers))}
+    texts = {number: searcher.stored(number) for number in sorted(set(numbers))}
     return [texts[number] for number in numbers]

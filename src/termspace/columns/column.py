@@ -9,7 +9,7 @@ import numpy as np
 
 from termspace._base.arrays import Array, Arrays, Bools, Bytes, Ints, Numbers
 from termspace._base.lazy import lazy
-from termspace.columns.dictionary import Dictionary, Scalars, Strings, dictionary_type
+from termspace.columns.dictionary import Dictionary, Scalars, StringDictionary, dictionary_type
 from termspace.columns.values import LIST, STRING, decode_item, encode_item
 from termspace.storage.array_checks import take
 
@@ -40,9 +40,13 @@ class Column:
     def build(cls, kind: str, size: int, documents: Array, values: list[Any]) -> Self:
         """From the plain values of the given documents."""
         if kind != LIST:
-            built = Strings.build(values) if kind == STRING else Scalars.build(kind, values)
+            built = (
+                StringDictionary.build(values) if kind == STRING else Scalars.build(kind, values)
+            )
             return cls._of(kind, size, built[0], built[1] + 1, documents)
-        dictionary, positions = Strings.build(list(map(encode_item, chain.from_iterable(values))))
+        dictionary, positions = StringDictionary.build(
+            list(map(encode_item, chain.from_iterable(values)))
+        )
         lengths = np.fromiter(map(len, values), np.int64, len(values))
         slots = np.maximum(lengths, 1)
         codes = np.zeros(slots.sum(), np.int64)

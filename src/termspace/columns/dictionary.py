@@ -17,7 +17,7 @@ from termspace.storage.array_checks import take, take_offsets
 
 
 @dataclass(frozen=True, eq=False)
-class Strings:
+class StringDictionary:
     """Strings in order of code points, as UTF-8."""
 
     text: Bytes
@@ -154,8 +154,8 @@ def _exact_number_order(keys: Ints, tags: Array) -> tuple[Array, Array]:
     return lost, nearest
 
 
-Dictionary: TypeAlias = Strings | Scalars
+Dictionary: TypeAlias = StringDictionary | Scalars
 
 
 def dictionary_type(kind: str) -> type[Dictionary]:
-    return Strings if kind in (values.STRING, values.LIST) else Scalars
+    return StringDictionary if kind in (values.STRING, values.LIST) else Scalars

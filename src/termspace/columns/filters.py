@@ -10,8 +10,8 @@ import numpy as np
 
 from termspace._base.arrays import Bools
 from termspace.columns import values
-from termspace.columns.dictionary import Strings
-from termspace.columns.table import Columns
+from termspace.columns.dictionary import StringDictionary
+from termspace.columns.table import MetadataTable
 
 MAX_NESTING = 64
 
@@ -60,7 +60,7 @@ class Filter:
     def __init__(
         self, where: Mapping[str, Any], kinds: Mapping[str, str], unset: Collection[str] = ()
     ) -> None:
-        """`kinds` and `unset` are the index's fields, as in `Columns`."""
+        """`kinds` and `unset` are the index's fields, as in `MetadataTable`."""
         self._root = _parse_where(where, {**dict.fromkeys(unset, _UNSET), **kinds}, 0)
 
     def __eq__(self, other: object) -> bool:
@@ -69,7 +69,7 @@ class Filter:
     def __hash__(self) -> int:
         return hash(self._root)
 
-    def mask(self, columns: Columns) -> Bools:
+    def mask(self, columns: MetadataTable) -> Bools:
         """Which of a segment's documents pass, as a new array."""
         return _mask(self._root, columns)
 
@@ -189,12 +189,12 @@ def _parse_moment(text: str) -> date:
     raise ValueError(f"{text!r} is not an ISO date, such as 2020-12-31 or 2020-12-31T18:30:00Z")
 
 
-def _mask(test: _Condition | _Group, columns: Columns) -> Bools:
+def _mask(test: _Condition | _Group, columns: MetadataTable) -> Bools:
     mask = _group_mask(test, columns) if isinstance(test, _Group) else _field_mask(test, columns)
     return np.logical_not(mask, out=mask) if test.negated else mask
 
 
-def _group_mask(group: _Group, columns: Columns) -> Bools:
+def _group_mask(group: _Group, columns: MetadataTable) -> Bools:
     masks = (_mask(member, columns) for member in group.members)
     passing = next(masks, None)
     if passing is None:
@@ -205,7 +205,7 @@ def _group_mask(group: _Group, columns: Columns) -> Bools:
     return passing
 
 
-def _field_mask(condition: _Condition, columns: Columns) -> Bools:
+def _field_mask(condition: _Condition, columns: MetadataTable) -> Bools:
     column = columns.fields.get(condition.field)
     if column is None or column.kind != condition.kind:
         return np.zeros(columns.size, bool)
@@ -214,12 +214,12 @@ def _field_mask(condition: _Condition, columns: Columns) -> Bools:
     dictionary, operator = column.dictionary, condition.operator
     found = (_select(len(dictionary), dictionary.sort_key, operator, s) for s in condition.spans)
     ranges = [range(each.start + 1, each.stop + 1) for each in found if each]
-    if condition.moments and isinstance(dictionary, Strings):
+    if condition.moments and isinstance(dictionary, StringDictionary):
         return column.having_flagged(_codes_by_date(dictionary, condition, ranges))
     return column.having(ranges)
 
 
-def _codes_by_date(strings: Strings, condition: _Condition, as_text: list[range]) -> Bools:
+def _codes_by_date(strings: StringDictionary, condition: _Condition, as_text: list[range]) -> Bools:
     """Which codes pass, given those that would as text, once ISO strings are read as dates.
 
     Text still orders "2020-12" and "2020-12-31-notes"; "" and "tbd" are neither early nor late.

@@ -19,7 +19,7 @@ MAX_FIELDS = 4096
 Row = Mapping[str, Any] | None
 
 
-class Columns:
+class MetadataTable:
     """Immutable columns by field name. `kinds` gives each field's kind, one of KINDS.
 
     `unset` names the fields that were given only nulls. They have no kind yet, and no column, but
@@ -56,7 +56,7 @@ class Columns:
         return cls(fields, len(rows), given.keys() - kinds.keys())
 
     @classmethod
-    def concatenate(cls, parts: Sequence[tuple["Columns", Bools | None]]) -> Self:
+    def concatenate(cls, parts: Sequence[tuple["MetadataTable", Bools | None]]) -> Self:
         """The kept rows of all the parts, in order. What only dropped rows held is gone."""
         pieces: dict[str, list[tuple[Column, Array, Array]]] = defaultdict(list)
         size = 0

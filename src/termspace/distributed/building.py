@@ -32,6 +32,7 @@ from termspace.indexing.state import State
 from termspace.storage.bundle import random_name
 from termspace.storage.commits import VACANT
 from termspace.storage.durable import sync_folder
+from termspace.weighting.collection import Collection
 from termspace.weighting.terms import Statistic
 
 FAN_IN = 8
@@ -65,11 +66,7 @@ class Addition:
             with turn:
                 columns = source.file.columns(bool(settings.fields)) if source.file else partitions
                 state, commit = building.build(
-                    folder,
-                    settings,
-                    State(settings).chunks(*columns),
-                    given_ids=columns[1] is not None,
-                    memory=min(self.memory, room),
+                    folder, settings, *columns, memory=min(self.memory, room)
                 )
         except Exception as error:
             error.add_note(f"while building the shard of {source.label}")
@@ -80,7 +77,7 @@ class Addition:
             commit.id,
             state.snapshot.documents,
             sum(array.nbytes for each in commit.bundles.values() for array in each.arrays.values()),
-            {name: int(state.collection.total(name)) for name in get_args(Statistic)},
+            {name: int(Collection(state.snapshot).total(name)) for name in get_args(Statistic)},
             id_kind(state),
             state.metadata_kinds,
         )

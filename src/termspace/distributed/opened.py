@@ -1,7 +1,7 @@
 """The shards that a worker's process has open, with their prepared terms."""
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from termspace.indexing.combining import NUMBERED, shifted
 from termspace.indexing.settings import Settings
 from termspace.indexing.staging import release_pages
 from termspace.indexing.state import State
+from termspace.search.searcher import Searcher
 from termspace.segments.segment import Segment
 from termspace.segments.snapshot import Part, Snapshot
 from termspace.storage.bundle import Bundle
@@ -27,7 +28,7 @@ KEPT_GROUPS = 4
 
 class _Group(NamedTuple):
     catalog: Catalog
-    state: State
+    searcher: Searcher
     shards: list[Snapshot]  # keeps them in `_shards`
 
 
@@ -62,8 +63,8 @@ def _checked(bundle: Bundle) -> Part:
         release_pages(bundle)
 
 
-def open_group(catalog: Catalog, group: range, settings: Settings) -> State:
-    """Some adjacent shards as one state, which scores by the statistics of all."""
+def open_group(catalog: Catalog, group: range, settings: Settings) -> Searcher:
+    """Some adjacent shards as one searcher, which scores by the statistics of all."""
     key = catalog.folder, catalog.id, group, settings.cache_bytes
     with _opening:
         try:
@@ -75,7 +76,7 @@ def open_group(catalog: Catalog, group: range, settings: Settings) -> State:
                 f"another writer has changed {catalog.folder}; call refresh() and search again"
             ) from error
         _forget(catalog.folder, but=catalog.id)
-    return found.state
+    return found.searcher
 
 
 def _open(catalog: Catalog, group: range, settings: Settings) -> _Group:
@@ -83,9 +84,14 @@ def _open(catalog: Catalog, group: range, settings: Settings) -> _Group:
     shards = [_shard(catalog.folder, catalog.shards[at], firsts[at], settings) for at in group]
     snapshot = Snapshot(part for shard in shards for part in shard.parts)
     state = State(settings, snapshot, None, catalog.metadata_kinds())
-    if len(group) < len(catalog.shards):
-        vars(state)["collection"] = SharedCollection(snapshot, catalog)
-    return _Group(catalog, state, shards)
+    if len(group) == len(catalog.shards):
+        return _Group(catalog, Searcher(state), shards)
+
+    def others() -> Iterator[Snapshot]:
+        rest = (shard for at, shard in enumerate(catalog.shards) if at not in group)
+        return (read_shard(catalog.folder, shard, settings) for shard in rest)
+
+    return _Group(catalog, Searcher(state, SharedCollection(snapshot, catalog, others)), shards)
 
 
 def _shard(folder: Path, shard: Shard, first: int, settings: Settings) -> Snapshot:

@@ -8,37 +8,28 @@ twice and nothing is merged. Otherwise each worker holds a group of shards, and 
 # mypy: allow-untyped-calls
 
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from itertools import accumulate, groupby, islice
-from operator import length_hint
+from itertools import accumulate, groupby, islice, starmap
 from typing import Any, Literal, TypeAlias
 
 import cloudpickle  # type: ignore[import-untyped]
 from distributed import Client
 
-from termspace._base.batches import chunked, iterate
+from termspace._base.batches import shared_out
 from termspace.distributed.catalog import Catalog
 from termspace.distributed.opened import open_group
 from termspace.distributed.results import Found
-from termspace.distributed.statistics import MeanWanted, Norm, SharedCollection
 from termspace.indexing.settings import Settings
-from termspace.indexing.state import State
-from termspace.scoring._queries import Queries
-from termspace.search.request import CHUNK_HITS, CHUNK_QUERIES, Request
 
 Scatter: TypeAlias = Literal["queries", "shards"] | None
-Means: TypeAlias = dict[Hashable, tuple[Norm, float]]
 
-TASK_QUERIES = range(16, 8193)  # a task costs Dask some milliseconds
+TASK_QUERIES = 8192  # a task costs Dask some milliseconds
 TASK_HITS = 1 << 22
-TASKS_A_THREAD = 8  # so that no thread waits long for the last task
 QUEUED_A_THREAD = 3
 MEMORY_SHARE = 0.3  # of a worker's limit: once for the shards, and once for prepared terms
 OPEN_BYTES_A_DOCUMENT = 24  # its id and its norms
-MAX_MEANS = 16
 
 
 @dataclass(frozen=True)
@@ -49,37 +40,21 @@ class Job:
     settings: Settings
     k: int
     options: dict[str, Any]
-    means: tuple[tuple[Norm, float], ...] = ()
-
-    def search(self, state: State, first: int, queries: list[Any]) -> Found:
-        request, found = Request(state, self.k, **self.options), []
-        size = max(CHUNK_QUERIES[0], min(CHUNK_QUERIES[-1], CHUNK_HITS // max(self.k, 1)))
-        for at in range(0, len(queries), size):
-            chunk = Queries(queries[at : at + size], state.settings.analyze, first + at)
-            found.append(Found.of(state.snapshot, request.run(chunk)))
-        return Found.concatenate(found)
-
-    def total_norm(self, state: State, norm: Norm) -> Fraction:
-        return state.collection.total_norm(*norm)
 
 
-def search_shards(task: bytes, group: range) -> Any:
+def search_shards(task: bytes, group: range) -> Found:
     """Runs on a worker. The task comes pickled, or Dask would look into each of its queries."""
-    job, method, arguments = cloudpickle.loads(task)
-    state = open_group(job.catalog, group, job.settings)
-    if isinstance(state.collection, SharedCollection):
-        state.collection.mean_norms |= {norm.key: mean for norm, mean in job.means}
-    try:
-        return method(job, state, *arguments)
-    except MeanWanted as wanted:
-        return wanted.norm
+    job, first, queries = cloudpickle.loads(task)
+    searcher = open_group(job.catalog, group, job.settings)
+    request = searcher.request(job.k, **job.options)
+    chunks = request.in_chunks(request.run, queries, 1, first=first)
+    return Found.concatenate([Found.of(searcher.snapshot, ranked) for _, ranked in chunks])
 
 
 class Scattering:
     """One batch on its way through the workers that there are when it starts."""
 
-    def __init__(self, client: Client, job: Job, scatter: Scatter, means: Means) -> None:
-        """`means` are those already known for the job's catalog and weighting; it may grow."""
+    def __init__(self, client: Client, job: Job, scatter: Scatter) -> None:
         while not (threads := client.nthreads()):
             # An adaptive cluster starts a worker only for a task that is waiting.
             summons = client.submit(int, pure=False)
@@ -87,7 +62,7 @@ class Scattering:
         limits = [each["memory_limit"] for each in client.scheduler_info()["workers"].values()]
         room = int(MEMORY_SHARE * min(filter(None, limits), default=2**62))
         settings = replace(job.settings, cache_bytes=min(job.settings.cache_bytes, room))
-        self.client, self.job, self.means = client, replace(job, settings=settings), means
+        self.client, self.job = client, replace(job, settings=settings)
         self.groups = plan(job.catalog, sorted(threads), room, scatter)
         if None in self.groups:
             self.threads = sum(threads.values())
@@ -97,13 +72,12 @@ class Scattering:
 
     def run(self, queries: Iterable[Any]) -> Iterator[Found]:
         """The hits of equal chunks of the queries, in order, reading only a little ahead."""
-        even = -(-length_hint(queries, TASK_HITS) // (TASKS_A_THREAD * self.threads))
         hits = max(1, min(self.job.k, self.job.catalog.documents)) * len(self.groups)
-        size = max(TASK_QUERIES[0], min(TASK_QUERIES[-1], TASK_HITS // hits, even))
-        chunks = chunked(iterate("queries", queries), size)
-        return self._in_order(
-            self._start(Job.search, number * size, chunk) for number, chunk in enumerate(chunks)
+        # A lone worker, too, takes the queries in several tasks, so that progress shows.
+        chunks = shared_out(
+            "queries", queries, min(TASK_QUERIES, TASK_HITS // hits), max(self.threads, 2)
         )
+        return self._in_order(starmap(self._start, chunks))
 
     def _in_order(self, started: Iterator[Callable[[], list[Found]]]) -> Iterator[Found]:
         pending = deque(islice(started, self.in_flight))
@@ -112,28 +86,9 @@ class Scattering:
             pending.extend(islice(started, 1))  # the workers go on while this merges
             yield Found.merge(found, self.job.k)
 
-    def _start(self, method: Callable[..., Any], *arguments: Any) -> Callable[[], list[Any]]:
-        """Start a method of the job on every group. Returns a function that waits for them."""
-        gather = self._submit(method, arguments)
-
-        def finish() -> list[Any]:
-            results = gather()
-            for _ in range(MAX_MEANS):
-                wanted = next((result for result in results if isinstance(result, Norm)), None)
-                if wanted is None:
-                    return results
-                self._learn_mean(wanted)
-                results = self._submit(method, arguments)()
-            raise ValueError(
-                f"{self.job.options['weighting']!r} keeps asking for the means of new formulas; "
-                "give mean_norm a method, or a function that closes over plain values"
-            )
-
-        return finish
-
-    def _submit(self, method: Callable[..., Any], arguments: object) -> Callable[[], list[Any]]:
-        job = replace(self.job, means=tuple(self.means.values()))
-        task = cloudpickle.dumps((job, method, arguments))
+    def _start(self, first: int, queries: list[Any]) -> Callable[[], list[Found]]:
+        """Start a chunk on every group. Returns a function that waits for them."""
+        task = cloudpickle.dumps((self.job, first, queries))
 
         def submit(group: range, at: str | None) -> Any:
             return self.client.submit(
@@ -152,11 +107,6 @@ class Scattering:
 
         futures = {at: submit(group, at) for at, group in self.groups.items()}
         return gather
-
-    def _learn_mean(self, norm: Norm) -> None:
-        if norm.key not in self.means:
-            total = sum(self._start(Job.total_norm, norm)())
-            self.means[norm.key] = norm, float(total / self.job.catalog.documents)
 
 
 def _ends_soon(future: Any) -> bool:

@@ -16,7 +16,6 @@ from distributed import Client
 
 from termspace._base.batches import iterate
 from termspace._base.checks import check_integer, local_path
-from termspace._base.lazy import remember
 from termspace._base.progress import progress_bar
 from termspace.analysis import Analyzer
 from termspace.distributed import building, sources
@@ -24,13 +23,12 @@ from termspace.distributed.catalog import Catalog
 from termspace.distributed.cluster import local_cluster
 from termspace.distributed.opened import close_folder
 from termspace.distributed.results import Found, GatheredBatch
-from termspace.distributed.searching import Job, Means, Scatter, Scattering
+from termspace.distributed.searching import Job, Scatter, Scattering
 from termspace.errors import ConflictError, CorruptIndexError
-from termspace.index import Batch, Hits
 from termspace.indexing import saving
 from termspace.indexing.building import DEFAULT_MEMORY, Budget
-from termspace.indexing.settings import Settings
-from termspace.scoring.cache import DEFAULT_CACHE_BYTES, KEPT_WEIGHTINGS
+from termspace.indexing.settings import DEFAULT_CACHE_BYTES, Settings
+from termspace.search.hits import Batch, Hits
 from termspace.search.request import Options, Query
 from termspace.weighting import Weighting, resolve
 
@@ -42,7 +40,6 @@ class _View(NamedTuple):
 
     catalog: Catalog
     settings: Settings
-    means: dict[Weighting, Means]
 
 
 class ShardedIndex:
@@ -63,7 +60,7 @@ class ShardedIndex:
             raise ValueError(f"scatter must be 'queries', 'shards' or None, not {scatter!r}")
         if client is not None and not isinstance(client, Client):
             raise TypeError(f"client must be a dask.distributed Client, not {client!r}")
-        self._view, self._scatter = _View(catalog, settings, {}), scatter
+        self._view, self._scatter = _View(catalog, settings), scatter
         self._path = path  # as it was given: a symbolic link may come to point elsewhere
         self._own_weighting: Weighting | None = None
         self._closing = ExitStack()
@@ -102,7 +99,7 @@ class ShardedIndex:
 
         The other arguments are those of `Index`.
         """
-        settings = Settings.checked(analyzer, weighting, fields, store, False, None, cache_bytes)
+        settings = Settings.checked(analyzer, weighting, fields, store, None, cache_bytes)
         path = local_path(folder).absolute()
         catalog = Catalog.replacing(path.resolve(), overwrite)
         index = cls(path, catalog, settings, client, scatter)
@@ -153,26 +150,24 @@ class ShardedIndex:
             memory: The most bytes that the build of one shard may use; less on a small worker.
             progress: Show a bar. By default, only for long work on a terminal.
         """
-        catalog, settings, _ = self._view
+        catalog, settings = self._view
         if self._path.resolve() != catalog.folder:
             raise ConflictError(f"{self._path} now points to another folder; call refresh() first")
         Budget.of(memory, 1)
         inputs = sources.inputs(source, ids, metadata, reading, settings.fields)
         with progress_bar(progress, "Building", "shards", len(inputs)) as advance:
             addition = building.Addition(catalog, catalog.next_name(), settings, memory)
-            self._view = _View(building.add(self.client, addition, inputs, advance), settings, {})
+            self._view = _View(building.add(self.client, addition, inputs, advance), settings)
 
     def refresh(self) -> bool:
         """Take in what another writer has committed, and return whether there was anything."""
-        (old, ours, _), folder = self._view, self._path.resolve()
+        (old, ours), folder = self._view, self._path.resolve()
         if folder == old.folder and old.is_current():
             return False
         catalog = Catalog.load(folder)
         saved = _saved_settings(catalog, ours.analyzer.tokenizer, ours.weighting)
         model = saved.model(self._own_weighting)
-        self._view = _View(
-            catalog, replace(saved, weighting=model, cache_bytes=ours.cache_bytes), {}
-        )
+        self._view = _View(catalog, replace(saved, weighting=model, cache_bytes=ours.cache_bytes))
         if folder != old.folder and self._client:
             _release(self._client, old.folder)
         return True
@@ -206,11 +201,10 @@ class ShardedIndex:
     def _found(
         self, queries: Iterable[Query], k: int, progress: bool | None, options: Options
     ) -> Iterator[Found]:
-        catalog, settings, all_means = self._view
+        catalog, settings = self._view
         model = settings.model(options.get("weighting"))
         job = Job(catalog, settings, check_integer("k", k, 0), _portable(options, model))
-        means = remember(all_means, model, dict, KEPT_WEIGHTINGS)
-        chunks = Scattering(self.client, job, self._scatter, means).run(queries)
+        chunks = Scattering(self.client, job, self._scatter).run(queries)
 
         def counted() -> Iterator[Found]:
             with progress_bar(progress, "Searching", "queries", length_hint(queries)) as advance:

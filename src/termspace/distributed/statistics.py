@@ -1,6 +1,7 @@
 """The statistics of all shards, and a collection that weighs some shards' postings by them."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Iterable
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,12 +15,12 @@ from termspace._base.lazy import lazy
 from termspace.distributed.catalog import Catalog
 from termspace.distributed.leases import Lease
 from termspace.indexing.staging import release_pages
-from termspace.segments.segment import STATISTICS
 from termspace.segments.snapshot import Part, Postings, Snapshot
 from termspace.storage.bundle import Bundle
 from termspace.weighting._sums import frequencies
-from termspace.weighting.collection import Collection, identity
-from termspace.weighting.terms import Formula, Statistic
+from termspace.weighting.collection import Collection
+from termspace.weighting.runs import Norm
+from termspace.weighting.terms import Statistic
 
 
 class TermCounts(NamedTuple):
@@ -81,23 +82,6 @@ class TermCounts(NamedTuple):
         return counts[0], counts[1]
 
 
-class Norm(NamedTuple):
-    formula: Formula
-    order: int
-
-    @property
-    def key(self) -> Hashable:
-        return identity(self.formula), self.order
-
-
-class MeanWanted(Exception):
-    """A formula has asked for the mean of a norm, which only all the shards together can give."""
-
-    def __init__(self, norm: Norm) -> None:
-        super().__init__(norm)
-        self.norm = norm
-
-
 class SharedCollection(Collection):
     """The postings and norms of some shards, with the statistics of all.
 
@@ -105,18 +89,13 @@ class SharedCollection(Collection):
     them up in one order and counts them in the query's norm.
     """
 
-    def __init__(self, snapshot: Snapshot, catalog: Catalog) -> None:
+    def __init__(
+        self, snapshot: Snapshot, catalog: Catalog, others: Callable[[], Iterable[Snapshot]]
+    ) -> None:
+        """`others` opens the other shards, one at a time."""
         super().__init__(snapshot)
-        self.documents = catalog.documents
-        self.mean_norms: dict[Hashable, float] = {}
-        self._counts = TermCounts.read(catalog)
-        self._totals = {
-            name: sum(shard.totals[name] for shard in catalog.shards) for name in STATISTICS
-        }
-
-    @lazy
-    def tokens(self) -> int:
-        return self._totals["length"]
+        self._catalog, self._others, self._counts = catalog, others, TermCounts.read(catalog)
+        self.documents, self.tokens = catalog.documents, int(self.total("length"))
 
     def frequencies(self, terms: list[str], postings: Postings) -> tuple[Floats, Floats]:
         return self._counts.look_up(Strings.encode(terms))
@@ -125,11 +104,13 @@ class SharedCollection(Collection):
     def vocabulary_df(self) -> Ints:
         return self._counts.look_up(self.snapshot.vocabulary.terms)[0].astype(np.int64)
 
-    def mean(self, statistic: Statistic) -> float:
-        return self._totals[statistic] / self.documents
+    def total(self, statistic: Statistic) -> Fraction:
+        return Fraction(sum(shard.totals[statistic] for shard in self._catalog.shards))
 
-    def mean_norm(self, formula: Formula, order: int = 2) -> float:
-        norm = Norm(formula, order)
-        if norm.key not in self.mean_norms:
-            raise MeanWanted(norm)
-        return self.mean_norms[norm.key]
+    def total_norm(self, norm: Norm) -> Fraction:
+        total = super().total_norm(norm)
+        for snapshot in self._others():
+            other = SharedCollection(snapshot, self._catalog, list)
+            vars(other)["mean_of"] = self.mean_of  # should the formula itself ask for a mean
+            total += other.total_norm(norm)
+        return total

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from termspace._base.checks import check_integer
-from termspace._base.table import Table, Tabular
+from termspace._base.table import Tabular, TextTable
 from termspace.evaluation.comparison import evaluate
 from termspace.evaluation.constraints import CONSTRAINTS
 from termspace.evaluation.experiment import Judgments, Topics, Weightings, as_models
@@ -44,11 +44,11 @@ class AxiomReport(Tabular):
     largest_count: int  # or held a query term more often
     mean_ap: dict[Weighting, float]  # empty without judgments
 
-    def _table(self) -> Table:
+    def _table(self) -> TextTable:
         limits = f"up to {self.longest:,} terms and {self.largest_count:,} of a query term"
         return self._sweep(limits) if len(self.violations) > 1 else self._details(limits)
 
-    def _details(self, limits: str) -> Table:
+    def _details(self, limits: str) -> TextTable:
         [(model, found)] = self.violations.items()
         rows, notes = [], [f"MAP {value:.4f}" for value in self.mean_ap.values()]
         for name, violation in found.items():
@@ -57,9 +57,9 @@ class AxiomReport(Tabular):
                 rows[-1][1] = f"broken in {_percent(violation.share)} of trials"
                 notes += ["", f"{name} says: {CONSTRAINTS[name].statement}", *violation.lines()]
         title = f"{model}, on documents of {limits}"
-        return Table(title, ["constraint", "result"], rows, notes, labels=2)
+        return TextTable(title, ["constraint", "result"], rows, notes, labels=2)
 
-    def _sweep(self, limits: str) -> Table:
+    def _sweep(self, limits: str) -> TextTable:
         rows = [
             [str(model), *(_percent(each.share) if each else "-" for each in found.values())]
             + ([f"{self.mean_ap[model]:.4f}"] if self.mean_ap else [])
@@ -67,7 +67,7 @@ class AxiomReport(Tabular):
         ]
         header = ["weighting", *CONSTRAINTS] + (["MAP"] if self.mean_ap else [])
         title = f"Trials that broke each constraint, on documents of {limits}"
-        return Table(title, header, rows, ["-: no violation found"])
+        return TextTable(title, header, rows, ["-: no violation found"])
 
 
 def _percent(share: float) -> str:
@@ -97,7 +97,7 @@ def check_axioms(
     if queries is not None and judgments is not None:
         means = evaluate(index, queries, judgments, models, measures="AP").means["AP"]
         mean_ap = dict(zip(models, means, strict=True))
-    source = Trials(index._state.collection, trials, check_integer("seed", seed, 0))
+    source = Trials(index.searcher().collection, trials, check_integer("seed", seed, 0))
     violations: dict[Weighting, dict[str, Violation | None]] = {model: {} for model in models}
     for name, constraint in CONSTRAINTS.items():
         cases = source.cases(constraint)

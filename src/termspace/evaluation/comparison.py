@@ -6,7 +6,7 @@ from typing import Any
 
 from termspace._base.arrays import Floats
 from termspace._base.lazy import lazy
-from termspace._base.table import Table, Tabular
+from termspace._base.table import Tabular, TextTable
 from termspace.evaluation.experiment import (
     DEPTH,
     Experiment,
@@ -45,7 +45,7 @@ class Comparison(Tabular):
         by_measure = self.per_query.items()
         return {name: [None, *adjusted_p_values(rows, self.test)] for name, rows in by_measure}
 
-    def _table(self) -> Table:
+    def _table(self) -> TextTable:
         header, columns = ["weighting"], [list(map(str, self.weightings))]
         several, totals = len(self.weightings) > 1, list(filter(is_total, self.means))
         notes = [f"Totals, not means: {', '.join(totals)}"] if totals else []
@@ -62,7 +62,7 @@ class Comparison(Tabular):
             notes.append(f"Queries whose own document is left out: {self.own_documents:,}")
         count = len(self.query_ids)
         title = f"Means over {count:,} judged {'query' if count == 1 else 'queries'}"
-        return Table(title, header, list(zip(*columns, strict=True)), notes)
+        return TextTable(title, header, list(zip(*columns, strict=True)), notes)
 
 
 def evaluate(

@@ -12,8 +12,7 @@ from termspace._base.arrays import Ints, Numbers, Scores
 from termspace._base.batches import iterate
 from termspace._base.checks import check_integer
 from termspace.index import Index
-from termspace.search.explanation import explain
-from termspace.search.request import Query, Request
+from termspace.search.request import Query
 from termspace.segments.ids import Ids, spells_integer
 from termspace.segments.snapshot import Snapshot
 from termspace.weighting import Weighting
@@ -37,7 +36,7 @@ def as_models(index: Index, weightings: Weightings | None) -> list[Weighting]:
     """Distinct models; by default, the index's own."""
     lone = weightings is None or isinstance(weightings, Weighting | str)
     given = [weightings] if lone else iterate("weightings", weightings)
-    models = list(dict.fromkeys(map(index._state.settings.model, given)))  # type: ignore[arg-type]
+    models = list(dict.fromkeys(map(index.searcher().settings.model, given)))  # type: ignore[arg-type]
     if not models:
         raise ValueError("give at least one weighting")
     return models
@@ -47,7 +46,7 @@ class Experiment:
     """The judged queries, on one snapshot of the index. Ids are matched as strings."""
 
     def __init__(self, index: Index, queries: Topics, judgments: Judgments) -> None:
-        self.state = index._state
+        self.searcher = index.searcher()
         texts = _by_string("queries", queries)
         grades = {id: _grades(id, each) for id, each in _by_string("judgments", judgments).items()}
         grades = _under_query_ids(grades, texts)
@@ -61,7 +60,7 @@ class Experiment:
         if missing := [id for id in judged if id not in texts]:
             subject = "query is" if len(missing) == 1 else "queries are"
             _warn(f"{len(missing)} judged {subject} left out, as not among the queries", missing)
-        analyze = self.state.settings.analyze
+        analyze = self.searcher.settings.analyze
         given = [texts[id] for id in self.grades]
         if blank := [id for id in self.grades if texts[id] == ""]:
             _warn(f"{len(blank)} of {len(given)} judged queries have no text, and score 0", blank)
@@ -71,7 +70,7 @@ class Experiment:
 
     def _locate(self) -> tuple[list[Ints], list[Ints]]:
         """For each query, the numbers of its judged documents, and of its relevant ones."""
-        snapshot = self.state.snapshot
+        snapshot = self.searcher.snapshot
         ids = [id for grades in self.grades.values() for id in grades]
         numbers = _numbers(snapshot, ids)
         relevant = np.array([g > 0 for grades in self.grades.values() for g in grades.values()])
@@ -100,7 +99,7 @@ class Experiment:
         As in BEIR, it has the query's id and is no hit. But one judged relevant is an answer.
         """
         ids = list(self.grades)
-        numbers = _numbers(self.state.snapshot, ids).tolist()
+        numbers = _numbers(self.searcher.snapshot, ids).tolist()
         namesakes = {
             at: number
             for at, (id, number) in enumerate(zip(ids, numbers, strict=True))
@@ -115,11 +114,11 @@ class Experiment:
 
     def _is_alike(self, position: int, number: int) -> bool:
         """Whether a document holds all of a query of several terms, and is mostly that query."""
-        state, terms, numbers = self.state, self._terms[position], np.array([number], np.uint32)
-        if len(terms) < 2 or 2 * len(terms) < state.snapshot.statistics["length"].take(numbers)[0]:
+        terms = self._terms[position]
+        [id] = self.searcher.snapshot.ids.take(np.array([number], np.uint32)).tolist()
+        if len(terms) < 2 or 2 * len(terms) < self.searcher.document_statistics(id).length:
             return False
-        [id] = state.snapshot.ids.take(numbers).tolist()
-        found = explain(state.scorer(None), terms, state.settings.analyze, id)
+        found = self.searcher.explain(terms, id)
         return sum(each.document.tf > 0 for each in found.terms) == len(set(terms))
 
     def search(
@@ -128,8 +127,8 @@ class Experiment:
         """For the queries at some positions: the position, the hits' numbers and their scores."""
         wanted = list(positions)
         depth = k + bool(self.own_documents)
-        request, rest = Request(self.state, depth, weighting=weighting), iter(wanted)
-        for _, ranked in request.run_chunks([self._terms[at] for at in wanted], None):
+        request, rest = self.searcher.request(depth, weighting=weighting), iter(wanted)
+        for _, ranked in request.in_chunks(request.run, [self._terms[at] for at in wanted], None):
             for start, end in pairwise(ranked.starts.tolist()):
                 position = next(rest)
                 documents, scores = ranked.documents[start:end], ranked.scores[start:end]

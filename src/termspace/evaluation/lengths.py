@@ -12,7 +12,7 @@ from termspace._base.arrays import Array, Floats, Numbers
 from termspace._base.checks import check_integer
 from termspace._base.extras import needs_extra
 from termspace._base.plain_text import for_terminal
-from termspace._base.table import Table, Tabular
+from termspace._base.table import Tabular, TextTable
 from termspace.evaluation.experiment import Experiment, Judgments, Topics, Weightings, as_models
 from termspace.evaluation.outputs import replacing
 from termspace.index import Index
@@ -42,7 +42,7 @@ class LengthBias(Tabular):
             for model, shares in self.retrieved.items()
         }
 
-    def _table(self) -> Table:
+    def _table(self) -> TextTable:
         header = ["median length", "documents", "relevant", *map(str, self.retrieved)]
         shares = np.column_stack([self.relevant, *self.retrieved.values()])
         rows = [
@@ -51,7 +51,7 @@ class LengthBias(Tabular):
         ]
         rows.append(["gap", "", "", *(f"{gap:.3f}" for gap in self.gaps.values())])
         title = "Shares of the relevant and of the retrieved documents, by length"
-        return Table(title, header, rows, labels=0)
+        return TextTable(title, header, rows, labels=0)
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
         """Draw the shares against length, and save the picture if given a path."""
@@ -94,7 +94,7 @@ def length_bias(
     Each query retrieves `k` documents: by default, as many as are relevant to it.
     """
     models, experiment = as_models(index, weightings), Experiment(index, queries, judgments)
-    snapshot = experiment.state.snapshot
+    snapshot = experiment.searcher.snapshot
     length_of = snapshot.statistics["length"].take
     ordered = np.sort(length_of(snapshot.live))
     buckets = min(check_integer("buckets", buckets, 1), len(ordered))

@@ -6,7 +6,7 @@ from typing import Any
 
 from termspace._base.plain_text import trec_column
 from termspace.evaluation.outputs import replacing
-from termspace.index import Hits
+from termspace.search.hits import Hits
 
 
 def run_lines(query_ids: Iterable[Any], batch: Iterable[Hits], tag: str) -> Iterator[str]:

@@ -6,10 +6,9 @@ import numpy as np
 
 from termspace._base.arrays import Floats, Ints
 from termspace.evaluation.constraints import COMMONER, SPARE, TERM, Constraint
-from termspace.search.statistics import term_frequencies, term_widths
+from termspace.search.statistics import term_widths
 from termspace.weighting import Weighting
 from termspace.weighting.collection import Collection
-from termspace.weighting.model import checked, not_finite
 from termspace.weighting.views import VectorTerms
 
 POOL = 64  # terms drawn from the vocabulary in each of two ways
@@ -31,7 +30,7 @@ class Trials:
         self._collection, self._count = collection, count
         self._random = np.random.default_rng(seed)
         self.names = self._draw_pool()
-        self.df, self._cf = term_frequencies(collection, self.names)
+        self.df, self._cf = collection.term_frequencies(self.names)
         self._widths = term_widths(self.names)
         statistics, live = collection.snapshot.statistics, collection.snapshot.live
         self._lengths = statistics["length"].take(live).astype(np.int64)
@@ -113,19 +112,10 @@ class Trials:
 
     def _weights(self, model: Weighting, formula: str, words: Ints, rows: Ints) -> Floats:
         terms, weights = self._terms(words, rows), np.zeros(rows.shape)
-        weights[rows > 0] = _finite(getattr(model, formula)(terms), terms, model, formula)
+        weights[rows > 0] = terms.weigh(model, formula)
         return weights
 
     def _offsets(self, model: Weighting, words: Ints, rows: Ints) -> Floats:
         terms = self._terms(words, rows)
-        offsets = model.document_offsets(terms)  # the same for each entry of a document
-        if offsets is None:
-            return np.zeros(len(rows))
-        return _finite(offsets, terms, model, "document_offsets")[terms.starts[:-1]]
-
-
-def _finite(result: object, terms: VectorTerms, model: Weighting, formula: str) -> Floats:
-    values = checked(result, len(terms.tf), model, formula)
-    if not np.isfinite(values).all():
-        raise not_finite(model, formula)
-    return values
+        offsets = terms.offsets(model)  # the same for each entry of a document
+        return np.zeros(len(rows)) if offsets is None else offsets[terms.starts[:-1]]

@@ -7,7 +7,7 @@ import numpy as np
 from termspace._base.arrays import Floats
 from termspace._base.checks import check_integer
 from termspace._base.lazy import lazy
-from termspace._base.table import Table, Tabular
+from termspace._base.table import Tabular, TextTable
 from termspace.evaluation.experiment import (
     DEPTH,
     Experiment,
@@ -59,7 +59,7 @@ class Tuning(Tabular):
         """A paired t-test of the held-out figures against the baseline's."""
         return p_value(self.held_out, self.baseline_values)
 
-    def _table(self) -> Table:
+    def _table(self) -> TextTable:
         title = (
             f"Best of {len(self.means):,} weightings on {len(self.held_out):,} queries: {self.best}"
         )
@@ -74,7 +74,7 @@ class Tuning(Tabular):
         notes = [f"The folds chose: {'; '.join(map(str, dict.fromkeys(self.fold_winners)))}"]
         if self.cross_validated <= self.untuned:
             notes.append("On held-out queries, tuning did not beat the present default.")
-        return Table(title, ["", self.measure, "p"], rows, notes)
+        return TextTable(title, ["", self.measure, "p"], rows, notes)
 
 
 def tune(

@@ -6,19 +6,21 @@ query's own terms: under Dirichlet, whose document weights hold it already, not 
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 
 from termspace._base._strings import Strings
 from termspace._base.arrays import Floats, Ints, Numbers
-from termspace._base.checks import check_integer, check_number
+from termspace._base.batches import iterate
+from termspace._base.checks import MAX_WEIGHT, check_integer, check_number
 from termspace.postings.terms import merge_terms
 from termspace.scoring._queries import Queries
-from termspace.scoring.scorer import Ranked, Scorer
+from termspace.scoring.scorer import Scorer
+from termspace.search.request import Query, Request
 from termspace.segments.forward import Rows, starts_of
-from termspace.similarity.centroids import LTC, top_terms
+from termspace.similarity.centroids import top_terms
 from termspace.similarity.matrix import Lexicon, local_counts, weigh_rows
 from termspace.weighting import SklearnTfidf
 from termspace.weighting._sums import run_norms
@@ -28,47 +30,54 @@ Vector = dict[str, float]
 
 PSEUDO_WEIGHT = {"rocchio": 2.0, "rm3": 1.0}
 EXPLICIT_WEIGHT = {"rocchio": 0.75, "rm3": 1.0}
-MAX_WEIGHT = 1e6
+CHUNK_DOCUMENTS = 4096  # of feedback, whose vectors a chunk of queries holds at once
 
 
-@dataclass(frozen=True)
 class Feedback:
-    method: str
-    terms: int  # the most that a query gains
-    weight: float  # of the feedback, when the query's is 1
-    given_weights: bool  # these need no idf
+    """A query gains at most `terms` terms. The feedback has `weight` when the query has 1."""
 
-    @staticmethod
-    def checked(
-        method: str, terms: int, weight: float | None, given_weights: bool, *, pseudo: bool
-    ) -> "Feedback":
+    def __init__(
+        self, request: Request, method: str, terms: int, weight: float | None, *, pseudo: bool
+    ) -> None:
         defaults = PSEUDO_WEIGHT if pseudo else EXPLICIT_WEIGHT
         if not isinstance(method, str) or method not in defaults:
             raise ValueError(f"method must be 'rocchio' or 'rm3', not {method!r}")
         weight = defaults[method] if weight is None else weight
-        weight = check_number("weight", weight, 0, MAX_WEIGHT, above=True)
-        return Feedback(method, check_integer("terms", terms, 0), weight, given_weights)
+        self.weight = check_number("weight", weight, 0, MAX_WEIGHT, above=True)
+        self.request, self.method, self.terms = request, method, check_integer("terms", terms, 0)
 
-    def from_hits(self, scorer: Scorer, queries: list[Vector], hits: Ranked) -> list[Vector]:
+    def from_hits(self, queries: Iterable[Query], threads: int | None) -> list[Vector]:
         """Take each query's hits as relevant, in proportion to 1 / rank."""
-        shares = 1.0 / (1 + _places(hits.starts))
-        shares *= self.weight / run_norms(hits.starts, shares, 1)
-        return self._expand(scorer, queries, Rows(hits.starts, hits.documents, shares))
 
-    def from_judgments(
-        self, scorer: Scorer, query: Vector, relevant: Numbers, others: Numbers, penalty: float
-    ) -> Vector:
+        def expand(chunk: Queries) -> list[Vector]:
+            hits = self.request.run(chunk)
+            shares = 1.0 / (1 + _places(hits.starts))
+            shares *= self.weight / run_norms(hits.starts, shares, 1)
+            return self._expand(chunk.vectors(), Rows(hits.starts, hits.documents, shares))
+
+        chunks = self.request.in_chunks(expand, queries, threads, hits=CHUNK_DOCUMENTS)
+        return [vector for _, vectors in chunks for vector in vectors]
+
+    def from_judgments(self, query: Vector, good: Any, bad: Any, penalty: float) -> Vector:
         """Add the mean of the relevant documents, and take away that of the others."""
+        snapshot = self.request.scorer.collection.snapshot
+        relevant, others = (
+            np.unique(snapshot.numbers([] if ids is None else list(iterate(name, ids))))
+            for name, ids in (("relevant", good), ("nonrelevant", bad))
+        )
+        if both := snapshot.ids.take(np.intersect1d(relevant, others)).tolist():
+            raise ValueError(f"the id {both[0]!r} is given as both relevant and nonrelevant")
         if self.method == "rm3" and len(others):
             raise ValueError("RM3 has no use for non-relevant documents; choose method='rocchio'")
         penalty = check_number("penalty", penalty, 0, MAX_WEIGHT)
         sizes = [len(relevant), len(others)]
         shares = np.repeat(np.array([self.weight, -penalty]) / np.maximum(sizes, 1), sizes)
         recipe = Rows(np.array([0, len(shares)]), np.concatenate([relevant, others]), shares)
-        return self._expand(scorer, [query], recipe)[0]
+        return self._expand([query], recipe)[0]
 
-    def _expand(self, scorer: Scorer, queries: list[Vector], recipes: Rows) -> list[Vector]:
+    def _expand(self, queries: list[Vector], recipes: Rows) -> list[Vector]:
         """Row q of `recipes` gives each document its share in the feedback for query q."""
+        scorer = self.request.scorer
         numbers, members = np.unique(recipes.terms, return_inverse=True)
         theirs, counts = local_counts(scorer.collection, numbers)
         terms, slots = merge_terms([theirs.terms, Strings.encode(list(chain(*queries)))])
@@ -78,9 +87,8 @@ class Feedback:
             slots[1].astype(np.uint32),
             _floats(query.values() for query in queries),
         )
-        idf = np.ones(len(terms))
-        if not self.given_weights:
-            idf = np.log(scorer.collection.documents / lexicon.df)
+        topical = self.request.settings.unit.document_tfidf
+        idf = topical.idf_of(scorer.collection.documents, lexicon.df.astype(np.float64))
         vectors = self._vectors(lexicon, numbers, counts.renumbered(slots[0]), idf)
         recipes = recipes._replace(terms=members.astype(np.uint32))
         moves = top_terms(recipes, vectors, len(terms), self.terms, kept=own)
@@ -90,8 +98,7 @@ class Feedback:
 
     def _vectors(self, lexicon: Lexicon, numbers: Numbers, counts: Rows, idf: Floats) -> Rows:
         if self.method == "rocchio":
-            unit = SklearnTfidf(use_idf=False) if self.given_weights else LTC
-            return weigh_rows(unit, lexicon, numbers, counts)
+            return weigh_rows(self.request.settings.unit, lexicon, numbers, counts)
         likelihoods = weigh_rows(SklearnTfidf(use_idf=False, norm="l1"), lexicon, numbers, counts)
         return likelihoods._replace(weights=likelihoods.weights * idf[counts.terms])
 

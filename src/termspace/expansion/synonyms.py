@@ -6,11 +6,12 @@ from statistics import fmean
 from typing import Any, TypeAlias
 
 from termspace._base.batches import iterate
-from termspace._base.checks import check_number
+from termspace._base.checks import MAX_WEIGHT, check_number
 from termspace._base.lazy import remember
-from termspace.expansion.feedback import MAX_WEIGHT, Vector
-from termspace.scoring._queries import Queries
-from termspace.scoring.scorer import Scorer
+from termspace.expansion.feedback import Vector
+from termspace.indexing.settings import Settings
+from termspace.search.searcher import Searcher
+from termspace.weighting import Weighting
 
 Table: TypeAlias = Mapping[str, str | Iterable[str] | Mapping[str, float]]
 Analyze: TypeAlias = Callable[[str], list[str]]
@@ -28,11 +29,12 @@ class Synonyms:
         self._entries = [
             _checked(key, *each) for key in table for each in _weighted(key, table[key])
         ]
-        self._rules: dict[Analyze, dict[str, list[Rule]]] = {}
+        self._rules: dict[object, dict[str, list[Rule]]] = {}
 
-    def matching(self, terms: Mapping[str, float], analyze: Analyze) -> list[Rule]:
+    def matching(self, terms: Mapping[str, float], settings: Settings) -> list[Rule]:
         """The rules whose keys have all their terms among these."""
-        rules = remember(self._rules, analyze, lambda: self._analysed(analyze), _KEPT_ANALYZERS)
+        key, analyze = (settings.holds, settings.analyzer), settings.terms_of
+        rules = remember(self._rules, key, lambda: self._analysed(analyze), _KEPT_ANALYZERS)
         found = (rule for term in terms for rule in rules.get(term, ()))
         return [rule for rule in found if all(term in terms for term in rule[0])]
 
@@ -58,23 +60,27 @@ def _checked(key: object, synonym: object, weight: object) -> tuple[str, str, fl
     return key, synonym, check_number(name, weight, 0, MAX_WEIGHT, above=True)
 
 
-def with_synonyms(scorer: Scorer, query: Any, synonyms: Synonyms, analyze: Analyze) -> Vector:
+def with_synonyms(
+    searcher: Searcher, query: Any, table: Table | Synonyms, weighting: Weighting | str | None
+) -> Vector:
     """The query's vector, plus the synonyms that the index holds."""
 
     def weigh(terms: Any) -> Vector:
-        return scorer.weigh(Queries([terms], analyze)).vectors()[0]
+        return searcher.query_vector(terms, weighting=weighting)
 
-    query = analyze(query) if isinstance(query, str) else query
+    synonyms = table if isinstance(table, Synonyms) else Synonyms(table)
+    settings = searcher.settings
+    query = settings.analyze(query) if isinstance(query, str) else query
     own = weigh(query)
     if isinstance(query, Mapping):
         given = {str(term): weight for term, weight in query.items()}
         offers = [
             dict.fromkeys(terms, weight * fmean(given[term] for term in key))
-            for key, terms, weight in synonyms.matching(given, analyze)
+            for key, terms, weight in synonyms.matching(given, settings)
         ]
     else:
         counts = Counter(query)
-        offers = [_offer(rule, counts, own, weigh) for rule in synonyms.matching(counts, analyze)]
+        offers = [_offer(rule, counts, own, weigh) for rule in synonyms.matching(counts, settings)]
     added: Vector = {}
     for offer in offers:
         for term, weight in offer.items():

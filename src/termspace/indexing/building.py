@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,15 +50,17 @@ def check_size(documents: int) -> None:
 def build(
     folder: Path,
     settings: Settings,
-    chunks: Iterator[Chunk],
+    documents: Any,
+    ids: Any,
+    metadata: Any,
     *,
-    given_ids: bool,
     memory: int,
     resume: bool = False,
     overwrite: bool = False,
     advance: Callable[[int], None] = lambda documents: None,
 ) -> tuple[State, Commit]:
     budget = Budget.of(memory, settings.build_threads())
+    chunks, given_ids = State(settings).chunks(documents, ids, metadata), ids is not None
     base = storage.occupant(folder, overwrite)
     with staging_in(folder, settings) as staging:
         builder = _Builder(staging, settings, budget, given_ids)
@@ -111,7 +113,9 @@ class _Builder:
             for number, expected in enumerate(record.chunks):
                 found = next(rest, None)
                 if found is None or found[1] != expected:
-                    if documents:  # their text has gone by, but this segment starts with them
+                    if documents:
+                        # The chunks that matched have been consumed and cannot be read again.
+                        # They are the start of the staged segment, so keep that much of it.
                         others = np.arange(documents, len(part), dtype=np.uint32)
                         self._gather(part.without(others), record.chunks[:number])
                     return chain([found] if found else [], rest)

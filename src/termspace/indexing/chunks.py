@@ -8,7 +8,7 @@ import numpy as np
 
 from termspace._base.batches import iterate, iterate_detached, map_in_order
 from termspace._base.missing import refusing_missing
-from termspace.columns.table import Columns
+from termspace.columns.table import MetadataTable
 from termspace.indexing.invert import Inverted
 from termspace.segments._texts import total_length
 from termspace.segments.ids import Ids
@@ -28,7 +28,7 @@ class Chunk(NamedTuple):
     first: int  # the position of its first document in the input
     documents: list[Any]
     ids: Ids
-    metadata: Columns
+    metadata: MetadataTable
 
 
 def _characters(document: object) -> int:
@@ -94,10 +94,10 @@ def read_chunks(
             chunk_ids = Ids.of(_take_beside("ids", rest_ids, first, size), id_kind, first)
             id_kind = chunk_ids.kind
         if rest_rows is None:
-            columns = Columns.from_arrays({}, size)
+            columns = MetadataTable.from_arrays({}, size)
         else:
             rows = _take_beside("metadata rows", rest_rows, first, size)
-            columns = Columns.build(rows, first, kinds)
+            columns = MetadataTable.build(rows, first, kinds)
             kinds.update(columns.kinds)
         yield Chunk(first, chunk, chunk_ids, columns)
         first += size

@@ -12,7 +12,7 @@ from termspace.segments.ids import Ids
 from termspace.segments.snapshot import Part, Snapshot
 
 _MUST_AGREE = {
-    "given_weights": "whether they were made from vectors",
+    "holds": "whether they were made from vectors",
     "analyzer": "their analyzers",
     "fields": "their fields",
     "store": "whether they store texts",
@@ -21,6 +21,8 @@ NUMBERED = "default"
 
 
 def combine(states: Sequence[State], renumber: bool) -> State:
+    if not states:
+        raise ValueError("combine needs at least one index")
     states = [state.purged() for state in states]
     labelled = {f"index {number}": state for number, state in enumerate(states)}
     for name, subject in _MUST_AGREE.items():

@@ -6,7 +6,7 @@ from operator import call
 import numpy as np
 
 from termspace._base.batches import map_in_order
-from termspace.columns.table import Columns
+from termspace.columns.table import MetadataTable
 from termspace.postings._lists import Lists
 from termspace.segments.ids import Ids
 from termspace.segments.segment import STATISTICS, Segment, narrow
@@ -54,7 +54,7 @@ def merge(parts: Sequence[Part], threads: int = 1) -> Part:
             _merge_lists(snapshot, threads),
             statistics,
             ids,
-            Columns.concatenate(columns),
+            MetadataTable.concatenate(columns),
             StoredTexts.concatenate(texts) if texts else None,
         )
     )

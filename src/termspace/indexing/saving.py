@@ -11,7 +11,7 @@ from termspace.analysis import Analyzer
 from termspace.analysis.tokens import Tokenizer
 from termspace.columns.values import KINDS
 from termspace.errors import CorruptIndexError
-from termspace.indexing.settings import Settings
+from termspace.indexing.settings import Settings, VectorSettings
 from termspace.indexing.state import State
 from termspace.segments.segment import Segment
 from termspace.segments.snapshot import Part, Snapshot
@@ -37,7 +37,7 @@ def save(state: State, folder: str | os.PathLike[str], base: Commit) -> Commit:
         "weighting": settings.saved_weighting or names.describe(settings.weighting),
         "fields": settings.fields and list(settings.fields.items()),
         "store": settings.store,
-        "given_weights": settings.given_weights,
+        "given_weights": isinstance(settings, VectorSettings),
         "notes": dict(settings.notes),
         "next_id": state.next_id,
         "metadata": state.metadata_kinds,
@@ -76,12 +76,11 @@ def load(
     content = commit.content
     with _blaming(commit.folder / layout.MANIFEST):
         weighting = names.restore(content["weighting"]) or own_weighting
-        settings = Settings.checked(
+        settings = (VectorSettings if content["given_weights"] else Settings).checked(
             Analyzer.restore(content["analyzer"], tokenizer),
             weighting,
             content["fields"] and dict(content["fields"]),
             content["store"],
-            content["given_weights"],
         )
         settings = replace(settings, notes={**content.get("notes", {})})
         snapshot = Snapshot(_load_part(commit, segments, *each) for each in content["segments"])
@@ -142,11 +141,12 @@ def _check_agreement(state: State) -> None:
         raise ValueError("the next id does not follow the others")
     if not all(kind in KINDS for kind in state.metadata_kinds.values()):
         raise ValueError("a metadata field is of no known kind")
+    is_weighted = isinstance(state.settings, VectorSettings)
     for segment in segments:
         if (
             segment.ids.kind is not state.snapshot.id_kind
             or (segment.texts is not None) != state.settings.store
-            or (len(segment.lists) and segment.lists.weighted != state.settings.given_weights)
+            or (len(segment.lists) and segment.lists.weighted != is_weighted)
             or not segment.metadata.kinds.items() <= state.metadata_kinds.items()
         ):
             raise ValueError(f"the segment {segment.bundle.name} belongs to another index")

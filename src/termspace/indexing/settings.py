@@ -1,79 +1,97 @@
 """The choices that an index is built with."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, ClassVar, Self
 
 from termspace._base.batches import thread_count
 from termspace._base.checks import check_integer
 from termspace.analysis import Analyzer
 from termspace.indexing.chunks import Inverter
-from termspace.indexing.given_weights import invert_vectors
+from termspace.indexing.given_weights import as_documents, invert_vectors
 from termspace.indexing.invert import TextInverter
-from termspace.scoring.cache import DEFAULT_CACHE_BYTES
-from termspace.weighting import DEFAULT, DotProduct, Weighting, resolve
+from termspace.weighting import DEFAULT, DotProduct, SklearnTfidf, Smart, Weighting, resolve
 
+DEFAULT_CACHE_BYTES = 4 << 30
 MAX_FIELD_WEIGHT = 1_000_000
 
 
 @dataclass(frozen=True)
 class Settings:
+    """Those of an index of texts. `VectorSettings` holds all that differs for given weights."""
+
     analyzer: Analyzer
     weighting: Weighting
     fields: dict[str, int] | None = None
     store: bool = False
-    given_weights: bool = False  # made by `from_vectors`
     threads: int | None = None  # like cache_bytes, a matter for this process: not saved
     cache_bytes: int = DEFAULT_CACHE_BYTES
     saved_weighting: dict[str, Any] | None = None  # the folder's default, if `open` got another
     notes: Mapping[str, Any] = field(default_factory=dict)  # JSON values, saved but never read here
 
-    @staticmethod
+    holds: ClassVar[str] = "texts"
+    # The defaults for judging what a document is about; for the same at unit length; and for
+    # comparing documents. Most ranking models will not do, since they keep idf for the query.
+    topical: ClassVar[Weighting] = Smart("ltc.ltc")
+    unit: ClassVar[Smart] = Smart("ltc.ltc")
+    cosine: ClassVar[Weighting] = SklearnTfidf(sublinear_tf=True)  # its idf is never 0
+
+    @classmethod
     def checked(
+        cls,
         analyzer: Analyzer | None = None,
         weighting: Weighting | str | None = None,
         fields: Mapping[str, int] | None = None,
         store: bool = False,
-        given_weights: bool = False,
         threads: int | None = None,
         cache_bytes: int = DEFAULT_CACHE_BYTES,
-    ) -> "Settings":
+    ) -> Self:
         if analyzer is not None and not isinstance(analyzer, Analyzer):
             raise TypeError(
                 f"analyzer must be an Analyzer, not {analyzer!r}; "
                 "a function goes in Analyzer(tokenizer=...)"
             )
-        default = DotProduct() if given_weights else DEFAULT
-        return Settings(
+        return cls(
             analyzer or Analyzer(),
-            default if weighting is None else resolve(weighting),
+            DEFAULT if weighting is None else resolve(weighting),
             None if fields is None else _check_fields(fields),
             bool(store),
-            bool(given_weights),
             None if threads is None else thread_count(threads),
             check_integer("cache_bytes", cache_bytes, 0),
         )
 
-    def noted(self, notes: Mapping[str, Any]) -> "Settings":
+    def noted(self, notes: Mapping[str, Any]) -> Self:
         """With a copy of these notes, which must be JSON."""
         return replace(self, notes=json.loads(json.dumps(dict(notes), allow_nan=False)))
 
     def model(self, weighting: Weighting | str | None) -> Weighting:
-        """The user's choice of weighting for one call."""
-        if weighting is None:
-            return self.weighting
-        model = resolve(weighting)
-        if self.given_weights and model != DotProduct():
-            raise ValueError("an index of given weights is searched by dot product only")
-        return model
+        """The user's choice of weighting for one search."""
+        return self.weighting if weighting is None else resolve(weighting)
 
-    @property
-    def analyze(self) -> Callable[[str], list[str]]:
-        return _refuse_text if self.given_weights else self.analyzer
+    def topical_model(self, weighting: Weighting | str | None) -> Weighting:
+        return self.topical if weighting is None else self.model(weighting)
+
+    def cosine_model(self, weighting: Weighting | str | None) -> Weighting:
+        """The user's choice of weighting for one comparison of documents."""
+        return self.cosine if weighting is None else resolve(weighting)
+
+    def analyze(self, text: str) -> list[str]:
+        """The terms of a query."""
+        return self.analyzer(text)
+
+    def terms_of(self, word: str) -> list[str]:
+        """The terms of a word in a filter or a table of synonyms."""
+        return self.analyzer(word)
+
+    def documents(self, given: Any) -> Any:
+        return given
+
+    def vectors(self, given: Any, terms: Any) -> Any:
+        raise TypeError("this index holds texts; vectors go in one made by Index.from_vectors")
 
     def inverter(self) -> Inverter:
-        return invert_vectors if self.given_weights else TextInverter(self.analyzer, self.fields)
+        return TextInverter(self.analyzer, self.fields)
 
     def threads_for(self, asked: int | None) -> int:
         """The threads of one call, whose own `threads` overrides the index's."""
@@ -86,8 +104,41 @@ class Settings:
         return thread_count(self.threads)
 
 
-def _refuse_text(text: str) -> list[str]:
-    raise TypeError("an index of given weights has no analyzer: give a mapping of term to weight")
+class VectorSettings(Settings):
+    """Those of an index of given weights, which need no analysis and no idf."""
+
+    holds = "given weights"
+    topical = DotProduct()
+    unit = cosine = Smart("nnc.nnc")
+
+    def model(self, weighting: Weighting | str | None) -> Weighting:
+        if (model := super().model(weighting)) != self.topical:
+            raise ValueError("an index of given weights is searched by dot product only")
+        return model
+
+    def cosine_model(self, weighting: Weighting | str | None) -> Weighting:
+        if (model := super().cosine_model(weighting)) != self.cosine:
+            raise ValueError(
+                "given weights are compared by their own cosine only, which is 'nnc.nnc'"
+            )
+        return model
+
+    def analyze(self, text: str) -> list[str]:
+        raise TypeError(
+            "an index of given weights has no analyzer: give a mapping of term to weight"
+        )
+
+    def terms_of(self, word: str) -> list[str]:
+        return [word]
+
+    def documents(self, given: Any) -> Any:
+        return as_documents(given, None)
+
+    def vectors(self, given: Any, terms: Any) -> Any:
+        return as_documents(given, terms)
+
+    def inverter(self) -> Inverter:
+        return invert_vectors
 
 
 def _check_fields(fields: Mapping[str, int]) -> dict[str, int]:

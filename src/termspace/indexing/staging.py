@@ -12,6 +12,7 @@ import numpy as np
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
 from termspace import storage
+from termspace._base.version import __version__
 from termspace.errors import ConflictError, CorruptIndexError
 from termspace.indexing.chunks import Chunk
 from termspace.indexing.settings import Settings
@@ -62,8 +63,6 @@ def _settings_digest(settings: Settings) -> str:
     """Covers all that decides a segment's content. The weighting does not."""
     import Stemmer
 
-    from termspace import __version__
-
     if settings.analyzer.tokenizer is not None:
         return random_name()  # nothing can show that a function is what it was
     versions = __version__, unicodedata.unidata_version, Stemmer.version()
@@ -80,7 +79,7 @@ def release_pages(bundle: Bundle) -> None:
         owner.madvise(mmap.MADV_DONTNEED)
 
 
-class Record(NamedTuple):
+class StagedSegment(NamedTuple):
     """One staged segment."""
 
     settings: str
@@ -99,31 +98,31 @@ class Staging:
     def _record_path(self) -> Path:
         return self.folder / f"{len(self.parts)}.json"
 
-    def earlier(self) -> tuple[Record, Part] | None:
+    def earlier(self) -> tuple[StagedSegment, Part] | None:
         """What an interrupted build with these settings staged next, if that is intact."""
         try:
             digest, _, body = self._record_path().read_bytes().partition(b"\n")
             if digest != xxh3_128_hexdigest(body).encode():
                 return None
-            record = Record(*json.loads(body))
+            record = StagedSegment(*json.loads(body))
             return (record, self._read(record)) if record.settings == self._settings else None
         except (FileNotFoundError, CorruptIndexError):
             return None
 
-    def _read(self, record: Record) -> Part:
+    def _read(self, record: StagedSegment) -> Part:
         bundle = storage.read_bundle(layout.bundle_path(self.folder, record.name), record.checksum)
         segment = Segment.from_bundle(bundle)
         release_pages(bundle)
         return Part(segment)
 
-    def keep(self, record: Record, part: Part) -> None:
+    def keep(self, record: StagedSegment, part: Part) -> None:
         self._kept |= {self._record_path(), layout.bundle_path(self.folder, record.name)}
         self.parts.append(part)
 
     def write(self, part: Part, chunks: list[str]) -> None:
         bundle = part.segment.bundle
         checksum = storage.write_bundle(layout.bundle_path(self.folder, bundle.name), bundle)
-        record = Record(self._settings, bundle.name, checksum, chunks)
+        record = StagedSegment(self._settings, bundle.name, checksum, chunks)
         body = json.dumps(record).encode()
         write_file(self._record_path(), [xxh3_128_hexdigest(body).encode(), b"\n", body])
         self.keep(record, self._read(record))

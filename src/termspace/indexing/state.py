@@ -1,24 +1,16 @@
 """All that an index is at one moment. A change makes a new state, so it is all or nothing."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from termspace._base.arrays import Bits
 from termspace._base.batches import iterate
-from termspace._base.lazy import lazy
 from termspace.indexing.chunks import Chunk, build_parts, read_chunks
-from termspace.indexing.given_weights import as_documents
 from termspace.indexing.merge import consolidate, merge, tidy
 from termspace.indexing.settings import Settings
-from termspace.scoring.cache import Scorers
-from termspace.scoring.scorer import Scorer
-from termspace.search.restriction import Restriction
 from termspace.segments.snapshot import Part, Snapshot
-from termspace.weighting import Weighting
-from termspace.weighting.collection import Collection
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,29 +20,6 @@ class State:
     next_id: int | None = 0  # None once the user has given ids
     # Kept apart from the segments, so that a filter outlives the last document with its field.
     metadata_kinds: dict[str, str] = field(default_factory=dict)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return State, tuple(getattr(self, each.name) for each in fields(self))
-
-    @lazy
-    def collection(self) -> Collection:
-        return Collection(self.snapshot)
-
-    @lazy
-    def scorers(self) -> Scorers:
-        return Scorers(self.collection, self.settings.cache_bytes)
-
-    @lazy
-    def recent_restrictions(self) -> dict[Restriction, Bits]:
-        return {}
-
-    def retire(self) -> None:
-        """Let go of the caches, which hits that users keep would otherwise hold on to."""
-        for name in ("scorers", "collection", "recent_restrictions"):
-            vars(self).pop(name, None)
-
-    def scorer(self, weighting: Weighting | str | None) -> Scorer:
-        return self.scorers[self.settings.model(weighting)]
 
     def chunks(self, documents: Any, ids: Any, metadata: Any) -> Iterator[Chunk]:
         return read_chunks(
@@ -74,9 +43,7 @@ class State:
             raise ValueError("this index has ids of your own, so new documents need ids= too")
         if ids is not None and self.next_id and not upsert:
             raise ValueError("this index numbers its documents itself, so it takes no ids=")
-        if self.settings.given_weights:
-            documents = as_documents(documents, None)
-        parts = list(self.build(self.chunks(documents, ids, metadata)))
+        parts = list(self.build(self.chunks(self.settings.documents(documents), ids, metadata)))
         return self.extended(parts, given_ids=ids is not None, upsert=upsert)
 
     def extended(self, parts: list[Part], *, given_ids: bool, upsert: bool = False) -> "State":

@@ -1,8 +1,7 @@
 """Texts as rows of counts, and those under a weighting, with no index between."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from itertools import pairwise
-from types import CodeType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,9 +15,8 @@ from termspace.postings._invert import count_terms
 from termspace.segments.segment import narrow
 from termspace.weighting import Weighting
 from termspace.weighting._sums import spread
-from termspace.weighting.collection import identity
-from termspace.weighting.model import checked, not_finite
-from termspace.weighting.terms import Formula, Statistic
+from termspace.weighting.runs import Norm
+from termspace.weighting.terms import Statistic
 from termspace.weighting.views import SLICE, VectorTerms
 
 
@@ -75,10 +73,9 @@ class Fitted:
         self.df, self.cf = df, cf
         self.documents = sum(len(run.sizes) for run in runs)
         self.tokens = int(cf.sum())
-        self.average_length = self.tokens / self.documents
         self._runs: list[Counts] | None = runs
         self._means: dict[Hashable, float] = {
-            "length": self.average_length,
+            "length": self.tokens / self.documents,
             "distinct": float(df.sum()) / self.documents,
             "size": sum(int(run.sizes.sum()) for run in runs) / self.documents,
         }
@@ -97,11 +94,10 @@ class Fitted:
     def mean(self, statistic: Statistic) -> float:
         return self._mean(statistic, lambda terms: getattr(terms, statistic))
 
-    def mean_norm(self, formula: Formula, order: int = 2) -> float:
-        key = _picklable(identity(formula)), order
-        return self._mean(key, lambda terms: terms.norm(formula, order))
+    def mean_of(self, norm: Norm) -> float:
+        return self._mean(norm.key, lambda terms: terms.norms(norm))
 
-    def _mean(self, key: Hashable, of_entries: Formula) -> float:
+    def _mean(self, key: Hashable, of_entries: Callable[[VectorTerms], Floats]) -> float:
         if key not in self._means:
             if self._runs is None:
                 raise ValueError("the weighting asks for a mean that it did not ask for in fit")
@@ -118,24 +114,14 @@ class Fitted:
         weights, at = np.empty(sum(len(run.terms) for run in runs), dtype), 0
         for part in (part for run in runs for part in run.slices()):
             size = len(part.terms)
-            found = checked(getattr(model, formula)(view(self, part)), size, model, formula)
-            if not np.abs(found).max() <= np.finfo(np.float32).max:
-                raise not_finite(model, formula)
-            weights[at : at + size] = found
+            weights[at : at + size] = view(self, part).weigh(model, formula)
             at += size
         return weights
 
 
-def _picklable(key: Hashable) -> Hashable:
-    """A formula's identity, with a description in place of any function's code."""
-    if isinstance(key, CodeType):
-        return key.co_qualname, key.co_code, key.co_names, _picklable(key.co_consts)
-    return tuple(map(_picklable, key)) if type(key) is tuple else key
-
-
 class _QueryTerms(VectorTerms):
     def __init__(self, fitted: Fitted, counts: Counts) -> None:
-        self.collection = self._fitted = fitted
+        self.totals = self._fitted = fitted
         self._counts = counts
         self.starts, self.tf = counts.starts, counts.tf.astype(np.float64)
 

@@ -6,8 +6,9 @@ from typing import Any, Self
 from termspace._base.batches import iterate
 from termspace._base.extras import needs_extra
 from termspace.analysis import Analyzer
-from termspace.index import Hit, Index
+from termspace.index import Index
 from termspace.integrations.options import narrowed, reusable
+from termspace.search.hits import Hit
 from termspace.weighting import Weighting
 
 with needs_extra("langchain"):

@@ -10,8 +10,8 @@ from termspace._base.arrays import Array
 from termspace._base.checks import check_integer
 from termspace._base.extras import needs_extra
 from termspace.index import Index
-from termspace.integrations.frames import joined, places
 from termspace.integrations.options import reusable
+from termspace.search.frames import joined, places
 from termspace.search.hits import IndexHits
 from termspace.weighting import Weighting
 
@@ -82,7 +82,7 @@ def _docnos(each: list[IndexHits]) -> Any:
     numbers = joined(each, "numbers", np.uint32)
     if not len(numbers):
         return _strings(numbers)
-    snapshot = each[0].state.snapshot
+    snapshot = each[0].searcher.snapshot
     if len(numbers) <= snapshot.span:
         return _strings(snapshot.ids.take(numbers))
     # Hits outnumber documents, so make each document's string only once.

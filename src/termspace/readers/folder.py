@@ -10,7 +10,6 @@ from typing import Any
 from urllib.parse import unquote
 
 from termspace._base.locale import recovered
-from termspace._index_folders import is_index
 from termspace.readers import limits, streams
 from termspace.readers.formats import FORMATS, READERS, format_of, pages
 from termspace.readers.source import (
@@ -25,6 +24,7 @@ from termspace.readers.source import (
     open_text,
 )
 from termspace.readers.table import Table, chunks
+from termspace.storage.layout import is_index
 
 _BINARY = ("xlsx", "parquet")
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")

@@ -6,7 +6,6 @@ from numbers import Integral, Real
 import numpy as np
 
 cimport cython
-from cpython.complex cimport PyComplex_FromDoubles
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.float cimport FLT_MAX
 from libc.math cimport fabs, sqrt
@@ -14,6 +13,7 @@ from libc.stdlib cimport qsort
 
 from termspace._base._strings cimport compare
 from termspace.scoring._term cimport Term
+from termspace.weighting._shapes cimport Idf, Local, idf_weight, local_weight
 
 cdef enum:
     FEW = 32
@@ -38,6 +38,7 @@ cdef class Queries:
                 self.is_weighted[number] = take_terms(query, label, self.names, given)
             self.needs_weights |= not self.is_weighted[number]
             self.starts[number + 1] = len(self.names)
+            self.longest = max(self.longest, len(self.names) - self.starts[number])
         self.entries = <Entry*> PyMem_Calloc(len(self.names) + 1, sizeof(Entry))
         if not self.entries:
             raise MemoryError
@@ -121,43 +122,38 @@ cdef class Queries:
         return all_starts, table[0], table[1], table[2], table[3]
 
     def weigh(self, const f64[::1] weights):
-        """Put weights in place of counts. Returns whether each is a finite float32."""
+        """Put weights in place of counts."""
         cdef i64 query, at
         for query in range(self.count):
             if not self.is_weighted[query]:
                 for at in range(self.starts[query], self.starts[query + 1]):
-                    if not fabs(weights[at]) <= FLT_MAX:
-                        return False
                     self.entries[at].value = weights[at]
-        return True
 
-    def weigh_by_table(self, dict weights not None, int order):
-        """Look weights up by df + tf j, and normalise them. If any key is missing, list those."""
-        cdef dict missing = {}
+    def weigh_by_shape(self, f64 documents, Local local, Idf idf, int order):
         cdef Entry* entry
         cdef i64 query, at
         for query in range(self.count):
             if not self.is_weighted[query]:
                 for at in range(self.starts[query], self.starts[query + 1]):
                     entry = &self.entries[at]
-                    if entry.value == 1 and (<Term> entry.term).lone_query_weight:
-                        entry.looked_up = (<Term> entry.term).lone_query_weight
-                        continue
-                    key = PyComplex_FromDoubles((<Term> entry.term).df, entry.value)
-                    weight = weights.get(key)
-                    if weight is None or not fabs(weight) <= FLT_MAX:
-                        missing[key] = None
-                        continue
-                    entry.looked_up = weight
-                    if entry.value == 1:
-                        (<Term> entry.term).lone_query_weight = weight
-        if missing:
-            return list(missing)
+                    entry.value = local_weight(local, entry.value) * idf_weight(
+                        idf, documents, (<Term> entry.term).df
+                    )
+                self.normalise(query, order)
+
+    def scale_given_to_unit_length(self):
+        cdef i64 query
         for query in range(self.count):
-            if not self.is_weighted[query]:
-                at = self.starts[query]
-                normalise(self.entries + at, self.starts[query + 1] - at, order)
-        return None
+            self.normalise(query, 2 * self.is_weighted[query])
+
+    cdef void normalise(self, i64 query, int order) noexcept:
+        cdef f64 norm = 0, weight
+        cdef i64 at
+        for at in range(self.starts[query], self.starts[query + 1] if order else 0):
+            weight = self.entries[at].value
+            norm += weight * weight if order == 2 else fabs(weight)
+        for at in range(self.starts[query], self.starts[query + 1] if norm else 0):
+            self.entries[at].value /= sqrt(norm) if order == 2 else norm
 
     def vectors(self):
         """Each query as a mapping of term to weight, in the order of summing."""
@@ -169,18 +165,6 @@ cdef class Queries:
             }
             for query in range(self.count)
         ]
-
-
-cdef void normalise(Entry* entries, i64 size, int order) noexcept:
-    cdef f64 norm = 0, weight
-    cdef i64 at
-    for at in range(size if order else 0):
-        weight = entries[at].looked_up
-        norm += weight * weight if order == 2 else fabs(weight)
-    if order == 2:
-        norm = sqrt(norm)
-    for at in range(size):
-        entries[at].value = entries[at].looked_up / (norm if norm else 1)
 
 
 cdef bint take_terms(query, str label, list names, list weights) except -1:

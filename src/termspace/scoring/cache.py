@@ -7,7 +7,6 @@ from termspace.scoring.scorer import Scorer
 from termspace.weighting.collection import Collection
 from termspace.weighting.model import Weighting
 
-DEFAULT_CACHE_BYTES = 4 << 30  # ten million passages under real query logs use about 2.5 GB
 KEPT_WEIGHTINGS = 8
 
 

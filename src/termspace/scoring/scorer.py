@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,9 @@ from termspace.scoring._queries import Queries
 from termspace.scoring._term import Arena, Term, prepare
 from termspace.segments.snapshot import Postings
 from termspace.weighting.collection import Collection
-from termspace.weighting.model import Weighting, checked, not_finite
-from termspace.weighting.query_table import QueryTable
+from termspace.weighting.model import Weighting
+from termspace.weighting.runs import Run
+from termspace.weighting.shapes import declared
 from termspace.weighting.views import SLICE, IndexedDocuments, VectorTerms, weigh_postings
 
 SMALL_INDEX = 1 << 19  # postings; preparing them all is a pause of some 30 ms
@@ -54,7 +55,6 @@ class Scorer:
         self.collection = collection
         self.weighting = weighting
         self._on_growth = on_growth
-        self._table = QueryTable(weighting, collection)
         self.forget()
 
     def forget(self) -> None:
@@ -69,8 +69,7 @@ class Scorer:
             df, cf = collection.frequencies(some, postings)
             weights = weigh_postings(self.weighting, collection, postings, df, cf)
             starts, documents, _ = postings
-            if not prepare(some, starts, documents, weights, df, cf, span, kept.arena, kept.terms):
-                raise not_finite(self.weighting, "document_weights")
+            prepare(some, starts, documents, weights, df, cf, span, kept.arena, kept.terms)
             if not df.all():
                 kept.unknown += compress(some, df == 0)
 
@@ -110,15 +109,12 @@ class Scorer:
         return Kernel(self.collection.snapshot.span, self._offsets())
 
     def _offsets(self) -> Scores | None:
-        snapshot, formula = self.collection.snapshot, self.weighting.document_offsets
+        snapshot = self.collection.snapshot
         if type(self.weighting).document_offsets is Weighting.document_offsets:
             return None
-        result = formula(IndexedDocuments(self.collection, snapshot.live))
-        if result is None:
+        live = IndexedDocuments(self.collection, snapshot.live).offsets(self.weighting)
+        if live is None:
             return None
-        live = checked(result, snapshot.documents, self.weighting, "document_offsets")
-        if not np.abs(live).max(initial=0) <= np.finfo(np.float32).max:
-            raise not_finite(self.weighting, "document_offsets")
         offsets = np.full(snapshot.span, live[0] if len(live) else 0, np.float32)
         offsets[snapshot.live] = live
         return offsets
@@ -127,22 +123,22 @@ class Scorer:
         """Give queries their prepared terms and final weights. Do this once for each `Queries`."""
         self.resolve(queries)
         queries.arrange()
-        if queries.needs_weights and not self._weigh_by_table(queries):
-            terms = VectorTerms(self.collection, *queries.columns())
-            if size := len(terms.tf):
-                weights = self.weighting.query_weights(terms)
-                if not queries.weigh(checked(weights, size, self.weighting, "query_weights")):
-                    raise not_finite(self.weighting, "query_weights")
+        if not queries.needs_weights:
+            return queries
+        if self._query_shape:
+            queries.weigh_by_shape(self.collection.documents, *self._query_shape)
+        elif len(terms := VectorTerms(self.collection, *queries.columns())):
+            queries.weigh(terms.weigh(self.weighting, "query_weights"))
         return queries
 
-    def _weigh_by_table(self, queries: Queries) -> bool:
-        table = self._table
-        if not table.is_usable:
-            return False
-        missing = queries.weigh_by_table(table.weights, table.order)
-        if missing and (weights := table.extended(missing)):
-            missing = queries.weigh_by_table(weights, table.order)
-        return not missing
+    @lazy
+    def _query_shape(self) -> tuple[Any, Any, int] | None:
+        """The queries' local weight, idf and norm, if compiled code can work those out."""
+        model = declared(self.weighting)
+        shape = model and model.query_shape(Run(self.collection, None))
+        if not shape or not shape.tfidf.reads_tf_alone or isinstance(shape.x, str):
+            return None
+        return shape.tfidf.compiled_local, shape.tfidf.compiled_idf, shape.x or 0
 
     def search(
         self,

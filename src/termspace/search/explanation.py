@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from termspace._base.arrays import Floats
-from termspace._base.table import Table, Tabular
+from termspace._base.table import Tabular, TextTable
 from termspace.scoring._queries import Queries
 from termspace.scoring.scorer import Scorer
-from termspace.search.statistics import term_frequencies, term_widths
+from termspace.search.statistics import term_widths
 from termspace.segments.ids import Id
 from termspace.segments.snapshot import Postings, Snapshot
 from termspace.weighting import Factors, Weighting
@@ -53,7 +53,7 @@ class Explanation(Tabular):
     offset: float  # what the document earns apart from any term, as under Dirichlet
     unknown: tuple[str, ...]  # the query's terms that no document holds
 
-    def _table(self) -> Table:
+    def _table(self) -> TextTable:
         header = ["term", "in", "df", "tf", "local", "global", "normaliser", "weight"]
         rows = []
         for each in self.terms:
@@ -64,7 +64,7 @@ class Explanation(Tabular):
             rows.append(["(offset)", *[""] * 7, f"{self.offset:.6g}"])
         title = f"Document {self.id!r} scores {self.score:.6g} under {self.weighting}"
         notes = [f"In no document: {', '.join(self.unknown)}"] if self.unknown else []
-        return Table(title, [*header, "contribution"], rows, notes, labels=2)
+        return TextTable(title, [*header, "contribution"], rows, notes, labels=2)
 
 
 def _figures(side: Side) -> list[str]:
@@ -78,7 +78,7 @@ def explain(scorer: Scorer, query: Any, analyze: Callable[[str], list[str]], id:
     weighed = scorer.weigh(Queries([given], analyze))
     score, vector = float(scorer.score(weighed, numbers)[0]), weighed.vectors()[0]
     names = list(vector)
-    df, cf = term_frequencies(collection, names)
+    df, cf = collection.term_frequencies(names)
     terms = map(
         TermScore,
         names,
@@ -86,7 +86,7 @@ def explain(scorer: Scorer, query: Any, analyze: Callable[[str], list[str]], id:
         _query_sides(scorer, given, vector, df, cf),
         _document_sides(scorer, int(numbers[0]), names, df, cf),
     )
-    offsets = scorer.weighting.document_offsets(IndexedDocuments(collection, numbers))
+    offsets = IndexedDocuments(collection, numbers).offsets(scorer.weighting)
     return Explanation(
         id,
         score,
@@ -106,7 +106,9 @@ def _query_sides(
     tf = np.array([counts[name] for name in vector], np.float64)
     starts = np.array([0, len(tf)], np.int64)
     terms = VectorTerms(scorer.collection, starts, tf, df, cf, term_widths(list(vector)))
-    return _sides(tf, np.array(list(vector.values())), scorer.weighting.query_factors(terms))
+    return _sides(
+        tf, np.array(list(vector.values())), terms.call(scorer.weighting, "query_factors")
+    )
 
 
 def _document_sides(
@@ -118,8 +120,8 @@ def _document_sides(
         tf = np.array(list(counts.values()))
         postings = Postings(np.arange(size + 1), np.full(size, number, np.uint32), tf)
         terms = PostingTerms(scorer.collection, postings, df[held], cf[held], slice(0, size))
-        model = scorer.weighting
-        found = _sides(tf, model.document_weights(terms), model.document_factors(terms))
+        weights = terms.weigh(scorer.weighting, "document_weights")
+        found = _sides(tf, weights, terms.call(scorer.weighting, "document_factors"))
         sides.update(zip(held, found, strict=True))
     return list(sides.values())
 

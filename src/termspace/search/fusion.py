@@ -9,8 +9,7 @@ import numpy as np
 
 from termspace._base.arrays import Floats
 from termspace._base.batches import iterate
-from termspace._base.checks import check_integer, check_number
-from termspace.expansion.feedback import MAX_WEIGHT
+from termspace._base.checks import MAX_WEIGHT, check_integer, check_number
 from termspace.search.hits import Hits
 from termspace.segments.ids import Id, Ids
 

@@ -1,41 +1,36 @@
 """Search results: arrays first, Python objects only when asked for."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, overload
 
 import numpy as np
 
 from termspace._base.arrays import Array, Numbers, Scores
 from termspace._base.checks import check_integer
 from termspace._base.lazy import lazy
-from termspace.errors import CorruptIndexError
-from termspace.scoring._queries import Queries
+from termspace.indexing.settings import Settings
 from termspace.scoring.scorer import Ranked
+from termspace.search import frames
 from termspace.search.snippets import DEFAULT_WIDTH, Snippet, best_snippet
 from termspace.segments.ids import Id
+from termspace.segments.snapshot import Snapshot
 
 if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
 
-    from termspace.indexing.state import State
-
 _SHOWN = 10
 
 
-def stored_document(state: "State", number: int) -> Any:
-    segment, local = state.snapshot.place(number)
-    if segment.texts is None:
-        raise ValueError("this index does not keep its texts; build it with store=True")
-    document = segment.texts[local]
-    if isinstance(document, dict) != bool(state.settings.fields):
-        raise CorruptIndexError("the index is damaged: its stored text does not have its fields")
-    return document
+class Origin(Protocol):
+    """What hits need of the `Searcher` that found them."""
 
+    settings: Settings
+    snapshot: Snapshot
 
-def stored_metadata(state: "State", number: int) -> dict[str, Any]:
-    segment, local = state.snapshot.place(number)
-    return segment.metadata.row(local)
+    def stored(self, number: int) -> Any: ...
+
+    def query_vector(self, query: Any) -> dict[str, float]: ...
 
 
 class _Pair(NamedTuple):
@@ -60,17 +55,17 @@ class Hit(_Pair):
     def text(self) -> Any:
         """The document as it was given, from an index built with `store=True`."""
         hits, number = self._found_in()
-        return stored_document(hits.state, number)
+        return hits.searcher.stored(number)
 
     @property
     def metadata(self) -> dict[str, Any]:
         hits, number = self._found_in()
-        return stored_metadata(hits.state, number)
+        return hits.searcher.snapshot.metadata(number)
 
     def snippet(self, width: int = DEFAULT_WIDTH, *, field: str | None = None) -> Snippet:
         """The `width` characters that best match the query, from any field or the one given."""
         hits, _ = self._found_in()
-        settings, document = hits.state.settings, self.text
+        settings, document = hits.searcher.settings, self.text
         names = list(settings.fields or ())
         if field is not None and field not in names:
             raise ValueError(f"no field {field!r}; the index has {names or 'none'}")
@@ -120,15 +115,11 @@ class Hits(Sequence[Hit]):
 
     def to_pandas(self) -> "pd.DataFrame":
         """A row for each hit: `rank` (from 1), `id` and `score`."""
-        from termspace.integrations.frames import to_pandas
-
-        return to_pandas(self)
+        return frames.to_pandas([self], lone=True)
 
     def to_polars(self) -> "pl.DataFrame":
         """A row for each hit: `rank` (from 1), `id` and `score`."""
-        from termspace.integrations.frames import to_polars
-
-        return to_polars(self)
+        return frames.to_polars([self], lone=True)
 
     def __repr__(self) -> str:
         more = f", ... {len(self) - _SHOWN} more" if len(self) > _SHOWN else ""
@@ -138,18 +129,17 @@ class Hits(Sequence[Hit]):
 class IndexHits(Hits):
     """Hits that know the snapshot they came from, whatever happens to the index afterwards."""
 
-    def __init__(self, state: "State", numbers: Numbers, scores: Scores, query: Any) -> None:
-        self.state, self.numbers, self.scores, self.query = state, numbers, scores, query
+    def __init__(self, searcher: Origin, numbers: Numbers, scores: Scores, query: Any) -> None:
+        self.searcher, self.numbers, self.scores, self.query = searcher, numbers, scores, query
 
     @lazy
     def ids(self) -> Array:
-        return self.state.snapshot.ids.take(self.numbers)
+        return self.searcher.snapshot.ids.take(self.numbers)
 
     @lazy
     def weights(self) -> dict[str, float]:
         """The query's vector under the index's own weighting."""
-        queries = Queries([[] if self.query is None else self.query], self.state.settings.analyze)
-        return self.state.scorer(None).weigh(queries).vectors()[0]
+        return self.searcher.query_vector([] if self.query is None else self.query)
 
     def __iter__(self) -> Iterator[Hit]:
         for hit, number in zip(super().__iter__(), self.numbers.tolist(), strict=True):
@@ -158,15 +148,15 @@ class IndexHits(Hits):
 
     def _slice(self, span: slice) -> Hits:
         numbers = np.ascontiguousarray(self.numbers[span])
-        return IndexHits(self.state, numbers, self.scores[span], self.query)
+        return IndexHits(self.searcher, numbers, self.scores[span], self.query)
 
 
 class Batch(Sequence[Hits]):
     """The hits of each query of a batch, in the queries' order."""
 
-    def __init__(self, state: "State", chunks: list[tuple[list[Any], Ranked]]) -> None:
+    def __init__(self, searcher: Origin, chunks: list[tuple[list[Any], Ranked]]) -> None:
         """Each chunk is some queries and their results; all but the last are of one size."""
-        self._state, self._chunks = state, chunks
+        self._searcher, self._chunks = searcher, chunks
         self._size = sum(len(queries) for queries, _ in chunks)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -179,7 +169,7 @@ class Batch(Sequence[Hits]):
         for queries, (starts, documents, scores) in self._chunks:
             bounds = starts.tolist()
             for query, first, last in zip(queries, bounds, bounds[1:], strict=False):
-                yield IndexHits(self._state, documents[first:last], scores[first:last], query)
+                yield IndexHits(self._searcher, documents[first:last], scores[first:last], query)
 
     @overload
     def __getitem__(self, at: int) -> Hits: ...
@@ -191,22 +181,18 @@ class Batch(Sequence[Hits]):
         chunk, at = divmod(range(self._size)[at], len(self._chunks[0][0]))
         queries, (starts, documents, scores) = self._chunks[chunk]
         span = slice(starts[at], starts[at + 1])
-        return IndexHits(self._state, documents[span], scores[span], queries[at])
+        return IndexHits(self._searcher, documents[span], scores[span], queries[at])
 
     def __eq__(self, other: object) -> bool:
         return list(self) == list(other) if isinstance(other, Batch | list) else NotImplemented
 
     def to_pandas(self, query_ids: Iterable[Any] | None = None) -> "pd.DataFrame":
         """A row for each hit, whose `query` is a position, or its one of `query_ids`."""
-        from termspace.integrations.frames import to_pandas
-
-        return to_pandas(self, query_ids)
+        return frames.to_pandas(list(self), query_ids)
 
     def to_polars(self, query_ids: Iterable[Any] | None = None) -> "pl.DataFrame":
         """A row for each hit, whose `query` is a position, or its one of `query_ids`."""
-        from termspace.integrations.frames import to_polars
-
-        return to_polars(self, query_ids)
+        return frames.to_polars(list(self), query_ids)
 
     def __repr__(self) -> str:
         return f"<Batch of {len(self)} queries' hits>"

@@ -1,11 +1,12 @@
 """The counts that weights are made from."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from termspace._base.arrays import Floats
-from termspace.segments.snapshot import BLOCK_POSTINGS, Postings
+from termspace._base.batches import iterate
 from termspace.weighting.collection import Collection
 
 
@@ -36,7 +37,7 @@ def of_collection(collection: Collection) -> CollectionStatistics:
         collection.tokens,
         int(np.count_nonzero(df)),
         int(df.sum()),
-        collection.average_length,
+        collection.tokens / max(collection.documents, 1),
     )
 
 
@@ -46,23 +47,19 @@ def of_document(collection: Collection, number: int) -> DocumentStatistics:
     return DocumentStatistics(*(int(segment.statistics[name][local]) for name in names))
 
 
-def of_terms(collection: Collection, names: list[str] | None) -> dict[str, TermStatistics]:
+def of_terms(collection: Collection, terms: Iterable[str] | None) -> dict[str, TermStatistics]:
     """The statistics of some terms; given None, of the whole vocabulary."""
-    if names is None:
-        live = np.flatnonzero(collection.vocabulary_df)
-        names = collection.snapshot.vocabulary.terms.take(live).tolist()
-    df, cf = (values.tolist() for values in term_frequencies(collection, names))
+    if terms is None:
+        terms = collection.snapshot.vocabulary.terms.take(
+            collection.vocabulary_df.nonzero()[0]
+        ).tolist()
+    names = list(dict.fromkeys(iterate("terms", terms)))
+    for name in names:
+        if not isinstance(name, str):
+            raise TypeError(f"a term is a str, and {name!r} is not one")
+    df, cf = (values.tolist() for values in collection.term_frequencies(names))
     whole_cf = (int(value) if value.is_integer() else value for value in cf)
     return dict(zip(names, map(TermStatistics, map(int, df), whole_cf), strict=True))
-
-
-def term_frequencies(collection: Collection, names: list[str]) -> tuple[Floats, Floats]:
-    """The df and cf of terms, whose postings are read a block at a time."""
-    selection, found = collection.snapshot.select(names), np.zeros((2, len(names)))
-    for first, last in selection.ranges(BLOCK_POSTINGS):
-        postings = Postings(*selection.read(first, last))
-        found[:, first:last] = collection.frequencies(names[first:last], postings)
-    return found[0], found[1]
 
 
 def term_widths(names: list[str]) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from termspace._base._strings import Strings
 from termspace._base.arrays import Array, Arrays
 from termspace._base.lazy import lazy
-from termspace.columns.table import Columns
+from termspace.columns.table import MetadataTable
 from termspace.postings._lists import Lists
 from termspace.segments.ids import Ids
 from termspace.segments.stored import StoredTexts
@@ -33,7 +33,7 @@ class Segment:
     lists: Lists
     statistics: Arrays  # by the names in STATISTICS
     ids: Ids
-    metadata: Columns
+    metadata: MetadataTable
     texts: StoredTexts | None
 
     def __len__(self) -> int:
@@ -98,7 +98,7 @@ class Segment:
             lists,
             statistics,
             Ids.from_arrays(group("ids."), size),
-            Columns.from_arrays(group("metadata."), size),
+            MetadataTable.from_arrays(group("metadata."), size),
             StoredTexts.from_arrays(texts, size) if texts else None,
         )
         vars(segment)["bundle"] = bundle

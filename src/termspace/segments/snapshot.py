@@ -19,7 +19,7 @@ from termspace.errors import UnknownIdError
 from termspace.postings._selection import Selection, Source
 from termspace.postings.terms import merge_terms
 from termspace.segments._joined import Joined
-from termspace.segments.ids import Ids
+from termspace.segments.ids import Id, Ids
 from termspace.segments.segment import STATISTICS, Segment
 from termspace.storage.bundle import Bundle
 
@@ -194,6 +194,13 @@ class Snapshot:
         if (numbers < 0).any():
             raise UnknownIdError(f"no document has the id {ids[int(numbers.argmin())]!r}")
         return numbers.astype(np.uint32)
+
+    def number(self, id: Id) -> int:
+        return int(self.numbers([id])[0])
+
+    def metadata(self, number: int) -> dict[str, Any]:
+        segment, local = self.place(number)
+        return segment.metadata.row(local)
 
     def place(self, number: int) -> tuple[Segment, int]:
         """A document's segment, and its number there."""

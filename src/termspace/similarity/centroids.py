@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from termspace._base.arrays import Numbers
+from termspace._base.checks import check_integer
+from termspace.search.searcher import Searcher
 from termspace.segments.forward import Rows
+from termspace.segments.ids import Id
 from termspace.similarity._mixing import mix
 from termspace.similarity.matrix import document_vectors
-from termspace.weighting import Smart, Weighting
-from termspace.weighting.collection import Collection
-
-LTC = Smart("ltc.ltc")
+from termspace.weighting import Weighting
 
 
 def top_terms(
@@ -22,7 +21,9 @@ def top_terms(
 
 
 def keywords(
-    collection: Collection, weighting: Weighting, number: Numbers, k: int
+    searcher: Searcher, id: Id, k: int, weighting: Weighting | str | None
 ) -> dict[str, float]:
-    [vector] = document_vectors(collection, weighting, number)
+    numbers, k = searcher.snapshot.numbers([id]), check_integer("k", k, 0)
+    model = searcher.settings.topical_model(weighting)
+    [vector] = document_vectors(searcher.collection, model, numbers)
     return dict(sorted(vector.items(), key=lambda item: -item[1])[:k])

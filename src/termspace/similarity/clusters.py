@@ -7,13 +7,13 @@ import numpy as np
 
 from termspace._base.arrays import Array, Floats, Ints
 from termspace._base.checks import check_integer
+from termspace.search.searcher import Searcher
 from termspace.segments.forward import Rows, starts_of
 from termspace.similarity.centroids import top_terms
 from termspace.similarity.kmeans import KMeans
 from termspace.similarity.matrix import weighted_rows
 from termspace.weighting import Weighting
 from termspace.weighting._sums import frequencies, run_norms
-from termspace.weighting.collection import Collection
 from termspace.weighting.terms import divide
 
 # One start is often poor on a small collection, where more are cheap.
@@ -52,16 +52,16 @@ class Clusters:
 
 
 def cluster(
-    collection: Collection,
-    weighting: Weighting,
+    searcher: Searcher,
     n: int,
-    *,
     seed: int,
     restarts: int | None,
     terms: int,
-    threads: int,
+    weighting: Weighting | str | None,
+    threads: int | None,
 ) -> Clusters:
-    snapshot, size = collection.snapshot, collection.documents
+    snapshot, size, settings = searcher.snapshot, len(searcher), searcher.settings
+    threads = settings.threads_for(threads)
     n, seed = check_integer("n", n, 1), check_integer("seed", seed, 0)
     terms = check_integer("terms", terms, 0)
     if n > size:
@@ -70,7 +70,7 @@ def cluster(
         restarts = min(max(RESTART_DOCUMENTS // size, 1), MOST_RESTARTS)
     restarts = check_integer("restarts", restarts, 1)
 
-    rows = weighted_rows(collection, weighting)
+    rows = weighted_rows(searcher.collection, settings.topical_model(weighting))
     unit = rows._replace(weights=divide(rows.weights, run_norms(rows.starts, rows.weights, 2)))
     has_weight = frequencies(unit.starts, np.abs(unit.weights))[1] > 0
     placed, blank = np.flatnonzero(has_weight), np.flatnonzero(~has_weight)

@@ -1,20 +1,14 @@
 """The weightings under which a score is a true cosine, the same from either side."""
 
 from termspace._base.checks import check_number
-from termspace.weighting import SklearnTfidf, Smart, Weighting, resolve
+from termspace.indexing.settings import Settings
+from termspace.weighting import SklearnTfidf, Smart, Weighting
 
-DEFAULT_COSINE = SklearnTfidf(sublinear_tf=True)  # its idf is never 0
-PLAIN_COSINE = Smart("nnc.nnc")
 TOLERANCE = 1e-6  # in floating point, a document's cosine with its own copy may miss 1
 
 
-def cosine_weighting(weighting: Weighting | str | None, given_weights: bool) -> Weighting:
-    """The user's choice for one comparison of documents."""
-    if weighting is None:
-        return PLAIN_COSINE if given_weights else DEFAULT_COSINE
-    model = resolve(weighting)
-    if given_weights and model != PLAIN_COSINE:
-        raise ValueError("given weights are compared by their own cosine only, which is 'nnc.nnc'")
+def cosine_weighting(weighting: Weighting | str | None, settings: Settings) -> Weighting:
+    model = settings.cosine_model(weighting)
     if not _is_cosine(model):
         raise ValueError(
             f"{model!r} is not a cosine. Use SklearnTfidf with norm='l2', or a SMART scheme "

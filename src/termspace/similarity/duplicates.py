@@ -9,14 +9,16 @@ from typing import Any
 import numpy as np
 
 from termspace._base.arrays import Array, Numbers, Scores
+from termspace._base.checks import check_integer
 from termspace._base.machine import memory_limit
 from termspace.errors import TooManyPairsError
+from termspace.search.searcher import Searcher
 from termspace.similarity._all_pairs import Prober
 from termspace.similarity._forest import Forest
 from termspace.similarity._prefixes import originals
+from termspace.similarity.cosine import cosine_weighting, least_cosine
 from termspace.similarity.self_join import SelfJoin, ranked_rows
 from termspace.weighting import Weighting
-from termspace.weighting.collection import Collection
 
 MAX_PAIRS = 100_000_000
 PEAK_BYTES_A_PAIR = 48
@@ -48,12 +50,17 @@ def default_max_pairs() -> int:
     return min(MAX_PAIRS, memory_limit() // 2 // PEAK_BYTES_A_PAIR)
 
 
-@dataclass(frozen=True)
 class Duplicates:
-    collection: Collection
-    weighting: Weighting
-    least: float
-    threads: int
+    def __init__(
+        self,
+        searcher: Searcher,
+        threshold: float,
+        weighting: Weighting | str | None,
+        threads: int | None,
+    ) -> None:
+        self.collection, self.threads = searcher.collection, searcher.settings.threads_for(threads)
+        self.weighting = cosine_weighting(weighting, searcher.settings)
+        self.least = least_cosine(threshold)
 
     def _join(self) -> SelfJoin:
         rows = ranked_rows(self.collection, self.weighting, self.threads)
@@ -77,8 +84,10 @@ class Duplicates:
         for batch in self._found(self._join()):
             yield self._named(*batch)
 
-    def pairs(self, limit: int) -> Pairs:
+    def pairs(self, max_pairs: int | None) -> Pairs:
         """Highest cosine first; then by left, and by right, in the order of adding."""
+        limit = default_max_pairs() if max_pairs is None else max_pairs
+        limit = min(check_integer("max_pairs", limit, 0), 2**32)
         return self._named(*_best_first(*self._held(limit)))
 
     def _held(self, limit: int) -> list[Array]:

@@ -1,73 +1,81 @@
 """The indexed documents nearest to given texts, or to one of their own, on the search kernel."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from operator import length_hint
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from termspace._base.arrays import Bits, Numbers
-from termspace._base.batches import chunked, iterate_detached, map_in_order
+from termspace._base.arrays import Array, Ints, Numbers, Scores
+from termspace._base.checks import check_number
+from termspace._base.lazy import lazy
 from termspace.scoring._queries import Queries
-from termspace.scoring.scorer import Ranked, Scorer
+from termspace.scoring.scorer import Ranked
+from termspace.search.hits import Batch, Hits, IndexHits
+from termspace.search.request import Options, Query
+from termspace.search.searcher import Searcher
+from termspace.segments.ids import Id
+from termspace.similarity.cosine import TOLERANCE, cosine_weighting
 from termspace.similarity.matrix import document_vectors
 from termspace.weighting import SklearnTfidf
 from termspace.weighting.views import VectorTerms
 
-CHUNK_TEXTS = range(16, 513)
 ROUNDING_A_TERM = 2.0**-24
 
 
-@dataclass(frozen=True)
+class Matches(Batch):
+    """Each text's hits; and all the hits as the arrays `left`, `right` and `scores`."""
+
+    def _column(self, name: str, dtype: type) -> Array:
+        columns = [getattr(found, name) for _, found in self._chunks]
+        return np.concatenate([np.empty(0, dtype), *columns])
+
+    @lazy
+    def left(self) -> Ints:
+        """The position of each hit's text."""
+        sizes = [np.diff(found.starts) for _, found in self._chunks]
+        return np.repeat(np.arange(len(self)), np.concatenate([np.empty(0, np.int64), *sizes]))
+
+    @lazy
+    def right(self) -> Array:
+        """The id of each hit's document."""
+        return self._searcher.snapshot.ids.take(self._column("documents", np.uint32))
+
+    @lazy
+    def scores(self) -> Scores:
+        return self._column("scores", np.float32)
+
+    def __repr__(self) -> str:
+        return f"<Matches of {len(self)} texts>"
+
+
 class Nearest:
-    scorer: Scorer
-    analyze: Callable[[str], list[str]]
-    k: int
-    allowed: Bits | None
-    least: float
+    def __init__(self, searcher: Searcher, k: int, options: Options) -> None:
+        model = cosine_weighting(options.pop("weighting", None), searcher.settings)
+        if (min_score := options.get("min_score")) is not None:
+            check_number("min_score", min_score, 0, 1)
+        self.searcher, self.scorer = searcher, searcher.scorers[model]
+        self.request = searcher.request(k, **options)
+        self.least = self.request.min_score - TOLERANCE
 
-    def to_document(self, number: int) -> tuple[dict[str, float], Ranked]:
-        """The document's vector, and the other documents nearest to it."""
+    def to_document(self, id: Id) -> Hits:
+        number, k = self.searcher.snapshot.number(id), self.request.k
         [vector] = self._vectors(np.array([number], np.uint32))
-        query = self.scorer.weigh(Queries([vector], self.analyze))
-        _, documents, scores = self._search(query, self.k + 1, len(vector))
-        others = np.flatnonzero(documents != number)[: min(self.k, len(documents))]
-        return vector, Ranked(np.array([0, len(others)]), documents[others], scores[others])
+        _, documents, scores = self._search(self.scorer.weigh(Queries([vector], str.split)), k + 1)
+        others = np.flatnonzero(documents != number)[: min(k, len(documents))]
+        return IndexHits(self.searcher, documents[others], scores[others], vector)
 
-    def to_texts(
-        self, texts: Any, threads: int, given_weights: bool
-    ) -> Iterator[tuple[list[Any], Ranked]]:
-        """Equal chunks of the texts, each with its results."""
-        rest = iterate_detached("texts", texts)
-        size = length_hint(texts, 1 << 30) // (8 * threads - 7)
-        size = max(CHUNK_TEXTS[0], min(CHUNK_TEXTS[-1], size))
-        read = _unit_vector if given_weights else self._tokens
+    def to_texts(self, texts: Iterable[Query], threads: int | None) -> Matches:
+        def search(queries: Queries) -> Ranked:
+            return self._search(self._weigh(queries), self.request.k)
 
-        def search(job: tuple[list[Any], list[Any]]) -> tuple[list[Any], Ranked]:
-            chunk, terms = job
-            queries = Queries(terms, self.analyze)
-            weighed = self.scorer.weigh(queries) if given_weights else self._weigh(queries)
-            return chunk, self._search(weighed, self.k, max(map(len, terms)))
-
-        # Analysis stays on the caller's thread, since a user's tokenizer may need that.
-        jobs = (
-            (chunk, [read(text, at) for at, text in enumerate(chunk, number * size)])
-            for number, chunk in enumerate(chunked(rest, size))
-        )
-        return map_in_order(search, jobs, threads)
-
-    def _tokens(self, text: Any, position: int) -> list[str]:
-        if isinstance(text, str):
-            return self.analyze(text)
-        if isinstance(text, list | tuple | np.ndarray) and all(isinstance(t, str) for t in text):
-            return list(text)
-        raise TypeError(f"text {position} is {type(text).__name__}, not a str or a list of str")
+        chunks: Any = self.request.in_chunks(search, texts, threads, name="texts")
+        return Matches(self.searcher, list(chunks))
 
     def _weigh(self, queries: Queries) -> Queries:
         """Like `Scorer.weigh`, but the terms that the index lacks count in the norms."""
         scorer, model = self.scorer, self.scorer.weighting
+        queries.scale_given_to_unit_length()
         scorer.resolve(queries)
         lacking = queries.lacking()
         owners, counts = np.array([text for text, _ in lacking], np.int64), list(lacking.values())
@@ -81,12 +89,14 @@ class Nearest:
             starts = starts + owners.searchsorted(np.arange(len(starts)))
             unread = np.zeros(len(tf))  # no cosine reads cf or widths
             terms = VectorTerms(scorer.collection, starts, tf, df, unread, unread)
-            queries.weigh(np.delete(model.query_weights(terms), ends + np.arange(len(ends))))
+            queries.weigh(
+                np.delete(terms.weigh(model, "query_weights"), ends + np.arange(len(ends)))
+            )
         return queries
 
-    def _search(self, queries: Queries, k: int, longest: int) -> Ranked:
-        doubt = ROUNDING_A_TERM * (longest + 3)  # three for the weights and their product
-        found = self.scorer.search(queries, k, self.allowed, self.least - doubt)
+    def _search(self, queries: Queries, k: int) -> Ranked:
+        doubt = ROUNDING_A_TERM * (queries.longest + 3)  # three for the weights and their product
+        found = self.scorer.search(queries, k, self.request.allowed, self.least - doubt)
         if ((found.scores > 1) | (found.scores < self.least)).any():
             return self._settled(found, queries)
         return found
@@ -110,14 +120,3 @@ class Nearest:
 
     def _vectors(self, numbers: Numbers) -> list[dict[str, float]]:
         return document_vectors(self.scorer.collection, self.scorer.weighting, numbers)
-
-
-def _unit_vector(vector: Any, position: int) -> dict[Any, float]:
-    if not isinstance(vector, Mapping):
-        raise TypeError(
-            f"vector {position} is {type(vector).__name__}; an index of given weights is joined "
-            "to mappings of term to weight"
-        )
-    Queries([vector], str.split, position)  # refuses what a search would
-    norm = math.hypot(*vector.values()) or 1.0
-    return {term: float(weight) / norm for term, weight in vector.items()}

@@ -10,12 +10,12 @@ from termspace._base.arrays import Floats, Ints, Numbers
 from termspace._base.lazy import lazy
 from termspace.postings.terms import merge_terms
 from termspace.segments.forward import Rows, counts, live_df
-from termspace.segments.snapshot import Postings, Snapshot
+from termspace.segments.snapshot import Snapshot
 from termspace.weighting._sums import run_norms
 from termspace.weighting.collection import Collection
-from termspace.weighting.model import Weighting, checked, not_finite
-from termspace.weighting.terms import Formula
-from termspace.weighting.views import SLICE, IndexedDocuments, Normalising
+from termspace.weighting.model import Weighting
+from termspace.weighting.runs import Norm
+from termspace.weighting.views import SLICE, IndexedDocuments
 
 __all__ = ["Lexicon", "Rows", "document_vectors", "local_counts", "weigh_rows", "weighted_rows"]
 
@@ -40,11 +40,7 @@ class Lexicon:
 
     @lazy
     def cf(self) -> Floats:
-        selection, cf = self.collection.snapshot.select(self.names), np.empty(len(self.terms))
-        for first, last in selection.ranges(16 * SLICE):
-            postings = Postings(*selection.read(first, last))
-            cf[first:last] = self.collection.frequencies(self.names[first:last], postings)[1]
-        return cf
+        return self.collection.term_frequencies(self.names)[1]
 
 
 class _WholeLexicon(Lexicon):
@@ -53,7 +49,7 @@ class _WholeLexicon(Lexicon):
         return self.collection.vocabulary_df
 
 
-class _RowTerms(IndexedDocuments, Normalising):
+class _RowTerms(IndexedDocuments):
     """Whole documents as a formula sees them, so that their norms need no pass over the index."""
 
     def __init__(self, lexicon: Lexicon, numbers: Numbers, rows: Rows) -> None:
@@ -69,9 +65,8 @@ class _RowTerms(IndexedDocuments, Normalising):
     def cf(self) -> Floats:
         return self._lexicon.cf.take(self._rows.terms)
 
-    def norm(self, formula: Formula, order: int = 2) -> Floats:
-        weights = checked(formula(self), len(self.tf), formula, "the norm")
-        return run_norms(self._rows.starts, weights, order)
+    def norms(self, norm: Norm) -> Floats:
+        return run_norms(self._rows.starts, self.weights_in(norm), norm.order)
 
 
 def weigh_rows(weighting: Weighting, lexicon: Lexicon, numbers: Numbers, raw: Rows) -> Rows:
@@ -81,10 +76,8 @@ def weigh_rows(weighting: Weighting, lexicon: Lexicon, numbers: Numbers, raw: Ro
     for first, last in pairwise(dict.fromkeys(cuts.tolist())):
         span = slice(raw.starts[first], raw.starts[last])
         rows = Rows(raw.starts[first : last + 1] - span.start, raw.terms[span], raw.weights[span])
-        result = weighting.document_weights(_RowTerms(lexicon, numbers[first:last], rows))
-        weights[span] = checked(result, len(rows.terms), weighting, "document_weights")
-        if not np.abs(weights[span]).max() <= np.finfo(np.float32).max:
-            raise not_finite(weighting, "document_weights")
+        terms = _RowTerms(lexicon, numbers[first:last], rows)
+        weights[span] = terms.weigh(weighting, "document_weights")
     return raw._replace(weights=weights)
 
 

@@ -50,3 +50,9 @@ def unreferenced(folder: Path, bundle_names: Collection[str]) -> list[Path]:
     needed = {f"{name}.tsbundle" for name in bundle_names}
     names = set(os.listdir(folder)) - needed
     return [folder / name for name in names if _DISPOSABLE.fullmatch(name)]
+
+
+def is_index(path: str) -> bool:
+    """Whether a folder holds an index, even one that is unfinished or has lost its manifest."""
+    folder, signs = Path(path), (MANIFEST, "[0-9a-f]" * 32 + ".tsbundle", f"{STAGING}/build.lock")
+    return folder.is_dir() and any(next(folder.glob(sign), None) for sign in signs)

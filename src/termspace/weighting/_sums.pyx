@@ -2,28 +2,11 @@
 
 import numpy as np
 
-from libc.math cimport fabs, log, sqrt
+from libc.float cimport FLT_MAX
+from libc.math cimport fabs, sqrt
 
 from termspace._base._buffers cimport items_of, memory_of
 from termspace._base._types cimport f64, i64, u32
-
-cdef f64[256] SMALL_LOGS = [log(number) for number in range(256)]
-
-
-def logarithms(const f64[:] values):
-    """Like np.log, and several times faster on counts, which are mostly small."""
-    all_logs = np.empty(values.shape[0])
-    cdef f64* logs = <f64*> memory_of(all_logs)
-    cdef i64 at
-    cdef f64 value
-    with nogil:
-        for at in range(values.shape[0]):
-            value = values[at]
-            if 0 < value < 256 and <int> value == value:
-                logs[at] = SMALL_LOGS[<int> value]
-            else:
-                logs[at] = log(value)
-    return all_logs
 
 
 def frequencies(all_starts, all_values):
@@ -85,3 +68,11 @@ def spread(const i64[::1] starts, const f64[::1] values, i64 first, i64 last):
         for at in range(max(starts[run], first), min(starts[run + 1], last)):
             out[at - first] = values[run]
     return all_spread
+
+
+def all_fit_float32(values):
+    cdef i64 at, unfit = 0, size = len(values)
+    cdef const f64* items = <const f64*> items_of(values, size, 8)
+    for at in range(size):
+        unfit += not fabs(items[at]) <= FLT_MAX
+    return not unfit

@@ -7,6 +7,7 @@ from typing import NamedTuple, dataclass_transform
 import numpy as np
 
 from termspace._base.arrays import Floats
+from termspace.weighting._sums import all_fit_float32
 from termspace.weighting.terms import Documents, Terms
 
 
@@ -25,7 +26,7 @@ class Weighting(ABC):
 
     Subclasses become frozen dataclasses, with no decorator: their annotated attributes are their
     parameters, and equal models share cached weights. A formula must weigh each entry by itself,
-    since it is given entries in any grouping.
+    since it is given entries in any grouping, and ask for the same norms each time.
     """
 
     def __init_subclass__(cls) -> None:
@@ -35,12 +36,6 @@ class Weighting(ABC):
                 "attributes, such as `k1: float = 1.2`, so that models can be told apart"
             )
         dataclass(frozen=True)(cls)
-
-    def __str__(self) -> str:
-        """The short name that stands for this model, such as `bm25:k1=0.9`."""
-        from termspace.weighting.names import short_name  # which imports every model
-
-        return short_name(self)
 
     @abstractmethod
     def query_weights(self, terms: Terms) -> Floats:
@@ -63,17 +58,14 @@ class Weighting(ABC):
         return Factors(self.document_weights(terms))
 
 
-def checked(result: object, size: int, model: object, formula: str) -> Floats:
-    """A formula's result, as one float64 for each of the entries it was given."""
+def checked(result: object, size: int, what: object) -> Floats:
+    """A formula's result, as `size` float64s. Errors call the formula `what`."""
     if not isinstance(result, np.ndarray) or result.shape != (size,):
         found = f"shape {result.shape}" if isinstance(result, np.ndarray) else type(result).__name__
-        raise ValueError(
-            f"{formula} of {model!r} returned {found}, not an array of shape ({size},)"
-        )
+        raise ValueError(f"{what} returned {found}, not an array of shape ({size},)")
     if result.dtype.kind not in "fiub":
-        raise ValueError(f"{formula} of {model!r} returned {result.dtype}, not real numbers")
-    return np.ascontiguousarray(result, np.float64)
-
-
-def not_finite(model: object, formula: str) -> ValueError:
-    return ValueError(f"{formula} of {model!r} returned NaN, or a weight too large for float32")
+        raise ValueError(f"{what} returned {result.dtype}, not real numbers")
+    weights = np.ascontiguousarray(result, np.float64)
+    if not all_fit_float32(weights):
+        raise ValueError(f"{what} returned NaN, or a weight too large for float32")
+    return weights

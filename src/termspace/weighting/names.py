@@ -98,23 +98,6 @@ def with_parameters(model: Weighting, values: Mapping[str, Any]) -> Weighting:
     return replace(model, **values)
 
 
-def short_name(weighting: Weighting) -> str:
-    """The string that `resolve` turns into this weighting; for a user's model, its repr."""
-    if _MODELS.get(type(weighting).__name__) is not type(weighting):
-        return repr(weighting)
-    bases = {weighting.scheme: Smart(weighting.scheme)} if isinstance(weighting, Smart) else NAMED
-    for name, base in bases.items():
-        same_variant = getattr(base, "variant", None) == getattr(weighting, "variant", None)
-        if type(base) is type(weighting) and same_variant:
-            settings = ",".join(
-                f"{key}={str(value).lower().removesuffix('.0')}"
-                for key, value in asdict(weighting).items()
-                if value != getattr(base, key)
-            )
-            return f"{name}:{settings}" if settings else name
-    return repr(weighting)
-
-
 def describe(weighting: Weighting) -> dict[str, Any]:
     """A user's model is only named: files hold no code."""
     name = type(weighting).__name__

@@ -3,27 +3,20 @@
 Each document's sum is taken in the order of its terms' bytes, which no history can change.
 """
 
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from termspace._base.arrays import Array, Floats
 from termspace._base.lazy import lazy
-from termspace.postings._lists import TABLE_WIDTH, Lists
+from termspace.postings._lists import TABLE_WIDTH
 from termspace.segments.snapshot import Part, Snapshot
 from termspace.weighting._sums import add_at, frequencies
-from termspace.weighting.model import checked, not_finite
-from termspace.weighting.models.smart import Letters
-from termspace.weighting.terms import Formula, NotInTable, Table, Terms
-from termspace.weighting.views import posting_slices
-
-if TYPE_CHECKING:
-    from termspace.weighting.collection import Collection
-
-Sums = tuple[Floats, bool]  # and whether they read nothing from beyond each document
+from termspace.weighting.runs import Norm
+from termspace.weighting.shapes import TfIdf
+from termspace.weighting.views import Indexed, posting_slices
 
 _LIMB = 2**30
 _SLICE = 1 << 15  # temporary arrays stay in the cache
@@ -47,7 +40,6 @@ def exact_sum(values: Array) -> Fraction:
 @dataclass(frozen=True, eq=False)
 class Norms:
     values: Floats
-    lasting: bool  # they hold nothing that a change to the index could alter
 
     @lazy
     def _sum(self) -> Fraction:
@@ -57,129 +49,71 @@ class Norms:
         return self._sum - exact_sum(self.values[part.deleted])
 
 
-def segment_norms(collection: "Collection", number: int, formula: Formula, order: int) -> Norms:
-    """The norms in one part of the collection.
-
-    Most formulas read only tf, or tf and df. Running those on a table of the possible values,
-    instead of on every posting, is several times faster.
-    """
-
-    def powers(terms: Any) -> Floats:
-        weights = checked(formula(cast(Terms, terms)), len(terms.tf), formula, "the norm")
-        return weights * weights if order == 2 else np.abs(weights)
-
-    def norms(sums: Floats, lasting: bool) -> Norms:
-        if not sums.max() < 2.0**100:
-            raise not_finite(formula, "the norm")
-        return Norms(np.sqrt(sums, out=sums) if order == 2 else sums, lasting)
-
-    if not collection.snapshot.parts[number].segment.lists.weighted:
-        owner = getattr(formula, "__self__", None)
-        with suppress(NotInTable):
-            if (
-                isinstance(owner, Letters)
-                and owner.tf in _SHORTCUTS
-                and (formula, order) == (owner.weights, 2)
-            ):
-                return norms(*_SHORTCUTS[owner.tf](collection, number, owner))
-            return norms(*_sum_by_tf_and_df(collection, number, powers))
-    return norms(*_sum_by_posting(collection, number, powers))
+def segment_norms(collection: Indexed, number: int, norm: Norm) -> Norms:
+    """The norms in one part of the collection."""
+    weighted = collection.snapshot.parts[number].segment.lists.weighted
+    if isinstance(norm.formula, TfIdf) and not weighted:
+        sums = _sum_tfidf(collection, number, norm.formula, norm.order)
+    else:
+        sums = _sum_by_posting(collection, number, norm)
+    if not sums.max() < 2.0**100:
+        raise ValueError("the formula of a norm returned a weight too large for float32")
+    return Norms(np.sqrt(sums, out=sums) if norm.order == 2 else sums)
 
 
-def _sum_by_tf_and_df(collection: "Collection", number: int, powers: Formula) -> Sums:
-    segment = collection.snapshot.parts[number].segment
-    try:
-        return _sum_by_table(segment.lists, len(segment), powers), True
-    except NotInTable as missing:
-        if missing.args[0] not in ("df", "collection"):
-            raise
-    df = _part_df(collection, number)
-    return _sum_by_table(segment.lists, len(segment), powers, df, collection), False
+def _sum_tfidf(collection: Indexed, number: int, tfidf: TfIdf, order: int) -> Floats:
+    """Weighing each pair of tf and df once is several times faster than each posting."""
+    statistics = collection.snapshot.parts[number].segment.statistics
 
+    def statistic(name: str) -> Floats:
+        """At least 1, so that an empty document's sum of 0 can be divided by it."""
+        return np.maximum(statistics[name], 1.0, dtype=np.float64)
 
-def _statistic(collection: "Collection", number: int, name: str) -> Floats:
-    """At least 1, so that an empty document's sum of 0 can be divided by it."""
-    values = collection.snapshot.parts[number].segment.statistics[name]
-    return np.maximum(values, 1.0, dtype=np.float64)
+    def moment(power: int) -> Floats:
+        return _sum_by_table(collection, number, tfidf, lambda tf, idf: tf**power * idf**2)
 
-
-def _squares_of_augmented(collection: "Collection", number: int, letters: Letters) -> Sums:
-    """SMART's a: (0.5 + 0.5 tf / m)^2 = (1 + 2 tf / m + tf^2 / m^2) / 4, whose sums need no m."""
-
-    def moment(power: int) -> Sums:
-        return _sum_by_tf_and_df(collection, number, lambda t: t.tf**power * letters.idf(t) ** 2)
-
-    largest = _statistic(collection, number, "max_tf")
-    sums, lasting = moment(2)
-    sums /= largest
-    sums += 2.0 * moment(1)[0]
-    sums /= largest
-    sums += moment(0)[0]
-    sums /= 4.0
-    return sums, lasting
-
-
-def _squares_of_log_average(collection: "Collection", number: int, letters: Letters) -> Sums:
-    """SMART's L is l over one figure for each document."""
-    plain = letters._replace(tf="l")
-    sums, lasting = _sum_by_tf_and_df(collection, number, lambda t: plain.weights(t) ** 2)
-    mean_tf = _statistic(collection, number, "length") / _statistic(collection, number, "distinct")
-    sums /= (1.0 + letters.log(mean_tf)) ** 2
-    return sums, lasting
-
-
-_SHORTCUTS = {"a": _squares_of_augmented, "L": _squares_of_log_average}
-
-
-def _part_df(collection: "Collection", number: int) -> Array:
-    df = collection.vocabulary_df[collection.snapshot.vocabulary.slots[number]]
-    return np.maximum(df, 1)  # a term of deleted documents needs some finite weight
+    if tfidf.letter == "a":
+        # (0.5 + 0.5 tf / m)^2 = (1 + 2 tf / m + tf^2 / m^2) / 4, whose sums need no m.
+        largest = statistic("max_tf")
+        return ((moment(2) / largest + 2.0 * moment(1)) / largest + moment(0)) / 4.0
+    sums = _sum_by_table(
+        collection, number, tfidf, lambda tf, idf: (tfidf.local_of(tf) * idf) ** order
+    )
+    if tfidf.letter == "L":  # which is l over one figure for each document
+        sums /= tfidf.local_of(statistic("length") / statistic("distinct")) ** order
+    return sums
 
 
 def _sum_by_table(
-    lists: Lists,
-    documents: int,
-    powers: Formula,
-    df: Array | None = None,
-    collection: "Collection | None" = None,
+    collection: Indexed, number: int, tfidf: TfIdf, addend: Callable[[Floats, Floats], Floats]
 ) -> Floats:
-    arrays = lists.arrays
+    segment = collection.snapshot.parts[number].segment
+    arrays = segment.lists.arrays
+    df = np.ones(len(segment.terms), np.int64)
+    if tfidf.idf:  # a term of deleted documents needs some finite weight
+        df = np.maximum(collection.vocabulary_df[collection.snapshot.vocabulary.slots[number]], 1)
+    present = np.bincount(df) > 0
+    rows = (np.cumsum(present) - 1)[df]
+    idf = tfidf.idf_of(collection.documents, np.flatnonzero(present).astype(np.float64))
     width = min(int(arrays["counts"].max(initial=0)), TABLE_WIDTH - 2)
-    if df is None:
-        distinct, rows = np.ones(1, np.intp), np.zeros(len(arrays["df"]), np.int64)
-    else:
-        present = np.zeros(df.max(initial=0) + 1, np.bool_)
-        present[df] = True
-        distinct = np.flatnonzero(present)
-        row_of = np.empty(len(present), np.int64)
-        row_of[distinct] = np.arange(len(distinct))
-        rows = row_of[df]
-    tf = np.append(np.tile(np.arange(1.0, width + 1), len(distinct)), arrays["large"])
-    terms = Table(tf=tf)
-    if df is not None:
-        large_df = df[arrays["starts"].searchsorted(arrays["large_at"], "right") - 1]
-        every_df = np.append(np.repeat(distinct, width), large_df).astype(np.float64)
-        terms = Table(tf=tf, df=every_df, collection=collection)
-    values = powers(cast(Terms, terms))
-    table = np.zeros((len(distinct), width + 1))
-    table[:, 1:] = values[: len(distinct) * width].reshape(len(distinct), width)
-    return lists.sum_by_document(table, rows, values[len(distinct) * width :], documents)
+    table = np.zeros((len(idf), width + 1))
+    table[:, 1:] = addend(np.arange(1.0, width + 1), idf[:, None])
+    owners = arrays["starts"].searchsorted(arrays["large_at"], "right") - 1
+    large = addend(arrays["large"], idf[rows[owners]])
+    return segment.lists.sum_by_document(table, rows, large, len(segment))
 
 
-def _sum_by_posting(collection: "Collection", number: int, powers: Formula) -> Sums:
-    lasting = True
+def _sum_by_posting(collection: Indexed, number: int, norm: Norm) -> Floats:
     snapshot = collection.snapshot
     part, base = snapshot.parts[number], np.uint32(snapshot.bases[number])
     sums = np.zeros(len(part.segment))
     vocabulary = Snapshot([part]).vocabulary
     for first, postings in vocabulary.blocks():
-        last = first + len(postings.starts) - 1
         df, cf = frequencies(postings.starts, postings.values)
         if len(part) < collection.documents:
-            names = vocabulary.terms.take(np.arange(first, last)).tolist()
-            df, cf = collection.frequencies(names, snapshot.postings(names))
+            names = vocabulary.terms.take(np.arange(first, first + len(df))).tolist()
+            df, cf = collection.term_frequencies(names)
         moved = postings._replace(documents=postings.documents + base)
         for span, terms in posting_slices(collection, moved, df, cf):
-            add_at(sums, postings.documents[span], powers(terms))
-            lasting &= vars(terms).keys().isdisjoint(("df", "cf", "collection"))
-    return sums, lasting
+            add_at(sums, postings.documents[span], np.abs(terms.weights_in(norm)) ** norm.order)
+    return sums

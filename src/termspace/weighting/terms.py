@@ -1,7 +1,7 @@
 """What a formula sees."""
 
 from collections.abc import Callable
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Literal, Protocol, TypeAlias
 
 import numpy as np
 
@@ -75,20 +75,6 @@ class Terms(Documents, Protocol):
 
     def normalised(self, formula: Formula, order: int = 2) -> Floats:
         """The weights of `formula`, divided by that norm."""
-
-
-class NotInTable(Exception):
-    pass
-
-
-class Table:
-    """Stands in for `Terms` with a few attributes, to learn whether a formula needs any other."""
-
-    def __init__(self, **attributes: Any) -> None:
-        vars(self).update(attributes)
-
-    def __getattr__(self, name: str) -> Any:
-        raise NotInTable(name)
 
 
 def divide(weights: Floats, divisors: Floats) -> Floats:

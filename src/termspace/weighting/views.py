@@ -1,39 +1,48 @@
 """Postings and free-standing vectors as formulas see them. Each array is made on first use."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Protocol
 
 import numpy as np
 
 from termspace._base.arrays import Floats, Ints, Numbers
 from termspace._base.lazy import lazy
-from termspace.segments.snapshot import Postings
+from termspace.segments._joined import Joined
+from termspace.segments.snapshot import Postings, Snapshot
 from termspace.weighting._sums import frequencies, run_norms, spread
-from termspace.weighting.model import Weighting, checked
-from termspace.weighting.terms import Formula, Statistics, divide
-
-if TYPE_CHECKING:
-    from termspace.weighting.collection import Collection
+from termspace.weighting.model import Weighting
+from termspace.weighting.runs import Norm, Totals, View
 
 SLICE = 1 << 14  # a formula's temporary arrays stay in the cache
 
 
-class Normalising:
-    def normalised(self: Any, formula: Formula, order: int = 2) -> Floats:
-        return divide(formula(self), self.norm(formula, order))
+class Indexed(Totals, Protocol):
+    """What views and norms need of a `Collection`."""
+
+    snapshot: Snapshot
+
+    @property
+    def vocabulary_df(self) -> Ints: ...
+
+    def term_frequencies(self, terms: list[str]) -> tuple[Floats, Floats]: ...
+
+    def norms(self, norm: Norm) -> Joined: ...
 
 
-class IndexedDocuments:
-    def __init__(self, collection: "Collection", numbers: Numbers) -> None:
-        self._collection = collection
-        self.numbers = numbers
+class IndexedDocuments(View):
+    totals: Indexed
 
-    @lazy
-    def collection(self) -> "Collection":
-        return self._collection
+    def __init__(self, collection: Indexed, numbers: Numbers) -> None:
+        self.totals, self.numbers = collection, numbers
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def norms(self, norm: Norm) -> Floats:
+        return self.totals.norms(norm).take(self.numbers)
 
     def _statistic(self, name: str) -> Floats:
-        return self._collection.snapshot.statistics[name].take(self.numbers)
+        return self.totals.snapshot.statistics[name].take(self.numbers)
 
     @lazy
     def length(self) -> Floats:
@@ -52,11 +61,11 @@ class IndexedDocuments:
         return self._statistic("size")
 
 
-class PostingTerms(IndexedDocuments, Normalising):
+class PostingTerms(IndexedDocuments):
     """A slice of postings, whose terms have the frequencies `df` and `cf`."""
 
     def __init__(
-        self, collection: "Collection", postings: Postings, df: Floats, cf: Floats, span: slice
+        self, collection: Indexed, postings: Postings, df: Floats, cf: Floats, span: slice
     ) -> None:
         super().__init__(collection, postings.documents[span])
         self.tf = postings.values[span]
@@ -70,12 +79,9 @@ class PostingTerms(IndexedDocuments, Normalising):
     def cf(self) -> Floats:
         return spread(self._starts, self._cf, self._span.start, self._span.stop)
 
-    def norm(self, formula: Formula, order: int = 2) -> Floats:
-        return self.collection.norms(formula, order).take(self.numbers)
-
 
 def posting_slices(
-    collection: "Collection", postings: Postings, df: Floats, cf: Floats
+    collection: Indexed, postings: Postings, df: Floats, cf: Floats
 ) -> Iterator[tuple[slice, PostingTerms]]:
     size = len(postings.documents)
     for first in range(0, size, SLICE):
@@ -84,22 +90,14 @@ def posting_slices(
 
 
 def weigh_postings(
-    weighting: Weighting, collection: "Collection", postings: Postings, df: Floats, cf: Floats
+    weighting: Weighting, collection: Indexed, postings: Postings, df: Floats, cf: Floats
 ) -> Floats:
-    def weigh(terms: PostingTerms) -> Floats:
-        result = weighting.document_weights(terms)
-        return checked(result, len(terms.tf), weighting, "document_weights")
-
-    size = len(postings.documents)
-    if 0 < size <= SLICE:
-        return weigh(PostingTerms(collection, postings, df, cf, slice(0, size)))
-    weights = np.empty(size)
-    for span, terms in posting_slices(collection, postings, df, cf):
-        weights[span] = weigh(terms)
-    return weights
+    slices = posting_slices(collection, postings, df, cf)
+    weights = [terms.weigh(weighting, "document_weights") for _, terms in slices]
+    return weights[0] if len(weights) == 1 else np.concatenate([np.empty(0), *weights])
 
 
-class VectorTerms(Normalising):
+class VectorTerms(View):
     """Vectors from outside the index, such as queries: vector v is entries starts[v]:starts[v + 1].
 
     A vector's size is that of its terms, of `widths` bytes each, joined by spaces.
@@ -107,14 +105,14 @@ class VectorTerms(Normalising):
 
     def __init__(
         self,
-        collection: Statistics,
+        collection: Totals,
         starts: Ints,
         tf: Floats,
         df: Floats,
         cf: Floats,
         widths: Floats,
     ) -> None:
-        self.collection = collection
+        self.totals = collection
         self.starts, self.tf, self.df, self.cf, self.widths = starts, tf, df, cf, widths
 
     def _spread(self, values: Floats) -> Floats:
@@ -136,6 +134,8 @@ class VectorTerms(Normalising):
     def size(self) -> Floats:
         return run_norms(self.starts, self.tf * (self.widths + 1.0), 1) - 1.0
 
-    def norm(self, formula: Formula, order: int = 2) -> Floats:
-        weights = checked(formula(self), len(self.tf), formula, "the norm")
-        return run_norms(self.starts, weights, order)
+    def __len__(self) -> int:
+        return len(self.tf)
+
+    def norms(self, norm: Norm) -> Floats:
+        return run_norms(self.starts, self.weights_in(norm), norm.order)

@@ -42,16 +42,16 @@ def command(
       termspace add notes.idx notes/jobs/todo.md --upsert
     """
     index = sources.open_saved(path, threads)
-    state, before = index._state, len(index)
-    if state.settings.given_weights:
-        raise ValueError(f"{path} holds given weights, so it takes no text")
+    held, before = index.searcher(), len(index)
+    if held.settings.holds != "texts":
+        raise ValueError(f"{path} holds {held.settings.holds}, so it takes no text")
     origin = Origin.of(index, path)
     own_ids = not origin.numbered
-    if origin.numbered and state.next_id is None:
+    if origin.numbered and held.next_id is None:
         origin.count(map(str, index))
     reading = reading.with_fields(index.fields)
     recalled = origin.recalled(reading)
-    reading = reading.including(expected=state.metadata_kinds, **recalled.given)
+    reading = reading.including(expected=held.metadata_kinds, **recalled.given)
     arrival = Arrival(origin, source, reading, index, root)
 
     def fitted(batches: Iterable[Batch]) -> Iterator[Batch]:
@@ -66,9 +66,9 @@ def command(
 
     with _naming(recalled), sources.reading_batches(source, arrival.reading) as batches:
         arguments = sources.side_by_side(fitted(batches), index.fields)
-        if arrival.numbered and state.next_id is not None and state.next_id > 0:
+        if arrival.numbered and held.next_id is not None and held.next_id > 0:
             del arguments["ids"]
-        elif state.next_id and not upsert:
+        elif held.next_id and not upsert:
             raise ValueError(
                 f"{path} numbers its documents itself, and {source} has ids; "
                 "use --upsert to replace those documents"
@@ -80,7 +80,7 @@ def command(
     added = len(index) - before
     if not added:  # replacing numbered documents leaves the ids what they were
         origin.numbered = not own_ids
-    if index._state.next_id is None:  # or else the index keeps count by itself
+    if index.searcher().next_id is None:  # or else the index keeps count by itself
         index.notes |= origin.notes()
     index.save()
     replaced = f", replaced {arrival.records - added:,}" if upsert else ""

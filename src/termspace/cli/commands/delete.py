@@ -27,7 +27,7 @@ def command(path: str, ids: tuple[str, ...], file: str | None, threads: int | No
     before = len(index)
     named, origin = dict.fromkeys([*ids, *_listed(file)]), Origin.of(index, path)
     index.delete(sources.typed_ids(index, named))
-    if origin.numbered and index._state.next_id is None:  # so that `add` gives no number again
+    if origin.numbered and index.searcher().next_id is None:  # so that `add` gives no number again
         origin.count(named)
         index.notes |= origin.notes()
     index.save()

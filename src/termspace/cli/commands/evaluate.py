@@ -13,7 +13,7 @@ from termspace.evaluation import Comparison, Dataset, JudgmentWarning, evaluate,
 from termspace.evaluation.comparison import MEASURES
 from termspace.evaluation.experiment import Experiment
 from termspace.evaluation.significance import TESTS
-from termspace.index import Hits
+from termspace.search.hits import Hits
 
 
 @click.command()
@@ -54,7 +54,7 @@ def _write_runs(folder: Path, dataset: Dataset, result: Comparison, k: int) -> N
     folder.mkdir(parents=True, exist_ok=True)
     with warnings.catch_warnings(action="ignore", category=JudgmentWarning):  # given once already
         experiment = Experiment(*dataset)
-    ids, positions = experiment.state.snapshot.ids, range(len(result.query_ids))
+    ids, positions = experiment.searcher.snapshot.ids, range(len(result.query_ids))
     for number, model in enumerate(result.weightings, 1):
         # Numbered, since lnc and Lnc are one name to some file systems.
         tag = f"{number}-" + re.sub(r"[^\w.+=]+", "_", str(model))[:100]

@@ -18,13 +18,13 @@ def command(path: str, format: str) -> None:
       termspace info articles.idx --format json
     """
     index = sources.open_saved(path)
-    snapshot = index._state.snapshot
+    snapshot = index.searcher().snapshot
     facts = index.statistics()._asdict() | {
         "ids": snapshot.id_kind and snapshot.id_kind.__name__,
         "analyzer": repr(index.analyzer),
         "weighting": repr(index.weighting),
         "fields": index.fields,
-        "metadata": index._state.metadata_kinds or None,
+        "metadata": index.searcher().metadata_kinds or None,
         "stored_texts": index.store,
         "segments": len(snapshot.parts),
         "deleted": snapshot.span - len(index),

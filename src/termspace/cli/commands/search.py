@@ -93,7 +93,7 @@ def command(
         path, reading, analyzer, threads, store=store, metadata=fields, used=used
     )
     request |= {
-        "where": where.mapping(conditions, index._state.metadata_kinds),
+        "where": where.mapping(conditions, index.searcher().metadata_kinds),
         "require": " ".join(require) or None,
         "exclude": " ".join(exclude) or None,
     }

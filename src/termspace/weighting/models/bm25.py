@@ -1,30 +1,27 @@
 """Okapi BM25 and its variants."""
 
-from collections.abc import Callable
-
-import numpy as np
-
 from termspace._base.arrays import Floats
 from termspace._base.checks import check_number
-from termspace.weighting.model import Factors, Weighting
-from termspace.weighting.terms import Terms
+from termspace.weighting.model import Factors
+from termspace.weighting.shapes import BuiltIn, Idf, Saturation, Shape, TfIdf
+from termspace.weighting.terms import Statistics, Terms
 
-IDF: dict[str, Callable[[float, Floats], Floats]] = {
-    "lucene": lambda n, df: np.log((n + 1.0) / (df + 0.5)),
-    "robertson": lambda n, df: np.log(np.maximum(1.0, (n - df + 0.5) / (df + 0.5))),
-    "atire": lambda n, df: np.log(n / df),
-    "bm25l": lambda n, df: np.log((n + 1.0) / (df + 0.5)),
-    "bm25+": lambda n, df: np.log((n + 1.0) / df),
+IDF = {
+    "lucene": Idf(1.0, 0.5),  # ln((N + 1) / (df + 0.5))
+    "robertson": Idf(0.5, 0.5, odds=True),  # ln((N - df + 0.5) / (df + 0.5)), or 0
+    "atire": Idf(),  # ln(N / df)
+    "bm25l": Idf(1.0, 0.5),
+    "bm25+": Idf(1.0),  # ln((N + 1) / df)
 }
 DEFAULT_DELTA = {"bm25l": 0.5, "bm25+": 1.0}
 
 
-def length_factor(terms: Terms, slope: float) -> Floats:
-    """1 - slope + slope * length / average length."""
-    return (1.0 - slope) + (slope / terms.collection.average_length) * terms.length
+def by_length(tfidf: TfIdf, slope: float, collection: Statistics) -> Shape:
+    """Divided by 1 - slope + slope * length / average length."""
+    return Shape(tfidf, "length", 1.0 - slope, slope / (collection.average_length or 1.0))
 
 
-class BM25(Weighting):
+class BM25(BuiltIn):
     """`qtf * idf * saturated tf`, where with B = 1 - b + b * length / average length, the last is
 
     lucene, robertson:  tf / (tf + k1 B)
@@ -49,27 +46,32 @@ class BM25(Weighting):
             if self.variant not in DEFAULT_DELTA:
                 raise ValueError(f"only the variants {' and '.join(DEFAULT_DELTA)} have a delta")
 
-    def idf(self, terms: Terms) -> Floats:
-        return IDF[self.variant](terms.collection.documents, terms.df)
+    @property
+    def _delta(self) -> float:
+        return DEFAULT_DELTA.get(self.variant, 0.0) if self.delta is None else self.delta
 
-    def query_weights(self, terms: Terms) -> Floats:
-        return terms.tf * self.idf(terms)
+    def query_shape(self, collection: Statistics) -> Shape:
+        return Shape(TfIdf(idf=IDF[self.variant]))
+
+    def document_shape(self, collection: Statistics) -> Shape | None:
+        if self.variant == "bm25l":
+            return None
+        gain = 1.0 if self.variant in ("lucene", "robertson") else self.k1 + 1.0
+        saturation = Saturation(self.k1, gain, self._delta)
+        return by_length(TfIdf(), self.b, collection)._replace(saturation=saturation)
 
     def document_weights(self, terms: Terms) -> Floats:
-        factor = length_factor(terms, self.b)
-        delta = DEFAULT_DELTA.get(self.variant, 0.0) if self.delta is None else self.delta
-        if self.variant == "bm25l":
-            shifted = terms.tf / factor + delta
-            return (self.k1 + 1.0) * shifted / (self.k1 + shifted)
-        saturated = terms.tf / (terms.tf + self.k1 * factor)
-        if self.variant in ("lucene", "robertson"):
-            return saturated
-        return (self.k1 + 1.0) * saturated + delta
-
-    def query_factors(self, terms: Terms) -> Factors:
-        return Factors(terms.tf, self.idf(terms))
+        if self.variant != "bm25l":
+            return super().document_weights(terms)
+        shifted = by_length(TfIdf(), self.b, terms.collection).weights(terms) + self._delta
+        return (self.k1 + 1.0) * shifted / (self.k1 + shifted)
 
     def document_factors(self, terms: Terms) -> Factors:
         """The normaliser is tf + k1 B, the only place where length enters in most variants."""
-        normaliser = terms.tf + self.k1 * length_factor(terms, self.b)
+        relative = by_length(TfIdf(), self.b, terms.collection).divisors(terms)
+        normaliser = terms.tf + self.k1 * relative
         return Factors(self.document_weights(terms) * normaliser, 1.0, normaliser)
+
+    def _name(self) -> tuple[str, str]:
+        names = {"lucene": "bm25", "robertson": "bm25-robertson", "atire": "bm25-atire"}
+        return names.get(self.variant, self.variant), "variant"

@@ -4,11 +4,11 @@ import numpy as np
 
 from termspace._base.arrays import Floats
 from termspace._base.checks import check_number
-from termspace.weighting.model import Weighting
-from termspace.weighting.terms import Documents, Terms
+from termspace.weighting.shapes import BuiltIn
+from termspace.weighting.terms import Documents, Statistics, Terms
 
 
-class Dirichlet(Weighting):
+class Dirichlet(BuiltIn):
     """`sum of qtf * ln(1 + tf / (mu p)) + |q| * ln(mu / (length + mu))`, p being cf / tokens.
 
     Nothing is clamped, so it ranks as the true likelihood does; scores can be negative.
@@ -19,8 +19,8 @@ class Dirichlet(Weighting):
     def __post_init__(self) -> None:
         vars(self)["mu"] = check_number("mu", self.mu, 0, above=True)
 
-    def query_weights(self, terms: Terms) -> Floats:
-        return terms.tf
+    def document_shape(self, collection: Statistics) -> None:
+        return None  # each term has a table of its own
 
     def document_weights(self, terms: Terms) -> Floats:
         ratios = terms.tf * (terms.collection.tokens / self.mu) / terms.cf

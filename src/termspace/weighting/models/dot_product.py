@@ -1,15 +1,7 @@
 """No weighting at all."""
 
-from termspace._base.arrays import Floats
-from termspace.weighting.model import Weighting
-from termspace.weighting.terms import Terms
+from termspace.weighting.shapes import BuiltIn
 
 
-class DotProduct(Weighting):
+class DotProduct(BuiltIn):
     """The weights as they were given: the model of `Index.from_vectors`."""
-
-    def query_weights(self, terms: Terms) -> Floats:
-        return terms.tf
-
-    def document_weights(self, terms: Terms) -> Floats:
-        return terms.tf

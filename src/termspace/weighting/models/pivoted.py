@@ -1,14 +1,12 @@
 """The pivoted formula that Fang, Tao and Zhai analyse."""
 
-from termspace._base.arrays import Floats
 from termspace._base.checks import check_number
-from termspace.weighting._sums import logarithms
-from termspace.weighting.model import Factors, Weighting
-from termspace.weighting.models.bm25 import IDF, length_factor
-from termspace.weighting.terms import Terms
+from termspace.weighting.models.bm25 import IDF, by_length
+from termspace.weighting.shapes import BuiltIn, Shape, TfIdf
+from termspace.weighting.terms import Statistics
 
 
-class Pivoted(Weighting):
+class Pivoted(BuiltIn):
     """`(1 + ln(1 + ln tf)) / (1 - s + s * length / average length) * qtf * ln((N + 1) / df)`."""
 
     slope: float = 0.2
@@ -16,20 +14,8 @@ class Pivoted(Weighting):
     def __post_init__(self) -> None:
         vars(self)["slope"] = check_number("slope", self.slope, 0, 1)
 
-    def local(self, terms: Terms) -> Floats:
-        return 1.0 + logarithms(1.0 + logarithms(terms.tf))
+    def query_shape(self, collection: Statistics) -> Shape:
+        return Shape(TfIdf(idf=IDF["bm25+"]))
 
-    def idf(self, terms: Terms) -> Floats:
-        return IDF["bm25+"](terms.collection.documents, terms.df)
-
-    def query_weights(self, terms: Terms) -> Floats:
-        return terms.tf * self.idf(terms)
-
-    def document_weights(self, terms: Terms) -> Floats:
-        return self.local(terms) / length_factor(terms, self.slope)
-
-    def query_factors(self, terms: Terms) -> Factors:
-        return Factors(terms.tf, self.idf(terms))
-
-    def document_factors(self, terms: Terms) -> Factors:
-        return Factors(self.local(terms), 1.0, length_factor(terms, self.slope))
+    def document_shape(self, collection: Statistics) -> Shape:
+        return by_length(TfIdf("d"), self.slope, collection)

@@ -2,34 +2,14 @@
 
 import math
 import re
-from collections.abc import Callable
 from dataclasses import KW_ONLY
-from typing import NamedTuple
 
-import numpy as np
-
-from termspace._base.arrays import Floats
 from termspace._base.checks import check_number
 from termspace._base.lazy import lazy
-from termspace.weighting._sums import logarithms
-from termspace.weighting.model import Factors, Weighting
-from termspace.weighting.terms import Statistic, Terms, divide
+from termspace.weighting.shapes import BuiltIn, Idf, Shape, TfIdf
+from termspace.weighting.terms import Statistic, Statistics
 
-Log = Callable[[Floats], Floats]
-
-TERM_FREQUENCY: dict[str, Callable[[Terms, Log], Floats]] = {
-    "n": lambda t, log: t.tf,
-    "l": lambda t, log: 1.0 + log(t.tf),
-    "a": lambda t, log: 0.5 + 0.5 * t.tf / t.max_tf,
-    "b": lambda t, log: np.ones_like(t.tf),
-    "L": lambda t, log: (1.0 + log(t.tf)) / (1.0 + log(t.length / t.distinct)),
-    "d": lambda t, log: 1.0 + log(1.0 + log(t.tf)),
-}
-DOCUMENT_FREQUENCY: dict[str, Callable[[Terms, Log], Floats]] = {
-    "n": lambda t, log: np.ones_like(t.tf),
-    "t": lambda t, log: log(t.collection.documents / t.df),
-    "p": lambda t, log: log(np.maximum(1.0, (t.collection.documents - t.df) / t.df)),
-}
+DOCUMENT_FREQUENCY = {"n": None, "t": Idf(), "p": Idf(odds=True)}
 PIVOTED_STATISTIC: dict[str, Statistic] = {"u": "distinct", "b": "size"}
 DEFAULT_SLOPE = 0.2  # of u and b
 
@@ -40,28 +20,7 @@ _OTHER_DIALECTS = {
 }
 
 
-class Letters(NamedTuple):
-    """One side's weights before normalisation. Equal ones share the documents' norms."""
-
-    tf: str
-    df: str
-    base: float
-
-    def log(self, values: Floats) -> Floats:
-        natural = logarithms(values)
-        return natural if self.base == math.e else natural / math.log(self.base)
-
-    def local(self, terms: Terms) -> Floats:
-        return TERM_FREQUENCY[self.tf](terms, self.log)
-
-    def idf(self, terms: Terms) -> Floats:
-        return DOCUMENT_FREQUENCY[self.df](terms, self.log)
-
-    def weights(self, terms: Terms) -> Floats:
-        return self.local(terms) if self.df == "n" else self.local(terms) * self.idf(terms)
-
-
-class Smart(Weighting):
+class Smart(BuiltIn):
     """A scheme `ddd.qqq`: term frequency, document frequency and norm, for documents and queries.
 
     The letters are those of Manning, Raghavan and Schuetze, Introduction to Information Retrieval,
@@ -92,51 +51,33 @@ class Smart(Weighting):
                 raise ValueError("a pivot needs a slope, or the norm u or b")
 
     @lazy
-    def document_letters(self) -> Letters:
-        return Letters(self.scheme[0], self.scheme[1], self.log_base)
+    def document_tfidf(self) -> TfIdf:
+        return TfIdf(self.scheme[0], DOCUMENT_FREQUENCY[self.scheme[1]], self.log_base)
 
     @lazy
-    def query_letters(self) -> Letters:
-        return Letters(self.scheme[4], self.scheme[5], self.log_base)
+    def query_tfidf(self) -> TfIdf:
+        return TfIdf(self.scheme[4], DOCUMENT_FREQUENCY[self.scheme[5]], self.log_base)
 
-    def query_weights(self, terms: Terms) -> Floats:
-        return self._weigh(terms, self.query_letters, self.scheme[6], None)
+    def query_shape(self, collection: Statistics) -> Shape:
+        return self._shape(self.query_tfidf, self.scheme[6], None, collection)
 
-    def document_weights(self, terms: Terms) -> Floats:
-        return self._weigh(terms, self.document_letters, self.scheme[2], self.slope)
+    def document_shape(self, collection: Statistics) -> Shape:
+        return self._shape(self.document_tfidf, self.scheme[2], self.slope, collection)
 
-    def query_factors(self, terms: Terms) -> Factors:
-        return self._factors(terms, self.query_letters, self.scheme[6], None)
-
-    def document_factors(self, terms: Terms) -> Factors:
-        return self._factors(terms, self.document_letters, self.scheme[2], self.slope)
-
-    def _factors(self, terms: Terms, letters: Letters, norm: str, slope: float | None) -> Factors:
-        divisors = 1.0 if norm == "n" else self._divisors(terms, letters, norm, slope)
-        return Factors(letters.local(terms), letters.idf(terms), divisors)
-
-    def _weigh(self, terms: Terms, letters: Letters, norm: str, slope: float | None) -> Floats:
+    def _shape(self, tfidf: TfIdf, norm: str, slope: float | None, collection: Statistics) -> Shape:
         if norm == "n":
-            return letters.weights(terms)
-        if norm == "c" and slope is None and letters.tf != "L":
-            return terms.normalised(letters.weights)
-        return divide(letters.weights(terms), self._divisors(terms, letters, norm, slope))
-
-    def _divisors(self, terms: Terms, letters: Letters, norm: str, slope: float | None) -> Floats:
-        if norm == "c" and letters.tf == "L" and slope is None:
-            # L is l over one figure for each vector, and the norms of l are much quicker to find.
-            mean_tf = terms.length / terms.distinct
-            return terms.norm(letters._replace(tf="l").weights) / (1.0 + letters.log(mean_tf))
+            return Shape(tfidf)
         if norm == "c":
-            old = terms.norm(letters.weights)
             if slope is None:
-                return old
-            pivot = self.pivot or terms.collection.mean_norm(letters.weights)
+                return Shape(tfidf, 2)
+            pivot = self.pivot or collection.mean_norm(tfidf)
         else:
-            old = getattr(terms, PIVOTED_STATISTIC[norm])
             slope = DEFAULT_SLOPE if self.slope is None else self.slope
-            pivot = self.pivot or terms.collection.mean(PIVOTED_STATISTIC[norm])
-        return (1.0 - slope) * pivot + slope * old
+            pivot = self.pivot or collection.mean(PIVOTED_STATISTIC[norm])
+        return Shape(tfidf, PIVOTED_STATISTIC.get(norm, 2), (1.0 - slope) * pivot, slope)
+
+    def _name(self) -> tuple[str, str]:
+        return self.scheme, "scheme"
 
 
 def _explain_scheme(scheme: str) -> str:

@@ -1,0 +1,227 @@
+"""`Searcher`: an index as it was at one moment."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from operator import length_hint
+from typing import TYPE_CHECKING, Any, Unpack
+
+from termspace._base.arrays import Array, Scores
+from termspace._base.batches import detached, iterate
+from termspace._base.checks import check_integer, check_number
+from termspace._base.lazy import lazy
+from termspace._base.progress import progress_bar
+from termspace.errors import CorruptIndexError
+from termspace.indexing.settings import Settings
+from termspace.indexing.state import State
+from termspace.scoring._queries import Queries
+from termspace.scoring.cache import Scorers
+from termspace.scoring.scorer import Scorer
+from termspace.search.hits import Batch, Hits, IndexHits
+from termspace.search.request import Options, Query, Request
+from termspace.search.restrictions import Restrictions
+from termspace.search.statistics import (
+    CollectionStatistics,
+    DocumentStatistics,
+    TermStatistics,
+    of_collection,
+    of_document,
+    of_terms,
+)
+from termspace.segments.ids import Id, Ids, kind_of
+from termspace.segments.snapshot import Snapshot
+from termspace.weighting import Weighting
+from termspace.weighting.collection import Collection
+
+if TYPE_CHECKING:
+    from termspace.search.explanation import Explanation
+
+
+class Searcher:
+    """An immutable view of an index, from `Index.searcher()`. Later changes do not show in it.
+
+    Its methods are those of `Index`, which describes them. Any number of threads may use it.
+    """
+
+    def __init__(self, state: State, collection: Collection | None = None) -> None:
+        """A shard's `collection` has the statistics of all the shards."""
+        vars(self).update(state=state, settings=state.settings, snapshot=state.snapshot)
+        if collection is not None:
+            vars(self)["collection"] = collection
+
+    state: State
+    settings: Settings
+    snapshot: Snapshot
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a Searcher is immutable; change its Index, and take a new one")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Searcher, (self.state.purged(),)
+
+    @lazy
+    def collection(self) -> Collection:
+        return Collection(self.snapshot)
+
+    @lazy
+    def scorers(self) -> Scorers:
+        return Scorers(self.collection, self.settings.cache_bytes)
+
+    @lazy
+    def _restrictions(self) -> Restrictions:
+        return Restrictions(self.collection, self.settings, self.state.metadata_kinds)
+
+    def release(self) -> None:
+        """Let go of the caches, which hits that users keep would otherwise hold on to."""
+        for name in ("scorers", "collection", "_restrictions"):
+            vars(self).pop(name, None)
+
+    def scorer(self, weighting: Weighting | str | None) -> Scorer:
+        return self.scorers[self.settings.model(weighting)]
+
+    def request(
+        self,
+        k: int,
+        *,
+        weighting: Weighting | str | None = None,
+        where: Mapping[str, Any] | None = None,
+        ids: Iterable[Id] | None = None,
+        require: str | Iterable[str] | None = None,
+        exclude: str | Iterable[str] | None = None,
+        min_score: float | None = None,
+        **unknown: object,
+    ) -> Request:
+        if unknown:
+            known = ", ".join(Options.__annotations__)
+            raise TypeError(f"a search has no option {next(iter(unknown))!r}; it has {known}")
+        k, scorer, least = check_integer("k", k, 0), self.scorer(weighting), -math.inf
+        if min_score is not None and min_score != least:
+            least = check_number("min_score", min_score)
+        allowed = self._restrictions.allowed(where, ids, require, exclude)
+        return Request(self.settings, scorer, k, allowed, least)
+
+    def search(self, query: Query, k: int = 10, **options: Unpack[Options]) -> Hits:
+        if type(query) is not str:
+            query = detached(query)  # snippets will read it later
+        found = self.request(k, **options).run(Queries([query], self.settings.analyze))
+        return IndexHits(self, found.documents, found.scores, query)
+
+    def search_batch(
+        self,
+        queries: Iterable[Query],
+        k: int = 10,
+        *,
+        threads: int | None = None,
+        **options: Unpack[Options],
+    ) -> Batch:
+        request = self.request(k, **options)
+        return Batch(self, list(request.in_chunks(request.run, queries, threads)))
+
+    def search_stream(
+        self,
+        queries: Iterable[Query],
+        k: int = 10,
+        *,
+        threads: int | None = None,
+        progress: bool | None = None,
+        **options: Unpack[Options],
+    ) -> Iterator[Batch]:
+        request, total = self.request(k, **options), length_hint(queries)
+        chunks = request.in_chunks(request.run, queries, threads)
+
+        def batches() -> Iterator[Batch]:
+            with progress_bar(progress, "Searching", "queries", total) as advance:
+                for chunk in chunks:
+                    advance(len(chunk[0]))
+                    yield Batch(self, [chunk])
+
+        return batches()
+
+    def query_vector(
+        self, query: Query, *, weighting: Weighting | str | None = None
+    ) -> dict[str, float]:
+        return self.scorer(weighting).weigh(Queries([query], self.settings.analyze)).vectors()[0]
+
+    def boosted_query(
+        self, boosts: Mapping[str, float], *, weighting: Weighting | str | None = None
+    ) -> dict[str, float]:
+        if not isinstance(boosts, Mapping):
+            raise TypeError(f"boosts must map texts to numbers, not be a {type(boosts).__name__}")
+        factors = defaultdict(list)
+        for text, boost in boosts.items():
+            factor = check_number(f"the boost of {text!r}", boost)
+            for term in self.settings.analyze(text):
+                factors[term].append(factor)
+        terms = [term for term, each in factors.items() for _ in each]
+        vector = self.query_vector(terms, weighting=weighting)
+        return {t: weight * sum(factors[t]) / len(factors[t]) for t, weight in vector.items()}
+
+    def score(
+        self, query: Query, ids: Iterable[Id], *, weighting: Weighting | str | None = None
+    ) -> Scores:
+        scorer, numbers = self.scorer(weighting), self.snapshot.numbers(list(iterate("ids", ids)))
+        return scorer.score(scorer.weigh(Queries([query], self.settings.analyze)), numbers)
+
+    def explain(
+        self, query: Query, id: Id, *, weighting: Weighting | str | None = None
+    ) -> "Explanation":
+        from termspace.search.explanation import explain
+
+        return explain(self.scorer(weighting), query, self.settings.analyze, id)
+
+    def statistics(self) -> CollectionStatistics:
+        return of_collection(self.collection)
+
+    def term_statistics(
+        self, terms: str | Iterable[str] | None = None
+    ) -> dict[str, TermStatistics]:
+        given = self.settings.analyze(terms) if isinstance(terms, str) else terms
+        return of_terms(self.collection, given)
+
+    def document_statistics(self, id: Id) -> DocumentStatistics:
+        return of_document(self.collection, self.snapshot.number(id))
+
+    @property
+    def ids(self) -> Array:
+        return self.snapshot.ids.take(self.snapshot.live)
+
+    @property
+    def metadata_kinds(self) -> dict[str, str]:
+        """Each metadata field's kind of value."""
+        return dict(self.state.metadata_kinds)
+
+    @property
+    def next_id(self) -> int | None:
+        """The number that the next document would get; None if the ids are your own."""
+        return self.state.next_id
+
+    def __len__(self) -> int:
+        return self.snapshot.documents
+
+    def __iter__(self) -> Iterator[Any]:
+        ids: list[Any] = self.ids.tolist()
+        return iter(ids)
+
+    def __contains__(self, id: object) -> bool:
+        kind = kind_of(id)
+        if kind is None or (kind is int and not -(2**63) <= id < 2**63):  # type: ignore[operator]
+            return False
+        return bool(self.snapshot.locate(Ids.of([id]))[0] >= 0)
+
+    def __getitem__(self, id: Id) -> Any:
+        return self.stored(self.snapshot.number(id))
+
+    def stored(self, number: int) -> Any:
+        segment, local = self.snapshot.place(number)
+        if segment.texts is None:
+            raise ValueError("this index does not keep its texts; build it with store=True")
+        document = segment.texts[local]
+        if isinstance(document, dict) != bool(self.settings.fields):
+            raise CorruptIndexError("the index is damaged: its stored text lacks its fields")
+        return document
+
+    def metadata(self, id: Id) -> dict[str, Any]:
+        return self.snapshot.metadata(self.snapshot.number(id))
+
+    def __repr__(self) -> str:
+        return f"<Searcher of {len(self):,} documents>"
