@@ -210,3 +210,13 @@ def test_check_finds_what_checksums_cannot(run, fault):
     Index._of(replace(state, snapshot=Snapshot([Part(replace(segment, **change))]))).save("x")
     assert len(Index.open("x")) == 2
     assert fault in run("check", "x").error
+
+
+def test_a_field_that_has_only_held_nulls(run, tmp_path):
+    path, source = tmp_path / "nulls.idx", tmp_path / "more.csv"
+    Index(["apple"], ids=["a"], metadata=[{"year": None}]).save(path)
+    search = ("search", path, "apple", "--format", "json", "--where")
+    assert run(*search, "year=").ids == ["a"]
+    source.write_text("id,text,year\nb,apple,2024\n")
+    run("add", path, source)
+    assert run(*search, "year>999").ids == ["b"]

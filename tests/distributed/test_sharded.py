@@ -382,3 +382,11 @@ def test_bad_arguments(client, tmp_path):
     (tmp_path / "notes.txt").touch()
     with pytest.raises(FileExistsError, match="notes"):
         ShardedIndex.build(tmp_path, [], client=client)
+
+
+def test_every_worker_knows_a_field_that_one_shard_has_only_as_nulls(client, tmp_path):
+    rows = [{"gone": None}, *[None] * (SIZE - 1)]
+    with ShardedIndex.build(
+        tmp_path, bag(TEXTS), metadata=bag(rows), client=client, scatter="shards"
+    ) as index:
+        assert_same(index, ts.Index(TEXTS, metadata=rows), where={"gone": {"exists": False}})

@@ -133,7 +133,22 @@ def test_a_field_that_has_only_held_nulls(tmp_path, null):
     assert passing(ts.Index.open(tmp_path), {"lt": "2025-01-01"}) == [3]
 
 
+def test_a_null_field_outlives_its_documents(tmp_path):
+    index = ts.Index.build(tmp_path, ["word"], metadata=[{"x": None}])
+    index.add(["word"])
+    index.delete([0])
+    index.save()
+    assert passing(ts.Index.open(tmp_path), {"exists": False}) == [1]
+
+
+def test_null_fields_count_towards_the_limit():
+    index = ts.Index(["word"], metadata=[dict.fromkeys(map(str, range(4096)))])
+    with pytest.raises(ValueError, match="at most 4096 metadata fields"):
+        index.add(["word"], metadata=[{"x": None}])
+
+
 def test_nulls_and_values_in_separate_indexes_combine():
+    assert passing(ts.Index.combine([index_of([3]), index_of([None])], renumber=True), 3) == [0]
     combined = ts.Index.combine([index_of([None]), index_of([3])], renumber=True)
     assert (passing(combined, {"exists": False}), passing(combined, 3)) == ([0], [1])
 

@@ -1,7 +1,7 @@
 """`where=`: conditions on metadata, checked once and turned into a mask for each segment."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime
 from typing import Any, NamedTuple
@@ -15,7 +15,6 @@ from termspace.columns.table import MetadataTable
 
 MAX_NESTING = 64
 
-_UNSET = "empty"  # in place of a kind, for a field that has only ever been given nulls
 _EQUALITY = ("eq", "ne", "in", "not_in", "exists")
 _ORDER = ("gt", "gte", "lt", "lte")
 _OPERATORS = {
@@ -24,7 +23,7 @@ _OPERATORS = {
     values.DATE: _EQUALITY + _ORDER,
     values.BOOLEAN: _EQUALITY,
     values.LIST: (*_EQUALITY, "all"),
-    _UNSET: (*_EQUALITY, *_ORDER, "all"),
+    values.UNSET: (*_EQUALITY, *_ORDER, "all"),
 }
 
 Span = tuple[Any, Any]  # the least and greatest sort keys that equal an operand
@@ -57,11 +56,9 @@ class Filter:
 
     __slots__ = ("_root",)
 
-    def __init__(
-        self, where: Mapping[str, Any], kinds: Mapping[str, str], unset: Collection[str] = ()
-    ) -> None:
-        """`kinds` and `unset` are the index's fields, as in `MetadataTable`."""
-        self._root = _parse_where(where, {**dict.fromkeys(unset, _UNSET), **kinds}, 0)
+    def __init__(self, where: Mapping[str, Any], kinds: Mapping[str, str]) -> None:
+        """`kinds` are those of the whole index's fields."""
+        self._root = _parse_where(where, kinds, 0)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Filter) and self._root == other._root
@@ -138,7 +135,7 @@ def _spans(kind: str, operand: Any) -> list[Span]:
     value: Any = values.plain_item(operand) if kind == values.LIST else values.plain(operand)
     if value is None:
         raise TypeError(f'{operand!r} equals nothing; for missing values, use {{"exists": False}}')
-    if kind == _UNSET:
+    if kind == values.UNSET:
         return []
     if kind == values.LIST:
         # 7 equals "7": files and the command line give every item as text.

@@ -10,7 +10,7 @@ import numpy as np
 
 from termspace._base.arrays import Array, Arrays, Bools, Bytes
 from termspace.columns.column import Column
-from termspace.columns.values import KIND_OF_TYPE, KINDS, plain
+from termspace.columns.values import KIND_OF_TYPE, KINDS, UNSET, plain
 from termspace.storage.array_checks import take
 
 # Memory follows the number of values, not fields x documents; but `row` visits every field.
@@ -45,7 +45,9 @@ class MetadataTable:
                 numbers, values = list(compress(numbers, present)), list(compress(values, present))
             if not values:
                 continue
-            kind = kinds.get(name) or KIND_OF_TYPE[type(values[0])]
+            kind = kinds.get(name, UNSET)
+            if kind == UNSET:
+                kind = KIND_OF_TYPE[type(values[0])]
             _check_kind(name, kind, first, numbers, values)
             try:
                 fields[name] = Column.build(kind, len(rows), np.array(numbers, np.uint32), values)
@@ -109,6 +111,14 @@ class MetadataTable:
             raise IndexError(f"no document {number} among {self.size}")
         found = ((name, column.value(int(number))) for name, column in self.fields.items())
         return {name: value for name, value in found if value is not None}
+
+
+def kinds_with(kinds: Mapping[str, str], tables: Iterable[MetadataTable]) -> dict[str, str]:
+    """An index's kinds once it has these tables too. A field's first value settles its kind."""
+    joint = dict(kinds)
+    for table in tables:
+        joint |= dict.fromkeys(sorted(table.unset.difference(joint)), UNSET) | table.kinds
+    return joint
 
 
 def _as_json(value: Any) -> Bytes:

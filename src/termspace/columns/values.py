@@ -17,6 +17,7 @@ from termspace._base.arrays import Array, Ints
 from termspace._base.missing import is_missing
 
 STRING, NUMBER, BOOLEAN, DATE, LIST = KINDS = ("string", "number", "boolean", "date", "list")
+UNSET = "empty"  # in place of a kind, for a field that has only ever been given nulls
 
 # A tag beside each key restores the value's form. An aware time's tag is its UTC offset in seconds.
 INTEGER, FLOAT = 0, 1

@@ -11,6 +11,7 @@ import numpy as np
 from termspace import storage
 from termspace._base.checks import check_integer
 from termspace._base.machine import memory_limit
+from termspace.columns.table import kinds_with
 from termspace.indexing import saving
 from termspace.indexing.chunks import Chunk, build_parts
 from termspace.indexing.merge import MAX_MERGED_POSTINGS, merge
@@ -73,7 +74,7 @@ def build(
         if given_ids and (repeat := find_repeat(parts, budget.segment_bytes, staging.folder)):
             raise _repeated(repeat.id, sum(map(len, parts[: repeat.second])) + repeat.place)
         snapshot = Snapshot(parts)
-        kinds = {name: kind for part in parts for name, kind in part.segment.metadata.kinds.items()}
+        kinds = kinds_with({}, (part.segment.metadata for part in parts))
         settings = settings.noted(settings.notes)
         state = State(settings, snapshot, None if given_ids and parts else snapshot.span, kinds)
         saving.refuse_emptying(state, base)

@@ -8,7 +8,7 @@ import numpy as np
 
 from termspace._base.batches import iterate, iterate_detached, map_in_order
 from termspace._base.missing import refusing_missing
-from termspace.columns.table import MetadataTable
+from termspace.columns.table import MetadataTable, kinds_with
 from termspace.indexing.invert import Inverted
 from termspace.segments._texts import total_length
 from termspace.segments.ids import Ids
@@ -98,7 +98,7 @@ def read_chunks(
         else:
             rows = _take_beside("metadata rows", rest_rows, first, size)
             columns = MetadataTable.build(rows, first, kinds)
-            kinds.update(columns.kinds)
+            kinds = kinds_with(kinds, [columns])
         yield Chunk(first, chunk, chunk_ids, columns)
         first += size
     for name, left in (("ids", rest_ids), ("metadata rows", rest_rows)):

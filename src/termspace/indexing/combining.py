@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from termspace._base._strings import Strings
 from termspace.columns.table import MAX_FIELDS
+from termspace.columns.values import UNSET
 from termspace.indexing.building import check_size
 from termspace.indexing.repeats import find_repeat
 from termspace.indexing.state import State
@@ -77,8 +78,9 @@ def joint_kinds(each: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
     if len(joint) > MAX_FIELDS:
         raise ValueError(f"an index has at most {MAX_FIELDS} metadata fields, not {len(joint)}")
     for name in joint:
-        found = ((label, kinds[name]) for label, kinds in each.items() if name in kinds)
+        found = [(at, kinds[name]) for at, kinds in each.items() if kinds.get(name, UNSET) != UNSET]
         agree(f"the kind of the metadata field {name!r}", found)
+        joint[name] = found[0][1] if found else UNSET
     return joint
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from termspace import storage
 from termspace.analysis import Analyzer
 from termspace.analysis.tokens import Tokenizer
-from termspace.columns.values import KINDS
+from termspace.columns.values import KINDS, UNSET
 from termspace.errors import CorruptIndexError
 from termspace.indexing.settings import Settings, VectorSettings
 from termspace.indexing.state import State
@@ -139,7 +139,7 @@ def _check_agreement(state: State) -> None:
         and all(segment.ids.are_below(state.next_id) for segment in segments)
     ):
         raise ValueError("the next id does not follow the others")
-    if not all(kind in KINDS for kind in state.metadata_kinds.values()):
+    if not all(kind in (*KINDS, UNSET) for kind in state.metadata_kinds.values()):
         raise ValueError("a metadata field is of no known kind")
     is_weighted = isinstance(state.settings, VectorSettings)
     for segment in segments:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from termspace._base.batches import iterate
+from termspace.columns.table import kinds_with
 from termspace.indexing.chunks import Chunk, build_parts, read_chunks
 from termspace.indexing.merge import consolidate, merge, tidy
 from termspace.indexing.settings import Settings
@@ -57,9 +58,7 @@ class State:
             next_id = self.next_id or None
         elif self.next_id is not None:
             next_id = self.next_id + sum(map(len, parts))
-        kinds = self.metadata_kinds.copy()
-        for part in parts:
-            kinds |= part.segment.metadata.kinds
+        kinds = kinds_with(self.metadata_kinds, (part.segment.metadata for part in parts))
         snapshot = tidy(old, parts, self.settings.build_threads())
         return State(self.settings, snapshot, next_id, kinds)
 

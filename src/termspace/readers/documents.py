@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
+from termspace.columns.values import UNSET
 from termspace.readers.columns import Choice, Columns
 from termspace.readers.folder import source_tables
 from termspace.readers.formats import FORMATS
@@ -82,7 +83,8 @@ class Documents:
 
     def _with_metadata(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         """The last record can change a field's kind, so all wait in a private temporary file."""
-        metadata = Metadata({**self._expected, **self._declared}, self._decimal, self._date_format)
+        kinds = {**_settled(self._expected), **self._declared}
+        metadata = Metadata(kinds, self._decimal, self._date_format)
         with naming(Path(tempfile.gettempdir())), tempfile.TemporaryFile() as spool:
             count = 0
             for batch in batches:
@@ -133,7 +135,7 @@ def read_documents(
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}")
     kinds, expected = dict(kinds or {}), dict(expected or {})
-    if unknown := [kind for kind in (expected | kinds).values() if kind not in KINDS]:
+    if unknown := [kind for kind in (_settled(expected) | kinds).values() if kind not in KINDS]:
         raise ValueError(f"a kind must be one of {', '.join(KINDS)}, not {unknown[0]!r}")
     wanted = metadata if isinstance(metadata, bool) else as_names(metadata)
     choice = Choice(
@@ -145,6 +147,10 @@ def read_documents(
     return Documents(
         path, format, choice, reading, kinds, decimal, date_format, check_ids, expected
     )
+
+
+def _settled(kinds: Mapping[str, str]) -> dict[str, str]:
+    return {name: kind for name, kind in kinds.items() if kind != UNSET}
 
 
 def as_names(names: str | Iterable[str] | None) -> tuple[str, ...]:

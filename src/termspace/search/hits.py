@@ -12,7 +12,6 @@ from termspace.indexing.settings import Settings
 from termspace.scoring.scorer import Ranked
 from termspace.search import frames
 from termspace.search.snippets import DEFAULT_WIDTH, Snippet, best_snippet
-from termspace.segments.ids import Id
 from termspace.segments.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ class Origin(Protocol):
 
 
 class _Pair(NamedTuple):
-    id: Id
+    id: int | str
     score: float
 
 

@@ -61,11 +61,9 @@ class Restrictions:
         return flags
 
     def _filter(self, where: Any) -> Filter | None:
-        parts = self._snapshot.parts
-        if where is None or not parts:  # with no documents, any field may be yet to come
+        if where is None or not self._snapshot.parts:  # with no documents, any field may yet come
             return None
-        unset = [name for part in parts for name in part.segment.metadata.unset]
-        return Filter(where, self._kinds, unset)
+        return Filter(where, self._kinds)
 
     def _groups(self, name: str, texts: Any) -> Groups:
         if texts is None:

@@ -187,7 +187,7 @@ class Searcher:
 
     @property
     def metadata_kinds(self) -> dict[str, str]:
-        """Each metadata field's kind of value."""
+        """Each metadata field's kind of value: "empty" while it has had only nulls."""
         return dict(self.state.metadata_kinds)
 
     @property

@@ -15,7 +15,7 @@ from termspace._base.arrays import Array, Arrays, Bools, Ints, Numbers
 from termspace._base.lazy import lazy
 from termspace._base.missing import is_missing
 
-Id: TypeAlias = int | str
+Id: TypeAlias = int | str | UUID  # a UUID is held, and comes back, as its text
 
 _MOST_DIGITS = 40  # far past int64; making an int of Decimal("1e999999") would take long
 _MANY = 4096  # so many ids are searched for in order: each then finds its path in the cache
