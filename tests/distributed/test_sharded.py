@@ -390,3 +390,19 @@ def test_every_worker_knows_a_field_that_one_shard_has_only_as_nulls(client, tmp
         tmp_path, bag(TEXTS), metadata=bag(rows), client=client, scatter="shards"
     ) as index:
         assert_same(index, ts.Index(TEXTS, metadata=rows), where={"gone": {"exists": False}})
+
+
+def test_a_filter_may_hold_generators_and_views(client, tmp_path):
+    expected = ts.Index(TEXTS, metadata=ROWS).search("w1", where={"year": {"in": [1, 2]}})
+    with ShardedIndex.build(tmp_path, bag(TEXTS), metadata=bag(ROWS), client=client) as index:
+        for years in ((year for year in (1, 2)), dict.fromkeys([1, 2]).keys()):
+            assert_identical(index.search("w1", where={"year": {"in": years}}), expected)
+
+
+def test_a_file_that_a_worker_skips_is_named(client, tmp_path, caplog):
+    (notes := tmp_path / "notes").mkdir()
+    (notes / "new.txt").write_text("café", "utf-8")
+    (notes / "old.txt").write_text("café", "latin-1")
+    with ShardedIndex.build(tmp_path / "index", [notes], client=client) as index:
+        assert len(index) == 1
+    assert f"skipped {notes / 'old.txt'}: not utf-8 text" in caplog.text

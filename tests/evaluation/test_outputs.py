@@ -70,3 +70,11 @@ def test_a_plot_that_fails_leaves_the_old_one(dataset, tmp_path, monkeypatch):
     with pytest.raises(OSError, match=r"No space.*bias\.png"):
         length_bias(*dataset).plot(tmp_path / "bias.png")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_an_error_about_another_file_keeps_its_path(tmp_path):
+    query_ids = (path.read_text() for path in [tmp_path / "topics"])
+    with pytest.raises(FileNotFoundError) as caught:
+        write_run(tmp_path / "run", query_ids, [])
+    assert caught.value.filename == str(tmp_path / "topics")
+    assert not list(tmp_path.iterdir())

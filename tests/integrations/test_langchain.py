@@ -124,3 +124,25 @@ def test_mistakes_are_refused_at_once():
         Retriever(index=ts.Index(TEXTS, store=True), where={"year": 1})
     with pytest.raises(TypeError, match="document 0 is str"):
         Retriever.from_documents(TEXTS)
+
+
+@pytest.mark.parametrize(("name", "call", "found"), [("exclude", "x", "1"), ("require", "a", "0")])
+def test_a_call_does_not_split_the_retrievers_own_term(name, call, found):
+    index = ts.Index([["new york", "a"], ["new", "a"]], store=True)
+    retriever = Retriever(index=index, options={name: "new york"})
+    assert [each.id for each in retriever.invoke("a", **{name: call})] == [found]
+
+
+def test_an_iterator_inside_a_filter_holds_for_every_call():
+    index = ts.Index(["a", "a"], metadata=[{"tenant": "x"}, {"tenant": "y"}], store=True)
+    where = {"$or": [{"tenant": {"not_in": iter(["x"])}}]}
+    retriever = Retriever(index=index, options={"where": where})
+    assert [each.id for _ in range(2) for each in retriever.invoke("a")] == ["1", "1"]
+
+
+def test_a_list_inside_a_filter_may_still_be_changed():
+    index, barred = ts.Index(["a"], metadata=[{"tenant": "x"}], store=True), []
+    retriever = Retriever(index=index, options={"where": {"tenant": {"not_in": barred}}})
+    assert retriever.invoke("a")
+    barred.append("x")
+    assert not retriever.invoke("a")

@@ -1,9 +1,10 @@
 """`where=`: conditions on metadata, checked once and turned into a mask for each segment."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, datetime
+from operator import is_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,6 +70,24 @@ class Filter:
     def mask(self, columns: MetadataTable) -> Bools:
         """Which of a segment's documents pass, as a new array."""
         return _mask(self._root, columns)
+
+
+def rereadable(where: Any, depth: int = 0) -> Any:
+    """`where` with lists for its iterators, so that it can be used again, or pickled.
+
+    A part without any is not copied, since its owner may go on changing it.
+    """
+    if depth > 2 * MAX_NESTING + 2:  # `Filter` refuses it; each $and is a mapping and a list
+        return where
+    if isinstance(where, Iterator):
+        return list(where)
+    if not isinstance(where, Mapping | list | tuple):
+        return where
+    old = list(where.values() if isinstance(where, Mapping) else where)
+    new = [rereadable(each, depth + 1) for each in old]
+    if all(map(is_, old, new)):
+        return where
+    return dict(zip(where, new, strict=True)) if isinstance(where, Mapping) else new
 
 
 def _parse_where(where: Any, kinds: Mapping[str, str], depth: int) -> _Group:

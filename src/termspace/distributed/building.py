@@ -4,6 +4,7 @@
 # mypy: allow-untyped-calls
 
 import errno
+import logging
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -22,7 +23,7 @@ from termspace._base.machine import memory_limit
 from termspace.distributed.catalog import Catalog, Shard
 from termspace.distributed.leases import remove_unless_leased
 from termspace.distributed.opened import read_shard
-from termspace.distributed.sources import Input
+from termspace.distributed.sources import Input, remarks
 from termspace.distributed.statistics import TermCounts
 from termspace.errors import ConflictError
 from termspace.indexing import building, saving
@@ -57,21 +58,25 @@ class Addition:
     def home(self) -> Path:
         return self.catalog.folder / self.name
 
-    def build_shard(self, number: int, source: Input, *partitions: Any) -> Shard:
+    def build_shard(self, number: int, source: Input, *partitions: Any) -> tuple[Shard, list[str]]:
+        """The shard, and the reader's remarks on its file."""
         path = f"{self.name}/{number}-{random_name()[:8]}"
         folder, settings = self.catalog.folder / path, replace(self.settings, threads=1)
         turn, room = _share_of_worker()
         try:
             _must_see(self.home, "this worker")
             with turn:
-                columns = source.file.columns(bool(settings.fields)) if source.file else partitions
+                documents, columns = None, partitions
+                if source.file:
+                    documents = source.file.documents()
+                    columns = source.file.columns(documents, bool(settings.fields))
                 state, commit = building.build(
                     folder, settings, *columns, memory=min(self.memory, room)
                 )
         except Exception as error:
             error.add_note(f"while building the shard of {source.label}")
             raise
-        return Shard(
+        shard = Shard(
             path,
             source.label,
             commit.id,
@@ -81,6 +86,7 @@ class Addition:
             id_kind(state),
             state.metadata_kinds,
         )
+        return shard, remarks(documents) if documents else []
 
     def count_terms(self, at: int) -> TermCounts:
         turn, _ = _share_of_worker()
@@ -187,7 +193,9 @@ def _build_shards(
     try:
         built = {}
         for future in as_completed(futures, loop=client.loop):
-            built[future.key] = future.result()
+            built[future.key], remarked = future.result()
+            for remark in remarked:
+                logging.getLogger("termspace").warning("%s", remark)
             advance(1)
         return [built[future.key] for future in futures]
     finally:

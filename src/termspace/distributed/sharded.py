@@ -18,6 +18,7 @@ from termspace._base.batches import iterate
 from termspace._base.checks import check_integer, local_path
 from termspace._base.progress import progress_bar
 from termspace.analysis import Analyzer
+from termspace.columns.filters import rereadable
 from termspace.distributed import building, sources
 from termspace.distributed.catalog import Catalog
 from termspace.distributed.cluster import local_cluster
@@ -258,7 +259,7 @@ def _saved_settings(catalog: Catalog, tokenizer: Any, weighting: Weighting | Non
 
 def _portable(options: Mapping[str, Any], weighting: Weighting) -> dict[str, Any]:
     """Options that every worker reads alike: an iterator would be used up, or not pickle."""
-    portable = {**options, "weighting": weighting}
+    portable = {**options, "weighting": weighting, "where": rereadable(options.get("where"))}
     for name in ("ids", "require", "exclude"):
         if not isinstance(values := portable.get(name), str | None):
             portable[name] = list(iterate(name, values))

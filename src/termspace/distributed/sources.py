@@ -12,7 +12,7 @@ from dask.bag import Bag
 
 from termspace._base.batches import iterate
 from termspace._base.checks import local_path
-from termspace.readers import read_documents
+from termspace.readers import Documents, read_documents
 
 Columns = tuple[Any, Any, Any]  # documents, ids and metadata, as `Index` takes them
 
@@ -21,8 +21,10 @@ class File(NamedTuple):
     path: str
     reading: dict[str, Any]
 
-    def columns(self, with_fields: bool) -> Columns:
-        documents = read_documents(self.path, **{"check_ids": False, **self.reading})
+    def documents(self) -> Documents:
+        return read_documents(self.path, **{"check_ids": False, **self.reading})
+
+    def columns(self, documents: Documents, with_fields: bool) -> Columns:
         has_metadata = self.reading.get("metadata") or self.reading.get("kinds")
         names = [
             "fields" if with_fields else "texts",
@@ -34,6 +36,17 @@ class File(NamedTuple):
         copies = iter(tee(documents.batches(), sum(map(bool, names))))
         texts, ids, metadata = (name and _column(next(copies), name) for name in names)
         return texts, ids, metadata
+
+
+def remarks(documents: Documents) -> list[str]:
+    """What a finished reading left out or doubted, for the client to tell the user."""
+    skipped: dict[str, list[str]] = {}
+    for path, reason in documents.skipped:
+        skipped.setdefault(reason, []).append(path)
+    return [
+        f"skipped {first}" + f" and {len(rest):,} more" * bool(rest) + f": {reason}"
+        for reason, (first, *rest) in skipped.items()
+    ] + documents.notes
 
 
 def _column(batches: Iterator[Any], name: str) -> Iterator[Any]:

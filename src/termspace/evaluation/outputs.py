@@ -22,7 +22,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     Links, pipes and permissions are treated as by `open(path, "wb")`.
     """
     given = local_path(path)
-    with naming(given):
+    with _naming_nameless(given):
         is_stream = os.path.abspath(given).startswith(_OPEN_STREAMS)
         if is_stream or (given.exists() and not (given.is_file() and given.stat().st_nlink == 1)):
             with tempfile.TemporaryFile() as draft:
@@ -31,20 +31,36 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
                 with given.open("ab" if is_stream else "wb") as file:
                     shutil.copyfileobj(draft, file)
         else:
-            with _renamed_to(Path(os.path.realpath(given))) as file:
+            with _renamed_to(given) as file:
                 yield file
 
 
 @contextmanager
-def _renamed_to(target: Path) -> Iterator[IO[bytes]]:
-    with suppress(FileNotFoundError):
+def _naming_nameless(path: Path) -> Iterator[None]:
+    """A full disk's error names no path. One that has a path may be about the caller's input."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is not None:
+            raise
+        with naming(path):
+            raise
+
+
+@contextmanager
+def _renamed_to(given: Path) -> Iterator[IO[bytes]]:
+    target = Path(os.path.realpath(given))
+    with suppress(FileNotFoundError), naming(given):
         os.close(os.open(target, os.O_WRONLY))  # renaming would not respect a read-only file
     draft = target.with_name(f".termspace-{secrets.token_hex(8)}.part")
+    with naming(given):
+        file = draft.open("xb")
     try:
-        with draft.open("xb") as file:
+        with file:
             with suppress(FileNotFoundError):
                 shutil.copymode(target, draft)
             yield file
-        draft.replace(target)
+        with naming(given):
+            draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

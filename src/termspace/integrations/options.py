@@ -4,15 +4,17 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from termspace._base.batches import iterate
+from termspace.columns.filters import rereadable
 from termspace.segments.ids import Id, Ids
 
 
 def reusable(options: Mapping[str, Any]) -> dict[str, Any]:
     """With lists in place of iterators, which the first search would use up."""
-    return {
+    lasting = {
         name: list(value) if isinstance(value, Iterator) else value
         for name, value in options.items()
     }
+    return lasting | {"where": rereadable(options["where"])} if "where" in options else lasting
 
 
 def narrowed(own: Mapping[str, Any], call: Mapping[str, Any]) -> dict[str, Any]:
@@ -32,15 +34,16 @@ def _shared_ids(own: Any, call: Any) -> list[Id]:
     return list(set(allowed.values.tolist()).intersection(asked.values.tolist()))
 
 
-def _words(name: str, *each: Any) -> list[str]:
-    lists = (words.split() if isinstance(words, str) else iterate(name, words) for words in each)
-    return [word for words in lists for word in words]
+def _texts(name: str, *each: Any) -> list[str]:
+    """Left whole: only the index knows whether "new york" is one term or two."""
+    lists = ([texts] if isinstance(texts, str) else iterate(name, texts) for texts in each)
+    return [text for texts in lists for text in texts]
 
 
 _BOTH: dict[str, Callable[[Any, Any], Any]] = {
     "where": lambda own, call: {"$and": [own, call]},
     "ids": _shared_ids,
-    "require": lambda own, call: _words("require", own, call),
-    "exclude": lambda own, call: _words("exclude", own, call),
+    "require": lambda own, call: _texts("require", own, call),
+    "exclude": lambda own, call: _texts("exclude", own, call),
     "min_score": lambda own, call: max(call, own),  # in this order, a call's NaN is still refused
 }
