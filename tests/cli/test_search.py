@@ -130,7 +130,7 @@ def test_cards_fit_the_terminal_and_stay_text(run, filler):
 
 @pytest.mark.parametrize(("bound", "kind"), [("price>95", "number"), ("day<=2024-02-01", "date")])
 def test_numbers_and_dates_are_not_compared_as_text(run, bound, kind):
-    Path("a.csv").write_text("text,price,day\nleaf,tbd,tbd\nleaf,100,2024-01-05\nroot,9,\n")
+    Path("a.csv").write_text("text,price,day\nleaf,tbd,tbd\nleaf,100,01/05/2024\nroot,9,\n")
     run("index", "a.csv", "-o", "x", "--all-metadata")
     assert f"={kind}" in run("search", "x", "leaf", "--where", bound).error
     assert run("search", "x", "leaf", "--where", "price>m", "-f", "json").ids == ["1"]

@@ -120,3 +120,48 @@ def test_partition_columns_are_kept(tmp_path):
 )
 def test_html_keeps_its_words_apart(save, page):
     assert texts(save("a.xhtml", page)) == ["a b"]
+
+
+def test_words_that_come_late_are_found(save, tmp_path):
+    rows = ["Pot,5/5\n"] * 120 + [f"Pot,{SENTENCE}\n"] * 2000
+    assert texts(save("a.csv", "title,review\n" + "".join(rows)))[120] == f"Pot\n{SENTENCE}"
+    save("parts/a.csv", "title,note\nPot,12\n")
+    save("parts/b.csv", f"title,note\nPan,{SENTENCE}\n")
+    documents = read_documents(tmp_path / "parts")
+    assert [record.text for record in documents] == ["Pot", f"Pan\n{SENTENCE}"]
+    assert "b.csv, line 2: 'note' is text only from here on" in documents.notes[0]
+
+
+def test_a_label_named_as_metadata_is_not_text(save):
+    path = save("a.csv", f"name,tenant,review\nPot,acme,{SENTENCE}\n")
+    assert texts(path, metadata=["tenant", "review"]) == [f"Pot\n{SENTENCE}"]
+    [record] = read_documents(path, also_metadata=["tenant"])
+    assert (record.text, record.metadata) == (f"Pot\nacme\n{SENTENCE}", {"tenant": "acme"})
+
+
+def test_a_row_of_signs_is_reported(save):
+    documents = read_documents(save("a.csv", "name,text\n$,%\nPot,boils\n"))
+    assert len(list(documents)) == 1
+    assert documents.chosen[0].choice.startswith("line 2 too")
+
+
+def test_records_by_id_may_have_an_id_like_a_column_s_name(save):
+    assert texts(save("a.json", '{"a": {"text": "x"}, "title": {"text": "y"}}')) == ["x", "y"]
+
+
+def test_float32_is_read_as_it_prints(tmp_path):
+    ratings = pd.Series([4.7, None], dtype="float32")
+    pd.DataFrame({"text": ["a", "b"], "rating": ratings}).to_parquet(tmp_path / "a.parquet")
+    records = read_documents(tmp_path / "a.parquet", metadata=True)
+    assert [record.metadata for record in records] == [{"rating": 4.7}, {}]
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ("<p>a<![CDATA[ b > c</p><p>rest</p>", "a c rest"),
+        ("<ruby>漢<rp>(</rp><rt><b>kan</b></rt><rp>)</rp>字<rt>ji</ruby>です", "漢字です"),
+    ],
+)
+def test_html_loses_and_splits_no_word(save, page, text):
+    assert texts(save("a.html", page)) == [text]

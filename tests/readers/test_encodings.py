@@ -88,3 +88,18 @@ def test_the_host_s_csv_limit_is_neither_changed_nor_felt(save):
         assert [csv.field_size_limit() for _ in read_documents(path)] == [10] * 2000
     finally:
         csv.field_size_limit(before)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
+def test_wide_text_without_a_mark_is_not_taken_for_utf8(save, encoding):
+    path = save("a.txt", "apple pie".encode(encoding))
+    with pytest.raises(ReadError, match=f"--encoding {encoding}"):
+        texts(path)
+    assert texts(path.parent) == []
+    assert texts(path, encoding=encoding) == ["apple pie"]
+
+
+def test_a_utf8_file_read_in_another_encoding_is_reported(save):
+    documents = read_documents(save("a.txt", "café"), encoding="cp1252")
+    assert [record.text for record in documents] == ["cafÃ©"]
+    assert "valid UTF-8" in documents.chosen[0].choice

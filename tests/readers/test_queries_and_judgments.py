@@ -198,3 +198,22 @@ def test_beir_and_trec_forms_agree(shared_data):
     assert dict(read_queries(beir)) == dict(read_queries(trec))
     assert read_judgments(beir) == read_judgments(trec)
     assert len(read_judgments(trec)) == len(dict(read_queries(trec))) == 93
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("7 wonders of the world\n8 mile\n", "its id or its first word"),
+        ("10:30 train\n11:45 bus\n", "its id or its first word"),
+        ("".join(f"{n * 37 % 101} things\n" for n in range(1, 12)), "its id or its first"),
+        ("covid19\tA disease\nwhat is flu\tanother\n", "not just an id and a query"),
+    ],
+)
+def test_a_query_s_first_word_is_never_lost(save, content, cause):
+    with pytest.raises(ReadError, match=cause):
+        list(read_queries(save("a.txt", content)))
+
+
+def test_a_style_inside_an_unclosed_field_is_no_field(save):
+    path = save("a", "<top>\n<num> 1\n<title> the <b>bold</b> query\n<desc> x </desc>\n</top>")
+    assert dict(read_queries(path)) == {"1": "the bold query"}

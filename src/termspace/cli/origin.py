@@ -1,7 +1,7 @@
 """Where an index's documents came from, kept in its notes so that `add` goes on alike."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,6 +29,7 @@ class Origin:
     # The last number given, deleted or not, by the id's prefix: "" for 7, "a.csv:" for a.csv:7.
     highest: dict[str, int] = field(default_factory=dict)
     roots: list[Root] = field(default_factory=list)
+    text_columns: Sequence[str] | None = None  # those that the build took
 
     @staticmethod
     def of(index: Index, path: str) -> "Origin":
@@ -41,6 +42,7 @@ class Origin:
             index.searcher().next_id is not None or bool(notes.get("numbered")),
             notes.get("highest_ids", {}),
             [Root(*each) for each in notes.get("id_roots", ())],
+            notes.get("text_columns", () if "reading" in notes else None),  # 0.1.0 took no others
         )
 
     def notes(self) -> dict[str, Any]:
@@ -49,6 +51,7 @@ class Origin:
             "numbered": self.numbered,
             "highest_ids": self.highest,
             "id_roots": self.roots,
+            "text_columns": self.text_columns,
         }
 
     def recalled(self, reading: Reading) -> Reading:

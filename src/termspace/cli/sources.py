@@ -20,6 +20,7 @@ from termspace.index import Index
 from termspace.segments.ids import Id, spells_integer
 from termspace.storage.layout import MANIFEST, STAGING
 from termspace.storage.layout import is_index as is_index
+from termspace.weighting import Weighting
 
 if TYPE_CHECKING:
     from termspace.readers import Batch, Columns, Documents
@@ -44,14 +45,12 @@ class Reading:
     def with_fields(self, fields: Mapping[str, int] | None) -> "Reading":
         return self.including(text=tuple(fields)) if fields else self
 
-    def with_metadata(self, names: Iterable[str]) -> "Reading":
-        had = self.given.get("metadata") or self.given.get("kinds", ())
-        return self if had is True else self.including(metadata=(*had, *names))
-
 
 @contextmanager
-def reading_batches(source: str, reading: Reading) -> Iterator[Iterator["Batch"]]:
-    """A source's batches, to be indexed inside the block; then a report on them.
+def reading_batches(
+    source: str, reading: Reading
+) -> Iterator[tuple["Documents", Iterator["Batch"]]]:
+    """A source and its batches, to be indexed inside the block; then a report on them.
 
     An empty source is an error, or a failed export would replace a good index with nothing.
     """
@@ -65,8 +64,10 @@ def reading_batches(source: str, reading: Reading) -> Iterator[Iterator["Batch"]
     if first is None:
         report(documents)
         raise ValueError(f"{source}: no documents")
+    if first.metadata:  # the index must hear of a field that is never filled, too
+        first.metadata[0] = dict.fromkeys(documents.kinds) | first.metadata[0]
     try:
-        yield chain([first], batches)
+        yield documents, chain([first], batches)
     except ValueError as error:
         if can_reread and "is repeated" in str(error):
             deque(reading.documents(source).batches(), maxlen=0)
@@ -142,13 +143,24 @@ def side_by_side(
     return dict(zip(names, columns, strict=True))
 
 
-def open_saved(path: str, threads: int | None = None) -> Index:
+def open_saved(
+    path: str, threads: int | None = None, stand_in: Weighting | str | None = "bm25"
+) -> Index:
+    """An index holds no code, so `stand_in` serves where its default is a model of one's own."""
     if not is_index(path):
         cause = "not an index; `termspace index` makes one" if os.path.exists(path) else None
         raise ValueError(f"{path}: {cause or 'No such file or directory'}")
     if not Path(path, MANIFEST).exists() and Path(path, STAGING).exists():
         raise ValueError(f"{path}: its build has not finished, or it has lost {MANIFEST}")
-    return Index.open(path, threads=threads)
+    try:
+        return Index.open(path, threads=threads)
+    except ValueError as error:
+        cause, advice, _ = str(error).partition("pass weighting=")
+        if not advice:
+            raise
+        if stand_in is None:
+            raise ValueError(f"{cause}name a weighting with -w, or use Python") from error
+    return Index.open(path, threads=threads, weighting=stand_in)
 
 
 def open_index(
@@ -160,6 +172,7 @@ def open_index(
     store: bool = False,
     metadata: Iterable[str] = (),
     used: Iterable[str] = (),
+    stand_in: Weighting | str | None = "bm25",
 ) -> Index:
     """INDEX_OR_SOURCE: a saved index, or else a source of documents, indexed in memory.
 
@@ -173,11 +186,11 @@ def open_index(
             raise click.UsageError(
                 f"{path} is an index, so options for reading a source do not apply."
             )
-        index = open_saved(path, threads)
+        index = open_saved(path, threads, stand_in)
         if analyzer not in (None, index.analyzer):
             raise ValueError(f"{path} was built with {index.analyzer!r}; index again to change it")
         return index
-    with reading_batches(path, reading.with_metadata(metadata)) as batches:
+    with reading_batches(path, reading.including(also_metadata=metadata)) as (_, batches):
         return Index(
             **side_by_side(with_progress(batches)), analyzer=analyzer, threads=threads, store=store
         )

@@ -4,6 +4,10 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from termspace.columns.values import iso_moment
+from termspace.search.searcher import Searcher
+
+_SAMPLED_DOCUMENTS = 200
 _OPERATORS = {"=": "in", "==": "in", "!=": "not_in", ">": "gt", ">=": "gte", "<": "lt", "<=": "lte"}
 _CONDITION = re.compile(r"(.+?)(==|!=|>=|<=|=|>|<)(.*)", re.DOTALL)
 
@@ -31,16 +35,19 @@ def field_named(name: str, kinds: Mapping[str, str]) -> str:
     raise ValueError(f"no metadata field {name!r}; the index has {known}")
 
 
-def mapping(conditions: Iterable[Condition], kinds: Mapping[str, str]) -> dict[str, Any] | None:
+def mapping(conditions: Iterable[Condition], searcher: Searcher) -> dict[str, Any] | None:
     """Several `=` on one field mean any of them. An empty value stands for no value."""
     where: dict[str, dict[str, Any]] = {}
+    kinds = searcher.metadata_kinds
     for name, operator, text in conditions:
         field = field_named(name, kinds)
         tests = where.setdefault(field, {})
         if operator not in ("in", "not_in"):
             if operator in tests:
                 raise ValueError(f"--where gives the same bound on {field!r} twice")
-            if kinds[field] == "string":
+            if kinds[field] == "string" and not (
+                iso_moment(text) and _holds_dates(searcher, field)
+            ):
                 _refuse_typed_bound(text, field)
             tests[operator] = _value(text, field, kinds[field])
         elif text:
@@ -48,6 +55,13 @@ def mapping(conditions: Iterable[Condition], kinds: Mapping[str, str]) -> dict[s
         else:
             tests["exists"] = operator == "not_in"
     return where or None
+
+
+def _holds_dates(searcher: Searcher, field: str) -> bool:
+    """Strings in ISO form are compared as dates; those like 01/02/2024, as text."""
+    ids = searcher.ids[:: len(searcher) // _SAMPLED_DOCUMENTS + 1].tolist()
+    texts = (searcher.metadata(id).get(field, "") for id in ids)
+    return all(iso_moment(text) for text in texts if text[:1].isdigit())
 
 
 def _refuse_typed_bound(text: str, field: str) -> None:

@@ -19,6 +19,7 @@ DOCUMENT_TEXTS = (
     *BODY_TEXTS,
     "document",
 )
+_GLANCE_CELLS = 8
 
 
 class Columns(NamedTuple):
@@ -59,6 +60,9 @@ class Choice:
     usual_texts: Sequence[str] = DOCUMENT_TEXTS
     expected: Sequence[str] = ()  # metadata that is taken, under these names, where it exists
     finds_words: bool = False  # whether columns with other names than the usual may be text
+    expected_text: Sequence[str] | None = None  # which of those are, if that is settled
+    labels: Sequence[str] = ()  # named as metadata, so text only if they hold sentences
+    notes: list[str] = field(default_factory=list)
     seen: dict[str, set[str]] = field(default_factory=dict)  # each column, and its uses so far
     _wordy: dict[str, bool] = field(default_factory=dict, init=False)
 
@@ -110,20 +114,30 @@ class Choice:
         return Columns(id, text, metadata, tuple(n for n, uses in self.seen.items() if not uses))
 
     def _with_words(self, table: Table, names: list[str], usual: dict[str, list[str]]) -> list[str]:
-        """The other columns that are text. Each is judged once, by its first filled cells.
+        """The other columns that are text. Once a table shows words in one, it stays text.
 
         Beside a column that is named as the body, labels are not text, but sentences still are.
         """
+        if self.expected_text is not None:
+            return matching(self.expected_text, names)
         has_body = not usual.keys().isdisjoint(BODY_TEXTS)
         for name in names:
-            if name in self._wordy or name in table.wordless or name not in table.columns:
+            if self._wordy.get(name) or name in table.wordless or name not in table.columns:
                 continue
             if has_body and "." in name:  # inside an object, such as BEIR's "metadata"
-                self._wordy[name] = False
-            elif cells := prose.sample(table.columns[name]):
-                self._wordy[name] = (prose.holds_sentences if has_body else prose.holds_words)(
-                    cells
-                )
+                continue
+            is_label = has_body or matching(self.labels, [name])
+            is_text = prose.holds_sentences if is_label else prose.holds_words
+            values, was_refused = table.columns[name], name in self._wordy
+            if was_refused and not is_text(prose.sample(values, _GLANCE_CELLS)):
+                continue  # every table is asked again, so a "no" must be cheap
+            if cells := prose.sample(values):
+                self._wordy[name] = is_text(cells)
+                if was_refused and self._wordy[name]:
+                    self.notes.append(
+                        f"{table.place(0)}: {name!r} is text only from here on; "
+                        "--text takes all of it"
+                    )
         return [name for name in names if self._wordy.get(name)]
 
     def _pick_metadata(self, names: list[str], used: set[str | None]) -> dict[str, str]:
@@ -153,11 +167,18 @@ class Choice:
             texts.setdefault(column_key(name), []).append(name)
         if usual := {key: texts[key] for key in self.usual_texts if key in texts}:
             return usual
-        if id_column and len(others) == 1:
+        if id_column and len(others) == 1 and self._may_stand_alone(table, others[0]):
             return {others[0]: others}
         if id_column and self.finds_words:  # the id's name shows that this is a header
             return {}
         raise self._no_text(table.file)
+
+    def _may_stand_alone(self, table: Table, name: str) -> bool:
+        """A file of ids and ratings must not replace an index's texts with numbers."""
+        if self.expected_text is None or matching(self.expected_text, [name]):
+            return True
+        is_known = matching(self.expected, [name])
+        return not is_known and prose.holds_words(prose.sample(table.columns.get(name, ())))
 
     def _no_text(self, file: str) -> ReadError:
         return Place(file).error(

@@ -64,7 +64,7 @@ class Documents:
         return self._with_metadata(batches) if self._choice.metadata or self._expected else batches
 
     def _chosen_batches(self, tables: Iterator[tuple[str, Table]]) -> Iterator[Batch]:
-        choice = replace(self._choice, seen={})
+        choice = replace(self._choice, seen={}, notes=self.notes)
         for batch in make_batches(tables, choice):
             if not batch.table.files:  # pages have no columns to choose among
                 self.columns = choice.columns()
@@ -119,6 +119,8 @@ def read_documents(
     quoting: bool | None = None,
     check_ids: bool = True,
     expected: Mapping[str, str] | None = None,
+    expected_text: Iterable[str] | None = None,
+    also_metadata: Iterable[str] = (),
 ) -> Documents:
     """The documents of a file, a folder or standard input ("-"), read as they are iterated.
 
@@ -128,7 +130,9 @@ def read_documents(
     `quoting=False` makes quotes ordinary text in CSV and TSV, and `quoting=True` lets a quoted
     cell of a TSV hold both tabs and line feeds. `check_ids=False` lets repeated
     ids through, and so keeps no id in memory. `expected` gives the names and kinds of metadata
-    to take if the source has it, such as an index's. A fault in the source raises `ReadError`.
+    to take if the source has it, such as an index's, and `expected_text` the columns to take as
+    text beside the usual ones. `also_metadata` names more metadata without a change to the text.
+    A fault in the source raises `ReadError`.
     """
     if format is not None and format not in FORMATS:
         raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
@@ -138,8 +142,15 @@ def read_documents(
     if unknown := [kind for kind in (_settled(expected) | kinds).values() if kind not in KINDS]:
         raise ValueError(f"a kind must be one of {', '.join(KINDS)}, not {unknown[0]!r}")
     wanted = metadata if isinstance(metadata, bool) else as_names(metadata)
+    labels = () if wanted is True else wanted or tuple(kinds)
     choice = Choice(
-        id, as_names(text), wanted or tuple(kinds), expected=tuple(expected), finds_words=True
+        id,
+        as_names(text),
+        wanted is True or (*labels, *as_names(also_metadata)),
+        expected=tuple(expected),
+        finds_words=True,
+        expected_text=None if expected_text is None else as_names(expected_text),
+        labels=labels,
     )
     dotted = any("." in name for names in (*choice.named().values(), expected) for name in names)
     reading = Reading(encoding, choice.headings(), dotted or wanted is True, sheet, quoting)

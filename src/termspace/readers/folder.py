@@ -42,7 +42,11 @@ def source_tables(path: str, format: str | None, reading: Reading) -> Iterator[t
     if path != STDIN and os.path.isdir(path):
         yield from _folder_tables(path, format, reading)
     else:
-        for table in READERS[format or _file_format(path)](path, reading):
+        format = format or _file_format(path)
+        if format not in _BINARY and os.path.isfile(path) and _is_misnamed(path, reading):
+            choice = f"{reading.encoding}, as named, though the file is valid UTF-8"
+            reading.chosen.append(Chosen(path, "encoding", choice))
+        for table in READERS[format](path, reading):
             yield "", table
 
 
@@ -118,12 +122,18 @@ def _skipping_undecodable(reading: Reading) -> Iterator[None]:
 
 def _encoding(path: str, reading: Reading) -> str:
     """Folders mix encodings, and the one that is named must not garble the files in UTF-8."""
-    if reading.encoding != "utf-8":
-        with open_bytes(path) as stream:
-            if streams.is_utf8(streams.pieces_of(stream)):
-                reading.chosen.append(Chosen(path, "encoding", "utf-8"))
-                return "utf-8"
+    if _is_misnamed(path, reading):
+        reading.chosen.append(Chosen(path, "encoding", "utf-8"))
+        return "utf-8"
     return reading.encoding
+
+
+def _is_misnamed(path: str, reading: Reading) -> bool:
+    """Whether the file is UTF-8, though another encoding was named."""
+    if reading.encoding.lower().replace("-", "").startswith("utf8"):
+        return False
+    with open_bytes(path) as stream:
+        return streams.is_utf8(streams.pieces_of(stream))
 
 
 def _with_partitions(table: Table, name: str) -> Table:

@@ -74,7 +74,9 @@ def grid_tables(
     names = _names(header, Place(file, number, unit))
     body = head[at + 1 :]
     if body and len(header) > 1 and all(_UNIT.fullmatch(as_text(c)) for c in body[0][1]):
-        del body[0]
+        reading.chosen.append(
+            Chosen(file, "header", f"{unit} {body.pop(0)[0]} too, which has only signs")
+        )
     for chunk in chunks(chain(body, rows)):
         if kept := _records(chunk, header, Place(file, None, unit)):
             numbers, records = zip(*kept, strict=True)

@@ -13,14 +13,15 @@ _LETTER = re.compile(r"[^\W\d_]")
 _SIGN_OF_A_CODE = re.compile(r"[\d/@_]")
 
 
-def sample(values: Sequence[Any]) -> list[Any]:
-    """The first cells that hold anything."""
-    return [value for value in values if value and not is_missing(value)][:_SAMPLE_CELLS]
+def sample(values: Sequence[Any], size: int = _SAMPLE_CELLS) -> list[Any]:
+    """Cells that hold anything, from all along the column."""
+    filled = list(filter(None, values))
+    return [value for value in filled[:: len(filled) // size + 1] if not is_missing(value)]
 
 
 def holds_words(cells: Sequence[Any]) -> bool:
     """Whether words are no rarer than numbers, dates, flags, addresses and codes."""
-    return 2 * sum(_is_words(as_text(cell)[:200].strip()) for cell in cells) >= len(cells)
+    return 2 * sum(_is_words(as_text(cell)[:200].strip()) for cell in cells) >= max(len(cells), 1)
 
 
 def holds_sentences(cells: Sequence[Any]) -> bool:

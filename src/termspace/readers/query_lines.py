@@ -13,7 +13,8 @@ from termspace.readers.table import Table, tables_of
 _ID = re.compile(r"(?=\D*\d)[!-~]+")  # visible ASCII, with a digit
 _NUMBERED = re.compile(r"([0-9]{1,18})(\s*[:,;|]|[.)]?\s|[.)]?$)\s*(.*)")
 _YEARS = range(1500, 2101)
-_TOO_MANY_FOR_CHANCE = 10
+_TOO_MANY_TO_ASCEND_BY_CHANCE = 10
+_TOO_MANY_IN_ANY_ORDER = 100
 _AS_LINES = "--input-format lines takes each whole line as a query"
 
 
@@ -50,7 +51,9 @@ def _cells(line: str) -> list[str]:
 def _check_columns(path: str, head: Sequence[str]) -> None:
     """A column of answers or labels must not become part of a query, nor a question its id."""
     rows = list(map(_cells, head))
-    has_ids = _most(sum(is_id(row[0]) for row in rows), head) or is_id(rows[0][0])
+    has_ids = _most(sum(is_id(row[0]) for row in rows), head) or (
+        is_id(rows[0][0]) and not any(" " in row[0] for row in rows if len(row) > 1)
+    )
     if not has_ids or _most(sum(len(row) > 2 for row in rows), head):
         raise Place(path).error(
             "has columns between tabs that are not just an id and a query; add a header row that "
@@ -77,10 +80,12 @@ def _is_numbered(path: str, head: Sequence[str]) -> bool:
     marked = [m for m in found if m[2].strip() and not m.string[m.end(2) :][:1].isdigit()]
     if _most(len(marked), head) and (len(head) > 1 or int(marked[0][1]) not in _YEARS):
         return True
-    numbers = {int(match[1]) for match in found if match[3]}
+    numbers = list(dict.fromkeys(int(match[1]) for match in found if match[3]))
     if len(numbers) < max(2, 0.9 * len(head)) or all(number in _YEARS for number in numbers):
         return False
-    if len(numbers) >= _TOO_MANY_FOR_CHANCE or max(numbers) - min(numbers) < len(numbers):
+    counts_lines = min(numbers) <= 1 and max(numbers) - min(numbers) < len(numbers)
+    enough = _TOO_MANY_TO_ASCEND_BY_CHANCE if numbers == sorted(numbers) else _TOO_MANY_IN_ANY_ORDER
+    if counts_lines or len(numbers) >= enough:
         return True
     raise Place(path).error(
         "every line starts with a number, which may be its id or its first word; put a colon or "

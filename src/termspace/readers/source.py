@@ -130,6 +130,8 @@ def decoding(path: str, stream: io.BufferedReader, encoding: str) -> Iterator[IO
         text = io.TextIOWrapper(stream, codec)
     except LookupError:
         raise Place(path).error(f"--encoding {encoding!r} is not a known encoding") from None
+    if codec == "utf-8" and marked != codec:  # its NULs are valid UTF-8, and part every word
+        raise EncodingError(Place(path), f"not utf-8 text; try --encoding {marked}")
     try:
         yield text
     except UnicodeError as error:

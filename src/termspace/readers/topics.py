@@ -20,6 +20,7 @@ _TAG = re.compile(r"<(/?)([a-z][\w:.-]*+)((?:\s[^<>]*+|/)?)>", re.I)
 _NUMBER_ATTRIBUTE = re.compile(r"""\s(?:number|num|id)\s*=\s*["']?([^"'\s]+)""", re.I)
 _ENTITY = re.compile(r"&#?\w{1,8};")
 _SYNONYMS = {"number": "num", "docno": "num", "description": "desc", "narrative": "narr"}
+_STYLES = frozenset({"a", "b", "br", "code", "em", "i", "span", "strong", "sub", "sup", "tt", "u"})
 _QUERY_FIELDS = ("title", "query", "question", "text")
 # Fields open with a label for people. Some years leave out the colon and end the line.
 _LABELS = {
@@ -54,7 +55,9 @@ class _Topic:
                 raise self.place.error("this topic has two numbers; is an opening tag missing?")
             if tag == f"/{name}":
                 name = "text"
-            elif not tag.startswith("/") and (name == "text" or name not in closed):
+            elif name != "text" and (name in closed or tag in _STYLES):
+                pass  # a tag inside the field
+            elif not tag.startswith("/"):
                 name = tag
             pieces.setdefault(name, []).append(text)
         texts = {name: _cleaned(name, " ".join(each)) for name, each in pieces.items()}

@@ -76,6 +76,7 @@ def _open(
     threads: int | None,
     *,
     needs_judgments: bool,
+    stand_in: Weighting | None,
 ) -> Dataset:
     corpus = find_member(path, *CORPUS_FILES)
     if corpus:
@@ -90,7 +91,9 @@ def _open(
     elif needs_judgments or queries or qrels:
         raise click.UsageError("Give --queries and --qrels, or a BEIR folder.")
     used = query_files.SHARED_OPTIONS if queries else ()
-    index = sources.open_index(corpus or path, reading, analyzer, threads, used=used)
+    index = sources.open_index(
+        corpus or path, reading, analyzer, threads, used=used, stand_in=stand_in
+    )
     return Dataset(index, texts, judgments)
 
 
@@ -112,7 +115,8 @@ def dataset(*, needs_judgments: bool = True) -> options.Decorator:
         @functools.wraps(command)
         def opened(path: str, **given: Any) -> Any:
             ours = {name: given.pop(name) for name in names}
-            found = _open(path, **ours, needs_judgments=needs_judgments)
+            stand_in = next(iter(given["weightings"] or ()), None)
+            found = _open(path, **ours, needs_judgments=needs_judgments, stand_in=stand_in)
             return command(path=path, dataset=found, **given)
 
         decorated: options.Command = opened

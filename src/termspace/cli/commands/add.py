@@ -51,7 +51,9 @@ def command(
         origin.count(map(str, index))
     reading = reading.with_fields(index.fields)
     recalled = origin.recalled(reading)
-    reading = reading.including(expected=held.metadata_kinds, **recalled.given)
+    reading = reading.including(
+        expected=held.metadata_kinds, expected_text=origin.text_columns, **recalled.given
+    )
     arrival = Arrival(origin, source, reading, index, root)
 
     def fitted(batches: Iterable[Batch]) -> Iterator[Batch]:
@@ -64,7 +66,7 @@ def command(
                 )
             yield replace(batch, ids=sources.typed_ids(index, batch.ids))  # type: ignore[arg-type]
 
-    with _naming(recalled), sources.reading_batches(source, arrival.reading) as batches:
+    with _naming(recalled), sources.reading_batches(source, arrival.reading) as (_, batches):
         arguments = sources.side_by_side(fitted(batches), index.fields)
         if arrival.numbered and held.next_id is not None and held.next_id > 0:
             del arguments["ids"]

@@ -22,10 +22,10 @@ def command(paths: tuple[str, ...], path: str, overwrite: bool, renumber: bool) 
     Example:
       termspace combine 2023.idx 2024.idx -o all.idx
     """
-    parts = [sources.open_saved(each, None) for each in paths]
+    parts = [sources.open_saved(each) for each in paths]
     index = Index.combine(parts, renumber=renumber)
     origins = list(map(Origin.of, parts, paths))
-    origin = Origin(Path(path), origins[0].reading)
+    origin = Origin(Path(path), origins[0].reading, text_columns=origins[0].text_columns)
     for each in origins:
         origin.absorb(each)
     index.notes |= origin.notes()

@@ -1,9 +1,13 @@
 """`termspace delete`."""
 
+from collections.abc import Iterable
+
 import click
 
 from termspace.cli import options, output, sources
 from termspace.cli.origin import Origin
+from termspace.errors import UnknownIdError
+from termspace.index import Index
 
 
 @click.command()
@@ -26,12 +30,22 @@ def command(path: str, ids: tuple[str, ...], file: str | None, threads: int | No
     index = sources.open_saved(path, threads)
     before = len(index)
     named, origin = dict.fromkeys([*ids, *_listed(file)]), Origin.of(index, path)
-    index.delete(sources.typed_ids(index, named))
+    try:
+        index.delete(sources.typed_ids(index, named))
+    except UnknownIdError as error:
+        raise UnknownIdError(f"{error}{_hint(index, named)}") from error
     if origin.numbered and index.searcher().next_id is None:  # so that `add` gives no number again
         origin.count(named)
         index.notes |= origin.notes()
     index.save()
     output.say(f"deleted {output.counted(before - len(index), 'document')}; {len(index):,} left")
+
+
+def _hint(index: Index, named: Iterable[str]) -> str:
+    """A file's id is its path from the indexed folder, which is the end of the path typed."""
+    parts = next((id for id in named if id not in index), "").split("/")
+    ends = ("/".join(parts[at:]) for at in range(1, len(parts)))
+    return next((f"; did you mean {end!r}?" for end in ends if end in index), "")
 
 
 def _listed(file: str | None) -> list[str]:

@@ -65,9 +65,10 @@ def command(
 
     def noted(batches: Iterable[Batch]) -> Iterator[Batch]:
         yield from map(Arrival(origin, source, reading).named, batches)
+        origin.text_columns = documents.columns.text or None
         notes.update(origin.notes())
 
-    with sources.reading_batches(source, reading.with_fields(fields)) as batches:
+    with sources.reading_batches(source, reading.with_fields(fields)) as (documents, batches):
         index = Index.build(
             path,
             **sources.side_by_side(noted(batches), fields),
@@ -80,8 +81,8 @@ def command(
             memory=memory * 10**6 if memory else DEFAULT_MEMORY,
             threads=threads,
         )
-    documents = output.counted(len(index), "document")
-    output.say(f"indexed {documents} into {path} in {perf_counter() - start:.1f} s")
+    count = output.counted(len(index), "document")
+    output.say(f"indexed {count} into {path} in {perf_counter() - start:.1f} s")
 
 
 def _fields(

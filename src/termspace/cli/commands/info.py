@@ -19,10 +19,11 @@ def command(path: str, format: str) -> None:
     """
     index = sources.open_saved(path)
     snapshot = index.searcher().snapshot
+    saved = index.searcher().settings.saved_weighting  # set if another stands in for it
     facts = index.statistics()._asdict() | {
         "ids": snapshot.id_kind and snapshot.id_kind.__name__,
         "analyzer": repr(index.analyzer),
-        "weighting": repr(index.weighting),
+        "weighting": f"your own {saved['own']}" if saved else repr(index.weighting),
         "fields": index.fields,
         "metadata": index.searcher().metadata_kinds or None,
         "stored_texts": index.store,

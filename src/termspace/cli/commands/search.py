@@ -90,10 +90,17 @@ def command(
     store = as_cards or not {"snippet", "text"}.isdisjoint(show)
     used = query_files.SHARED_OPTIONS if queries else ()
     index = sources.open_index(
-        path, reading, analyzer, threads, store=store, metadata=fields, used=used
+        path,
+        reading,
+        analyzer,
+        threads,
+        store=store,
+        metadata=fields,
+        used=used,
+        stand_in=request["weighting"],
     )
     request |= {
-        "where": where.mapping(conditions, index.searcher().metadata_kinds),
+        "where": where.mapping(conditions, index.searcher()),
         "require": " ".join(require) or None,
         "exclude": " ".join(exclude) or None,
     }

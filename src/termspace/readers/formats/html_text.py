@@ -13,16 +13,18 @@ _INLINE = frozenset(
     | {"font", "i", "ins", "kbd", "mark", "nobr", "rb", "ruby", "s", "samp", "small", "span"}
     | {"strike", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr"}
 )
+_READINGS = ("rt", "rp")  # how to pronounce a word, set in the middle of it
 
 
 class _Page(HTMLParser):
-    def __init__(self) -> None:
+    def __init__(self, last_cdata_end: int) -> None:
         super().__init__()
+        self._last_cdata_end = last_cdata_end
         self.title: list[str] = []
         self.body: list[str] = []
         self._into = self.body
         self._open: Counter[str] = Counter()
-        self._hidden = False
+        self._hidden = self._in_reading = False
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
         self._pass_tag(tag, 1)
@@ -33,7 +35,9 @@ class _Page(HTMLParser):
         self._pass_tag(tag, -1)
 
     def _pass_tag(self, tag: str, step: int) -> None:
-        if tag in _INLINE:
+        if tag not in _INLINE or tag in ("ruby", "rb"):
+            self._in_reading = tag in _READINGS and step > 0
+        if tag in _INLINE or tag in _READINGS:
             return
         self._into = self.body
         self.body.append(" ")
@@ -42,7 +46,7 @@ class _Page(HTMLParser):
             self._hidden = any(self._open[name] for name in _UNSEEN)
 
     def handle_data(self, data: str) -> None:
-        if not self._hidden:
+        if not (self._hidden or self._in_reading):
             self._into.append(data)
 
     def unknown_decl(self, data: str) -> None:
@@ -51,14 +55,14 @@ class _Page(HTMLParser):
 
     def parse_marked_section(self, i: int, report: bool = True) -> int:
         """Older Pythons fail on a `<![` that they do not know. Browsers take it as a comment."""
-        if self.rawdata.startswith("<![CDATA[", i):
+        if self.rawdata.startswith("<![CDATA[", i) and i < self._last_cdata_end:
             return super().parse_marked_section(i, report)
         end = self.rawdata.find(">", i)
         return end if end < 0 else end + 1
 
 
 def split(content: str) -> tuple[str, str]:
-    page = _Page()
+    page = _Page(content.rfind("]]>"))
     # The line feed releases the last text. `close` would only add a tag that was cut off, which
     # browsers drop too, and on older Pythons it takes quadratic time to do so.
     page.feed(content + "\n")

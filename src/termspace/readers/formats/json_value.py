@@ -46,7 +46,11 @@ def _records(value: Any, path: str, reading: Reading) -> list[Any]:
         left_out = f"; left out: {', '.join(map(repr, others[:10]))}" * bool(others)
         reading.chosen.append(Chosen(path, "records", f"the list {key!r}{left_out}"))
         return list(value[key])
-    if count_headings(list(value), reading.headings):
+    are_records = all(
+        isinstance(item, dict) and count_headings(list(item), reading.headings)
+        for item in value.values()
+    )
+    if count_headings(list(value), reading.headings) and not are_records:
         if not any(isinstance(item, str) for item in value.values()):
             raise Place(path).error("the values are kept by column; save a list of records instead")
         reading.chosen.append(Chosen(path, "records", "the whole object, as one"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import IO, Any
 
 from termspace._base.extras import needs_extra
+from termspace.columns.values import plain
 from termspace.readers import limits
 from termspace.readers.source import Place, Reading, open_seekable
 from termspace.readers.table import Table
@@ -24,7 +25,10 @@ class _Columns(Mapping[str, list[Any]]):
 
     def __getitem__(self, name: str) -> list[Any]:
         try:
-            return list(self._table.column(name).to_pylist())
+            column = self._table.column(name)
+            if str(column.type) in ("float", "halffloat"):  # `to_pylist` makes 4.6999998 of 4.7
+                return list(map(plain, column.to_numpy()))
+            return list(column.to_pylist())
         except (ValueError, OverflowError) as error:
             raise Place(self._path).error(f"column {name!r} is unreadable ({error})") from error
 
