@@ -1,22 +1,21 @@
 """Texts as rows of counts, and those under a weighting, with no index between."""
 
 from collections.abc import Callable, Hashable, Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from termspace._base._strings import Strings
-from termspace._base.arrays import Array, Floats, Ints
+from termspace._base.arrays import Array, Floats, Ints, Numbers
 from termspace._base.lazy import lazy
-from termspace.analysis import Analyzer
-from termspace.indexing.chunks import read_chunks
 from termspace.postings._invert import count_terms
 from termspace.segments.segment import narrow
 from termspace.weighting import Weighting
-from termspace.weighting._sums import spread
-from termspace.weighting.runs import Norm
-from termspace.weighting.terms import Statistic
+from termspace.weighting._sums import run_norms, spread
+from termspace.weighting.runs import Norm, Run
+from termspace.weighting.shapes import Shape, declared
+from termspace.weighting.terms import Statistic, divide
 from termspace.weighting.views import SLICE, VectorTerms
 
 
@@ -27,6 +26,12 @@ class Counts(NamedTuple):
     terms: Array
     tf: Array
     sizes: Ints
+
+    @classmethod
+    def of(cls, tokens: Numbers, ends: Ints, sizes: Ints, terms: int) -> "Counts":
+        """From every token's number, which is under `terms`, and where each text's tokens end."""
+        starts, numbers, tf = count_terms(tokens, np.append(0, ends), terms)
+        return cls(starts, numbers, narrow(tf), sizes)
 
     def renumbered(self, numbering: Array) -> "Counts":
         """Without the terms whose new numbers are negative."""
@@ -46,14 +51,28 @@ class Counts(NamedTuple):
             yield Counts(starts, self.terms[span], self.tf[span], self.sizes[first:last])
 
 
-def count(texts: Any, analyzer: Analyzer) -> tuple[Strings, list[Counts]]:
-    """The terms by number, some of which may be in no text, and the texts' counts."""
-    reader, runs = analyzer.reader(), []
-    for chunk in read_chunks(texts, None, None):
-        tokens, ends, sizes = reader.read(chunk.documents, chunk.first)
-        starts, terms, tf = count_terms(tokens, np.append(0, ends), len(reader))
-        runs.append(Counts(starts, terms, narrow(tf), sizes))
-    return Strings(*reader.vocabulary()), runs
+def widths_of(terms: list[Any]) -> Ints:
+    """Each term's size in bytes."""
+    return np.diff(Strings.encode(list(map(str, terms))).offsets)
+
+
+def weigh(runs: list[Counts], formula: Callable[[Counts], Floats], dtype: Any) -> Array:
+    """Every entry's weight, worked out a slice at a time."""
+    weights, at = np.empty(sum(len(run.terms) for run in runs), dtype), 0
+    for part in (part for run in runs for part in run.slices()):
+        weights[at : at + len(part.terms)] = formula(part)
+        at += len(part.terms)
+    return weights
+
+
+def with_given_idf(shape: Shape, idf: Floats | None, counts: Counts) -> Floats:
+    """The weights of `SklearnTfidf`'s shape, with these values of idf."""
+    weights = shape.tfidf.local_of(counts.tf.astype(np.float64))
+    if idf is not None:
+        weights *= idf.take(counts.terms)
+    if isinstance(shape.x, int):
+        return divide(weights, run_norms(counts.starts, weights, shape.x))
+    return weights
 
 
 def frequencies(runs: list[Counts], terms: int) -> tuple[Floats, Floats]:
@@ -66,11 +85,10 @@ def frequencies(runs: list[Counts], terms: int) -> tuple[Floats, Floats]:
 
 
 class Fitted:
-    """The terms and `Statistics` of some training texts."""
+    """The `Statistics` of some training texts."""
 
-    def __init__(self, terms: Strings, df: Floats, cf: Floats, runs: list[Counts]) -> None:
-        self._strings = terms.data, terms.offsets
-        self.df, self.cf = df, cf
+    def __init__(self, widths: Ints, df: Floats, cf: Floats, runs: list[Counts]) -> None:
+        self.widths, self.df, self.cf = widths, df, cf
         self.documents = sum(len(run.sizes) for run in runs)
         self.tokens = int(cf.sum())
         self._runs: list[Counts] | None = runs
@@ -80,16 +98,22 @@ class Fitted:
             "size": sum(int(run.sizes.sum()) for run in runs) / self.documents,
         }
 
-    @property
-    def terms(self) -> Strings:
-        return Strings(*self._strings)
-
     def settle(self, model: Weighting) -> None:
         """Work out the means that the model asks for, and let the training texts go."""
-        sample = next(part for run in self._runs or () for part in run.slices())
-        for formula in ("document_weights", "query_weights"):
-            self.weigh([sample], model, formula, np.float64)
+        for sample in islice((part for run in self._runs or () for part in run.slices()), 1):
+            for formula in ("document_weights", "query_weights"):
+                self.weights(model, formula, sample)
         self._runs = None
+
+    def idf(self, model: Weighting) -> Floats | None:
+        """Each term's, if the model is built in and has one: the documents', else the queries'."""
+        if (built_in := declared(model)) is None:
+            return None
+        run = Run(self, None)
+        for shape in (built_in.document_shape(run), built_in.query_shape(run)):
+            if shape and shape.tfidf.idf:
+                return shape.tfidf.idf_of(self.documents, self.df)
+        return None
 
     def mean(self, statistic: Statistic) -> float:
         return self._mean(statistic, lambda terms: getattr(terms, statistic))
@@ -108,15 +132,10 @@ class Fitted:
             self._means[key] = total / self.documents
         return self._means[key]
 
-    def weigh(self, runs: list[Counts], model: Weighting, formula: str, dtype: Any) -> Array:
-        """Every entry's weight under the model's `document_weights` or `query_weights`."""
+    def weights(self, model: Weighting, formula: str, counts: Counts) -> Floats:
+        """The entries' weights under the model's `document_weights` or `query_weights`."""
         view = _DocumentTerms if formula == "document_weights" else _QueryTerms
-        weights, at = np.empty(sum(len(run.terms) for run in runs), dtype), 0
-        for part in (part for run in runs for part in run.slices()):
-            size = len(part.terms)
-            weights[at : at + size] = view(self, part).weigh(model, formula)
-            at += size
-        return weights
+        return view(self, counts).weigh(model, formula)
 
 
 class _QueryTerms(VectorTerms):
@@ -135,9 +154,7 @@ class _QueryTerms(VectorTerms):
 
     @lazy
     def widths(self) -> Floats:
-        offsets, terms = self._fitted.terms.offsets, self._counts.terms
-        widths: Floats = (offsets[terms + 1] - offsets[terms]).astype(np.float64)
-        return widths
+        return self._fitted.widths.take(self._counts.terms).astype(np.float64)
 
 
 class _DocumentTerms(_QueryTerms):

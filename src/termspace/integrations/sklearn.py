@@ -1,127 +1,211 @@
-"""A scikit-learn vectorizer with any of termspace's weightings."""
+"""scikit-learn's TfidfVectorizer, compiled, with any of termspace's weightings and analyzers."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict
+from functools import partial
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 
-from termspace._base._sorting import sort_strings
+from termspace._base._strings import Strings
 from termspace._base.arrays import Array, Floats, Ints
 from termspace._base.checks import check_integer, check_number
 from termspace._base.extras import needs_extra
-from termspace._base.lazy import lazy
 from termspace.analysis import Analyzer
-from termspace.indexing.settings import Settings
-from termspace.integrations.counts import Counts, Fitted, count, frequencies
+from termspace.integrations.counts import (
+    Counts,
+    Fitted,
+    frequencies,
+    weigh,
+    widths_of,
+    with_given_idf,
+)
+from termspace.integrations.features import (
+    Terms,
+    as_list,
+    columns_of,
+    count_features,
+    in_order_of_terms,
+    terms_at,
+)
 from termspace.segments.forward import starts_of
 from termspace.weighting import SklearnTfidf, Weighting, resolve
+from termspace.weighting.shapes import Shape
 
 with needs_extra("sklearn"):
     from sklearn import get_config  # isort: skip  # first, so that an error names it
     from scipy.sparse import csr_array, csr_matrix
-    from sklearn.base import BaseEstimator, TransformerMixin
+    from sklearn.base import TransformerMixin
+    from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.utils.validation import check_is_fitted
 
+_PLAIN = SklearnTfidf()
 
-class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc,call-arg]
-    """Texts or token lists to a sparse matrix of their terms' weights.
+
+class Vectorizer(TransformerMixin, TfidfVectorizer, auto_wrap_output_keys=None):  # type: ignore[misc,call-arg]
+    """A `TfidfVectorizer`, with the same parameters, attributes and matrices, and two additions.
 
     Args:
-        weighting: A model or its name. The default gives `TfidfVectorizer`'s weights.
-        analyzer: How text becomes terms; by default, `Analyzer()`.
-        min_df: Drop terms in fewer documents than this number or, if a float, this share.
-        max_df: Drop terms in more.
-        max_features: Of the rest, keep only this many, the most frequent.
-        dtype: `numpy.float64` or `numpy.float32`.
+        weighting: A model or its name. Any but "sklearn" takes the place of `binary`, `norm`,
+            `use_idf`, `smooth_idf` and `sublinear_tf`.
+        analyzer: May also be an `Analyzer`. None stands for `Analyzer()`.
 
     A dropped or unseen term counts in no length and no norm.
     """
+
+    vocabulary_: dict[Any, int]
+    weighting_: Weighting
+    statistics_: Fitted | None  # scikit-learn's weighting needs only the idf
+    _idf: Floats | None
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **TfidfVectorizer._parameter_constraints,
+        "analyzer": [*TfidfVectorizer._parameter_constraints["analyzer"], None],
+        **dict.fromkeys(("weighting", "min_df", "max_df"), "no_validation"),  # `fit` checks these
+    }
 
     def __init__(
         self,
         weighting: Weighting | str = "sklearn",
         *,
-        analyzer: Analyzer | None = None,
-        min_df: float = 1,
+        input: str = "content",
+        encoding: str = "utf-8",
+        decode_error: str = "strict",
+        strip_accents: str | Callable[[str], str] | None = None,
+        lowercase: bool = True,
+        preprocessor: Callable[[Any], Any] | None = None,
+        tokenizer: Callable[[Any], Iterable[Any]] | None = None,
+        analyzer: str | Analyzer | Callable[[Any], Iterable[Any]] | None = "word",
+        stop_words: str | list[str] | None = None,
+        token_pattern: str | None = r"(?u)\b\w\w+\b",
+        ngram_range: tuple[int, int] = (1, 1),
         max_df: float = 1.0,
+        min_df: float = 1,
         max_features: int | None = None,
+        vocabulary: Mapping[Any, int] | Iterable[Any] | None = None,
+        binary: bool = False,
         dtype: Any = np.float64,
+        norm: str | None = "l2",
+        use_idf: bool = True,
+        smooth_idf: bool = True,
+        sublinear_tf: bool = False,
     ) -> None:
-        self.weighting = weighting
-        self.analyzer = analyzer
-        self.min_df = min_df
-        self.max_df = max_df
-        self.max_features = max_features
-        self.dtype = dtype
+        given = dict(locals())
+        self.weighting = given.pop("weighting")
+        del given["self"], given["__class__"]
+        super().__init__(**given)
 
-    def fit(self, X: Iterable[Any], y: Any = None) -> Self:
+    def fit(self, raw_documents: Iterable[Any], y: Any = None) -> Self:
         """Learn the terms and their statistics. The texts themselves are not kept."""
-        self._fit(X)
+        self._fit(raw_documents)
         return self
 
-    def fit_transform(self, X: Iterable[Any], y: Any = None) -> Any:
-        return self._matrix(self._fit(X), "document_weights")
+    def fit_transform(self, raw_documents: Iterable[Any], y: Any = None) -> Any:
+        return self._matrix(self._fit(raw_documents), "document_weights")
 
-    def transform(self, X: Iterable[Any]) -> Any:
+    def transform(self, raw_documents: Iterable[Any]) -> Any:
         """The texts' weights as documents, under the fitted statistics."""
-        return self._matrix(self._known_counts(X), "document_weights")
+        return self._matrix(self._known_counts(raw_documents), "document_weights")
 
-    def transform_queries(self, X: Iterable[Any]) -> Any:
+    def transform_queries(self, raw_documents: Iterable[Any]) -> Any:
         """Their weights as queries: times the documents' transposed matrix, these give scores."""
-        return self._matrix(self._known_counts(X), "query_weights")
+        return self._matrix(self._known_counts(raw_documents), "query_weights")
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
-        """Each column's term, in ascending order."""
+    @property
+    def idf_(self) -> Floats:
+        """Each column's idf. Under scikit-learn's weighting it can be set."""
         check_is_fitted(self)
-        return np.array(self.statistics_.terms.tolist(), object)
+        if self._idf is None:
+            raise AttributeError(f"the weighting {self.weighting_} has no idf_")
+        return self._idf
 
-    @lazy
-    def vocabulary_(self) -> dict[str, int]:
-        """Each term's column."""
-        return {term: column for column, term in enumerate(self.get_feature_names_out())}
+    @idf_.setter
+    def idf_(self, values: Any) -> None:
+        model = self._model()
+        idf: Floats = np.asarray(values, self._float_type())
+        if type(model) is not SklearnTfidf or not model.use_idf:
+            raise ValueError(f"idf_ cannot be set under the weighting {model}")
+        self._validate_vocabulary()
+        if hasattr(self, "vocabulary_") and idf.shape != (len(self.vocabulary_),):
+            raise ValueError(f"idf_ needs {len(self.vocabulary_)} values, one for each term")
+        self.weighting_, self.statistics_, self._idf = model, None, idf
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
-        return tags
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "weighting_")
 
-    def _fit(self, texts: Iterable[Any]) -> list[Counts]:
-        settings = Settings.checked(self.analyzer, resolve(self.weighting))
+    def _fit(self, documents: Iterable[Any]) -> list[Counts]:
         self._check_parameters()
-        terms, runs = count(texts, settings.analyzer)
-        df, cf = frequencies(runs, len(terms))
-        used = np.flatnonzero(df)
-        if not len(used):
-            raise ValueError("empty vocabulary: the analyzer finds no term in these documents")
-        used = used[sort_strings(terms.take(used))[0]]
-        binary = isinstance(settings.weighting, SklearnTfidf) and settings.weighting.binary
-        documents = sum(len(run.sizes) for run in runs)
-        kept = used[self._choose(df[used], (df if binary else cf)[used], documents)]
-        columns = np.full(len(terms), -1, np.int32)
-        columns[kept] = np.arange(len(kept))
-        _renumber(runs, columns)
-        fitted = Fitted(terms.take(kept), df[kept], cf[kept], runs)
-        fitted.settle(settings.weighting)
-        self.__dict__.pop("vocabulary_", None)
-        self.analyzer_, self.weighting_ = settings.analyzer, settings.weighting
-        self.statistics_ = fitted
+        model = self._model()
+        self._validate_vocabulary()
+        terms, runs = count_features(self, self._own_analyzer(), documents)
+        if self.fixed_vocabulary_:
+            if not runs:
+                raise ValueError("there are no documents to fit")
+            names = self.get_feature_names_out().tolist()
+            all_text = all(isinstance(name, str) for name in names)
+            self._features = self.vocabulary_, Strings.encode(names) if all_text else names
+            _renumber(runs, self._columns_of(terms))
+            df, cf = frequencies(runs, len(self.vocabulary_))
+        else:
+            df, cf = frequencies(runs, len(terms))
+            kept = self._choose(terms, df, df if _is_binary(model) else cf, runs)
+            columns = np.full(len(terms), -1, np.int32)
+            columns[kept] = np.arange(len(kept))
+            _renumber(runs, columns)
+            df, cf = df[kept], cf[kept]
+            features = terms_at(terms, kept)
+            self.vocabulary_ = dict(zip(as_list(features), range(len(kept)), strict=True))
+            self._features = self.vocabulary_, features
+        self._learn(model, df, cf, runs)
         return runs
 
+    def _learn(self, model: Weighting, df: Floats, cf: Floats, runs: list[Counts]) -> None:
+        statistics: Fitted | None = None
+        if type(model) is SklearnTfidf:
+            documents, tfidf = sum(len(run.sizes) for run in runs), _shape_of(model).tfidf
+            idf = tfidf.idf_of(documents, df) if model.use_idf else None
+        else:
+            statistics = Fitted(widths_of(as_list(self._features[1])), df, cf, runs)
+            statistics.settle(model)
+            idf = statistics.idf(model)
+        self._idf = None if idf is None else idf.astype(self._float_type())
+        self.weighting_, self.statistics_ = model, statistics
+
     def _check_parameters(self) -> None:
+        self._validate_params()
+        self._check_params()
+        self._warn_for_unused_params()
+        self._validate_ngram_range()
         for name in ("min_df", "max_df"):
             _documents(name, getattr(self, name), 1)
-        if self.max_features is not None:
-            check_integer("max_features", self.max_features, 1)
-        if np.dtype(self.dtype) not in (np.float32, np.float64):
-            raise ValueError(f"dtype must be float32 or float64, not {np.dtype(self.dtype)}")
 
-    def _choose(self, df: Floats, totals: Floats, documents: int) -> Ints:
-        """The positions of the terms to keep."""
+    def _model(self) -> Weighting:
+        model = resolve(self.weighting)
+        given = {name: getattr(self, name) for name in asdict(_PLAIN)}
+        if model == _PLAIN:
+            return SklearnTfidf(**given)
+        if unused := [name for name, value in given.items() if value != getattr(_PLAIN, name)]:
+            message = f"{', '.join(unused)} will not be used, since the weighting is {model}"
+            warnings.warn(message, stacklevel=4)
+        return model
+
+    def _own_analyzer(self) -> Analyzer | None:
+        analyzer = Analyzer() if self.analyzer is None else self.analyzer
+        return analyzer if isinstance(analyzer, Analyzer) else None
+
+    def _float_type(self) -> type:
+        return np.float32 if np.dtype(self.dtype) == np.float32 else np.float64
+
+    def _choose(self, terms: Terms, df: Floats, totals: Floats, runs: list[Counts]) -> Ints:
+        """The numbers of the terms to keep, in the order of their columns."""
+        if not df.any():
+            raise ValueError("empty vocabulary: the analyzer finds no term in these documents")
+        documents = sum(len(run.sizes) for run in runs)
         low = _documents("min_df", self.min_df, documents)
         high = _documents("max_df", self.max_df, documents)
-        kept = np.flatnonzero((low <= df) & (df <= high))
+        kept = in_order_of_terms(terms, np.flatnonzero((max(low, 1) <= df) & (df <= high)))
         if not len(kept):
             raise ValueError(
                 f"no term is in at least {low:g} and at most {high:g} of the {documents} "
@@ -130,23 +214,49 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         if self.max_features is None:
             return kept
         # NumPy's default sort, on this type, so that ties fall as in TfidfVectorizer.
-        return np.sort(kept[np.argsort(-totals[kept].astype(self.dtype))[: self.max_features]])
+        commonest = np.argsort(-totals[kept].astype(self._float_type()))
+        return kept[np.sort(commonest[: self.max_features])]
 
-    def _known_counts(self, texts: Iterable[Any]) -> list[Counts]:
+    def _columns_of(self, terms: Terms) -> Array:
+        fitted, features = getattr(self, "_features", (None, []))
+        # Users may put a vocabulary of their own in the fitted one's place.
+        is_current = fitted is self.vocabulary_ and len(fitted) == len(features)
+        return columns_of(terms, self.vocabulary_, features if is_current else [])
+
+    def _known_counts(self, documents: Iterable[Any]) -> list[Counts]:
         check_is_fitted(self)
-        terms, runs = count(texts, self.analyzer_)
-        _renumber(runs, self.statistics_.terms.find(terms).astype(np.int32))
+        self._check_vocabulary()
+        terms, runs = count_features(self, self._own_analyzer(), documents)
+        columns = self._columns_of(terms)
+        # A given vocabulary may hold terms with a df of 0, which most models cannot weigh.
+        if self.statistics_ is not None:
+            columns[self.statistics_.df[columns] == 0] = -1
+        elif self._idf is not None:
+            columns[np.isinf(self._idf[columns])] = -1
+        _renumber(runs, columns)
         return runs
 
-    def _matrix(self, runs: list[Counts], formula: str) -> Any:
-        weights = self.statistics_.weigh(runs, self.weighting_, formula, self.dtype)
-        nothing = np.empty(0, np.int32)
+    def _matrix(self, runs: list[Counts], side: str) -> Any:
+        if self.statistics_ is None:
+            formula = partial(with_given_idf, _shape_of(self.weighting_), self._idf)
+        else:
+            formula = partial(self.statistics_.weights, self.weighting_, side)
+        weights, nothing = weigh(runs, formula, self._float_type()), np.empty(0, np.int32)
         columns = np.concatenate([nothing, *(run.terms for run in runs)])
         starts = starts_of(np.concatenate([nothing, *(np.diff(run.starts) for run in runs)]))
         if len(columns) < 2**31:
             starts = starts.astype(np.int32)  # some of scikit-learn's solvers take no other
         kind = csr_array if get_config().get("sparse_interface") == "sparray" else csr_matrix
-        return kind((weights, columns, starts), shape=(len(starts) - 1, len(self.statistics_.df)))
+        return kind((weights, columns, starts), shape=(len(starts) - 1, len(self.vocabulary_)))
+
+
+def _shape_of(model: Weighting) -> Shape:
+    """That of a `SklearnTfidf`, which depends on no statistics."""
+    return cast(SklearnTfidf, model).query_shape(cast(Any, None))
+
+
+def _is_binary(model: Weighting) -> bool:
+    return isinstance(model, SklearnTfidf) and model.binary
 
 
 def _documents(name: str, limit: float, documents: int) -> float:
