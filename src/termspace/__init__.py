@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     )
     from termspace.expansion.synonyms import Synonyms
     from termspace.index import Index
+    from termspace.integrations.joining import fuzzy_join
     from termspace.search.explanation import Explanation
     from termspace.search.fusion import fuse_ranks, fuse_scores
     from termspace.search.hits import Batch, Hit, Hits
@@ -86,6 +87,7 @@ __all__ = [
     "Weighting",
     "fuse_ranks",
     "fuse_scores",
+    "fuzzy_join",
 ]
 
 _HOMES = {
@@ -101,6 +103,7 @@ _HOMES = {
         "UnknownIdError",
     ),
     "index": ("Index",),
+    "integrations.joining": ("fuzzy_join",),
     "search.hits": ("Batch", "Hit", "Hits"),
     "search.searcher": ("Searcher",),
     "similarity.joins": ("Matches",),

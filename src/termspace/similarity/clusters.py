@@ -10,6 +10,7 @@ from termspace._base.checks import check_integer
 from termspace.search.searcher import Searcher
 from termspace.segments.forward import Rows, starts_of
 from termspace.similarity.centroids import top_terms
+from termspace.similarity.frames import Tabular
 from termspace.similarity.kmeans import KMeans
 from termspace.similarity.matrix import weighted_rows
 from termspace.weighting import Weighting
@@ -22,10 +23,11 @@ RESTART_DOCUMENTS = 100_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Clusters:
+class Clusters(Tabular):
     """Document `ids[i]` is in cluster `labels[i]`, at `cosines[i]` to its centroid.
 
     Clusters are numbered from the largest; `terms[c]` has the heaviest terms of c's centroid.
+    A frame has a row for each document: `id`, `cluster`, `cosine` and the cluster's `terms`.
     """
 
     ids: Array
@@ -38,6 +40,10 @@ class Clusters:
 
     def __repr__(self) -> str:
         return f"<{len(self):,} clusters of {len(self.ids):,} documents>"
+
+    def _columns(self) -> dict[str, Array]:
+        terms = np.array(list(map(", ".join, self.terms)), object)[self.labels]
+        return {"id": self.ids, "cluster": self.labels, "cosine": self.cosines, "terms": terms}
 
     @property
     def sizes(self) -> Ints:

@@ -17,6 +17,7 @@ from termspace.similarity._all_pairs import Prober
 from termspace.similarity._forest import Forest
 from termspace.similarity._prefixes import originals
 from termspace.similarity.cosine import cosine_weighting, least_cosine
+from termspace.similarity.frames import Tabular
 from termspace.similarity.self_join import SelfJoin, ranked_rows
 from termspace.weighting import Weighting
 
@@ -27,8 +28,11 @@ _BATCH = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs:
-    """Arrays of ids and cosines; `left` was added before `right`. It iterates as triples."""
+class Pairs(Tabular):
+    """Arrays of ids and cosines; `left` was added before `right`. It iterates as triples.
+
+    As a frame, it has the columns `left`, `right` and `score`.
+    """
 
     left: Array
     right: Array
@@ -36,6 +40,9 @@ class Pairs:
 
     def __len__(self) -> int:
         return len(self.scores)
+
+    def _columns(self) -> dict[str, Array]:
+        return {"left": self.left, "right": self.right, "score": self.scores}
 
     def __iter__(self) -> Iterator[tuple[Any, Any, float]]:
         for first in range(0, len(self), _BATCH):
