@@ -9,14 +9,16 @@ must give the same pairs. The whole corpus is beyond the peer.
 In a join both analyse the texts on the clock. The texts are not in the index: each is spliced
 from two passages. Names are the first four words of passages, joined with a letter dropped.
 The peer runs on the first texts only, and both must give the same scores for those.
+`fuzzy_join` matches the names one to one with copies that lack a letter, from frame to frame.
 """
 
 import random
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sparse_dot_topn import sp_matmul_topn
@@ -64,6 +66,16 @@ def run(context: Context, corpus: Corpus) -> Iterator[Row]:
         yield join(
             "names, 3-grams", short, [text[:at] + text[at + 1 :] for text, at in places], 2000
         )
+    yield from fuzzy_joins(context, titles(spaced(whole.texts, SAMPLE)))
+
+
+def fuzzy_joins(context: Context, names: list[str]) -> Iterator[Row]:
+    for size in (10, 1000, len(names)):
+        right = pl.DataFrame({"name": names, "block": np.arange(len(names)) // size})
+        left = right.with_columns(name=pl.Series([name[:3] + name[4:] for name in names]))
+        job = partial(ts.fuzzy_join, left, right, "name", block="block", one_to_one=True, threads=1)
+        label = f"{len(names):,} names a side, in blocks of {size:,}"
+        yield context.row("fuzzy_join", label, "s", partial(seconds, job))
 
 
 def vectorizer(of: Collection) -> TfidfVectorizer:
