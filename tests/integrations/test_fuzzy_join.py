@@ -141,6 +141,7 @@ def test_pandas_labels_survive_and_the_frames_are_left_alone():
     joined = ts.fuzzy_join(left, right, "name", how="left")
     assert joined.index.tolist() == [9, 9, 4]
     assert joined[["sku", 0]].to_numpy().tolist()[:2] == [["o", 2], ["e", 1]]
+    assert ts.fuzzy_join(right, right, "name").reset_index()["sku_right"].tolist() == ["e", "o"]
     assert left.equals(before[0]) and right.equals(before[1])
 
 

@@ -88,7 +88,7 @@ def _column_pairs(columns: Any) -> list[tuple[Hashable, Hashable]]:
 
 def _new_names(left: Table, right: Table, suffix: str, score: str) -> list[Any]:
     """Those of the result's columns that follow left's."""
-    taken = set(left.names)
+    taken = {*left.names, *left.label_names}
     names = [*(f"{name}{suffix}" if name in taken else name for name in right.names), score]
     for name, uses in Counter([*taken, *names]).items():
         if uses > 1:

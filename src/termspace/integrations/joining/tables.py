@@ -57,6 +57,11 @@ class Table(ABC):
         `names` are those of the columns that follow this table's own.
         """
 
+    @property
+    def label_names(self) -> list[Hashable]:
+        """The names of its rows' labels, where they are not those of columns too."""
+        return []
+
     def with_labels(self) -> "Table":
         """With any named labels of its rows as columns."""
         return self
@@ -79,8 +84,12 @@ class PandasTable(Table):
         left = self.frame.take(rows)
         return pd.concat([left.reset_index(drop=True), right], axis=1).set_axis(left.index)
 
+    @property
+    def label_names(self) -> list[Hashable]:
+        return [name for name in self.frame.index.names if name not in (None, *self.names)]
+
     def with_labels(self) -> Table:
-        named = [name for name in self.frame.index.names if name not in (None, *self.names)]
+        named = self.label_names
         return PandasTable(self.side, self.frame.reset_index(named)) if named else self
 
 
