@@ -39,7 +39,7 @@ def test_skipped_files_are_counted_and_an_index_is_not_read(run):
         Path("notes", name).write_text("leaf")
     run("index", "notes", "-o", "notes/idx")
     err = run("index", "notes", "-o", "notes/idx", "--overwrite").err
-    assert "b.png and 1 other: unknown format" in err
+    assert "skipped 2 such as notes/b.png: unknown format" in err
     assert "idx: an index" in err
     assert list(Index.open("notes/idx")) == ["a.txt"]
 

@@ -78,7 +78,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(save, name, content):
         ("a.json", '{"id": [1], "text": ["a"]}', "kept by column"),
         ("a.trec", "\n<DOC>\n<DOCNO>1</DOCNO>\ncut", "line 2: <DOC> is not closed"),
         ("a.trec", "<DOC><DOCNO>1</DOCNO>\n</DOC>\n<DOC></DOC>", "line 3: .*no <DOCNO>"),
-        ("a.pdf", "", "--input-format"),
+        ("a.epub", "", "--input-format"),
     ],
     ids=lambda value: str(value)[:30],
 )

@@ -5,7 +5,7 @@ path is from the folder that was indexed, and numbers go on from the highest.
 """
 
 import os
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,11 +13,12 @@ from termspace._base.locale import recovered
 from termspace.cli.origin import Origin
 from termspace.cli.sources import Reading
 from termspace.readers import Batch
-from termspace.readers.formats import format_of
+from termspace.readers.formats import format_of, is_no_document
+from termspace.readers.listing import root_of
 
 
 class Arrival:
-    """One source on its way into an index. It brings `origin` up to date as the batches pass.
+    """Sources on their way into an index. It brings `origin` up to date as the batches pass.
 
     `held` has the ids that the index holds, and `root` is the folder that the user named.
     """
@@ -25,12 +26,13 @@ class Arrival:
     def __init__(
         self,
         origin: Origin,
-        source: str,
+        sources: Sequence[str],
         reading: Reading,
         held: Container[str] = (),
         root: str | None = None,
     ) -> None:
         self.records = self.numbered = 0
+        source = str(root_of(sources)) if sources[1:] else sources[0]
         self._origin, self._highest_before, self._held = origin, dict(origin.highest), held
         self._is_folder = os.path.isdir(source)
         self._file_name = "" if self._is_folder else recovered(os.path.basename(source))
@@ -45,7 +47,8 @@ class Arrival:
         self._is_root_noted = False
         self.reading = reading
         # Named alone, a text file is a document on each line; in an indexed folder, it is one.
-        if known and self._file_name and not origin.numbered and format_of(source) == "text":
+        is_text = format_of(source) in ("text", None) and not is_no_document(source)
+        if known and self._file_name and not origin.numbered and is_text:
             self.reading = Reading({"format": "text", **reading.given})
 
     def _known_root(self, named: str | None) -> tuple[Path | None, bool]:
@@ -75,6 +78,9 @@ class Arrival:
         self.records += len(batch)
         self.numbered += len(batch) * batch.numbered
         self._origin.numbered &= batch.numbered
+        for facts, own in zip(batch.metadata or (), batch.table.facts, strict=False):
+            if own:
+                facts |= {"root": str(self._root), "path": self._prefix + own["path"]}
         if batch.numbered:
             batch = replace(batch, ids=self._numbered_on(batch))
             self._origin.count(batch.ids[-1:])

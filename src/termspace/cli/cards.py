@@ -20,14 +20,17 @@ _WORDS = re.compile(r"\S+")
 Cell = tuple[str, bool]  # a character, and whether it is in a match
 
 
-def cards(hits: Sequence[Hit], details: Iterable[Mapping[str, Any]]) -> Iterator[str]:
-    """The lines to print. A detail named "snippet" or "explanation" is laid out as one."""
+def cards(hits: Sequence[Hit], details: Iterable[tuple[str, Mapping[str, Any]]]) -> Iterator[str]:
+    """The lines for each hit's heading and details.
+
+    A detail named "snippet" or "explanation" is laid out as one.
+    """
     margin = " " * (len(str(len(hits))) + 2)
     room = max(min(terminal.columns(), _WIDEST) - len(margin), 10)
-    for rank, (hit, detail) in enumerate(zip(hits, details, strict=True), 1):
+    for rank, (hit, (heading, detail)) in enumerate(zip(hits, details, strict=True), 1):
         if rank > 1:
             yield ""
-        id = terminal.styled(for_terminal(str(hit.id)), fg="cyan", bold=True)
+        id = terminal.styled(for_terminal(heading), fg="cyan", bold=True)
         score = terminal.styled(terminal.fact(hit.score), dim=True)
         yield f"{rank:>{len(margin) - 2}}  {id}  {score}"
         for name, value in detail.items():

@@ -81,6 +81,8 @@ def _flag(flag: str, help: str, metavar: str | None = None, **settings: Any) -> 
 def _reading(
     metadata: Any = (), all_metadata: bool = False, no_quoting: bool = False, **given: Any
 ) -> Reading:
+    if given.pop("no_ignore", False):
+        given["gitignore"] = False
     if all_metadata or metadata:
         given["metadata"] = all_metadata or metadata
     if no_quoting:
@@ -120,6 +122,18 @@ reading = _gathered(
     sheet=_flag("--sheet", "The sheet of a workbook.", "NAME", type=TEXT),
     no_quoting=_flag("--no-quoting", "Quotes in CSV and TSV are plain text.", is_flag=True),
     quoting=_flag("--quoting", "A quoted TSV cell may hold tabs and line feeds.", is_flag=True),
+    include=_flag(
+        "--include",
+        "Read only these files of a folder. Repeatable.",
+        "GLOB",
+        type=TEXT,
+        multiple=True,
+    ),
+    exclude=_flag(
+        "--exclude-files", "Leave these out. Repeatable.", "GLOB", type=TEXT, multiple=True
+    ),
+    no_ignore=_flag("--no-ignore", "Read what .gitignore names, too.", is_flag=True),
+    list_skipped=_flag("--list-skipped", "Name each file that is skipped.", is_flag=True),
 )
 
 query_layout = _gathered(

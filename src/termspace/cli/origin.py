@@ -63,6 +63,9 @@ class Origin:
         home = self.home.resolve()
         return [Path(os.path.realpath(home / each)) for each in (root.absolute, root.from_index)]
 
+    def places_of(self, absolute: str) -> list[Path]:
+        return [at for root in self.roots if root.absolute == absolute for at in self.places(root)]
+
     def note_root(self, folder: Path, is_certain: bool) -> None:
         home = self.home.resolve()
         from_index = os.path.relpath(folder, home) if folder.drive == home.drive else str(folder)

@@ -1,12 +1,12 @@
 """Hits with the details that the user asked for, as cards or as rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from termspace.cli import cards, output, where
+from termspace.cli import cards, locations, output, where
 from termspace.cli.texts import require_texts
 from termspace.index import Index
 from termspace.search.hits import Batch, Hit, IndexHits
@@ -19,7 +19,9 @@ def check_shown(index: Index, names: Iterable[str], *, snippet: bool) -> list[st
     for name in names:
         if name in ("snippet", "text"):
             require_texts(index, name)
-        shown.append(name if name in ("snippet", "text") else where.field_named(name, kinds))
+        elif name != "location" or not locations.are_known(kinds):
+            name = where.field_named(name, kinds)
+        shown.append(name)
     if snippet and index.store and "text" not in shown:
         shown.append("snippet")
     return list(dict.fromkeys(shown))
@@ -31,25 +33,29 @@ class Results:
     shown: list[str]
     explain: bool
     weighting: Weighting | None
+    moved_roots: Mapping[str, str]
 
     def write_cards(self, hits: IndexHits) -> None:
         if not hits:
             output.say("no hits")
+            return
         found = list(hits)
-        for line in cards.cards(found, (self._card(hit, hits.query) for hit in found)):
-            output.write_text(line)
+        details = (self._card(hit, hits.query) for hit in found)
+        output.write_text("\n".join(cards.cards(found, details)))
 
-    def _card(self, hit: Hit, query: Any) -> dict[str, Any]:
+    def _card(self, hit: Hit, query: Any) -> tuple[str, dict[str, Any]]:
         width = cards.snippet_width()
+        snippet = hit.snippet(width) if self.index.store else None
         card = {
-            _heading(name): hit.snippet(width) if name == "snippet" else self._detail(name, hit)
+            _heading(name): snippet if name == "snippet" else self._detail(name, hit)
             for name in self.shown
         }
+        heading = locations.of(hit, snippet, self.moved_roots)
         if self.explain and (parts := self._parts(query, hit)):
             card["explanation"] = {
                 name.replace("_", " "): [part[name] for part in parts] for name in parts[0]
             }
-        return card
+        return heading or str(hit.id), card
 
     def _parts(self, query: Any, hit: Hit) -> list[dict[str, Any]]:
         """What each term that the document holds adds to its score."""
@@ -67,6 +73,8 @@ class Results:
     def _detail(self, name: str, hit: Hit) -> Any:
         if name == "snippet":
             return " ".join(hit.snippet().text.split())
+        if name == "location" and locations.are_known(self.index.searcher().metadata_kinds):
+            return locations.of(hit, hit.snippet() if self.index.store else None, self.moved_roots)
         return hit.text if name == "text" else hit.metadata.get(name)
 
     def write_rows(

@@ -2,19 +2,18 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, tee
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from termspace._base.progress import progress_bar
 from termspace.analysis import Analyzer
-from termspace.cli.output import counted, say
 from termspace.errors import UnknownIdError
 from termspace.index import Index
 from termspace.segments.ids import Id, spells_integer
@@ -23,21 +22,22 @@ from termspace.storage.layout import is_index as is_index
 from termspace.weighting import Weighting
 
 if TYPE_CHECKING:
-    from termspace.readers import Batch, Columns, Documents
-
-_NAMES_SHOWN = 20
+    from termspace.readers import Batch, Documents
+    from termspace.readers.listing import Listing
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The reader options that were given, as `read_documents` names them."""
+    """The reader options that were given, as `read_documents` names them; and `list_skipped`."""
 
     given: Mapping[str, Any] = field(default_factory=dict)
 
-    def documents(self, source: str, **overrides: Any) -> "Documents":
+    def documents(self, source: str | Sequence[str], **overrides: Any) -> "Documents":
         from termspace.readers import read_documents  # searching a saved index needs no reader
 
-        return read_documents(source, **{**self.given, **overrides})
+        options = {"keep_lines": True, **self.given, **overrides}
+        options.pop("list_skipped", None)
+        return read_documents(source, **options)
 
     def including(self, **more: Any) -> "Reading":
         return Reading({**self.given, **more})
@@ -46,35 +46,60 @@ class Reading:
         return self.including(text=tuple(fields)) if fields else self
 
 
+class Pass(NamedTuple):
+    """One reading of the sources."""
+
+    documents: "Documents"
+    listings: list["Listing"]
+    batches: Iterator["Batch"]
+    digest: str | None  # of the files as they were before it, unless they are pages known by path
+
+
 @contextmanager
-def reading_batches(
-    source: str, reading: Reading
-) -> Iterator[tuple["Documents", Iterator["Batch"]]]:
-    """A source and its batches, to be indexed inside the block; then a report on them.
+def reading_batches(paths: Sequence[str], reading: Reading) -> Iterator[Pass]:
+    """The sources' batches, to be indexed inside the block; then a report on them.
 
     An empty source is an error, or a failed export would replace a good index with nothing.
     """
-    if is_index(source):
-        raise ValueError(f"{source} is an index, not a source of documents")
+    from termspace.cli.reports import report, report_columns
+    from termspace.readers.facts import digest
+
+    for path in filter(is_index, paths):
+        raise ValueError(f"{path} is an index, not a source of documents")
     # The engine finds a repeated id at no cost. Only naming its line needs the reader's check.
-    can_reread = source != "-" and (os.path.isfile(source) or os.path.isdir(source))
-    documents = reading.documents(source, check_ids=not can_reread)
-    batches = documents.batches()
-    first = next(batches, None)
+    rereads = can_reread(paths)
+    documents = reading.documents(paths, check_ids=not rereads)
+    listings = documents.listings()
+    is_by_file = all(listing.holds_pages for listing in listings) and "id" not in reading.given
+    before = None if is_by_file else digest(listings)
+    batches = documents.batches(listings)
+    if any(listing.holds_pages for listing in listings):
+        batches = map(_with_some_metadata, batches)
+    first, in_full = next(batches, None), "list_skipped" in reading.given
     if first is None:
-        report(documents)
-        raise ValueError(f"{source}: no documents")
+        report(documents, in_full)
+        raise ValueError(f"{', '.join(paths)}: no documents")
     if first.metadata:  # the index must hear of a field that is never filled, too
         first.metadata[0] = dict.fromkeys(documents.kinds) | first.metadata[0]
     try:
-        yield documents, chain([first], batches)
+        yield Pass(documents, listings, chain([first], batches), before)
     except ValueError as error:
-        if can_reread and "is repeated" in str(error):
-            deque(reading.documents(source).batches(), maxlen=0)
+        if rereads and "is repeated" in str(error):
+            deque(reading.documents(paths).batches(), maxlen=0)
         raise
-    report(documents)
+    report(documents, in_full)
     if not reading.given.get("text"):
-        _report_columns(source, documents.columns)
+        report_columns(", ".join(paths), documents.columns)
+
+
+def can_reread(paths: Sequence[str]) -> bool:
+    return all(path != "-" and (os.path.isfile(path) or os.path.isdir(path)) for path in paths)
+
+
+def _with_some_metadata(batch: "Batch") -> "Batch":
+    """Pages have metadata, so records beside them need some too."""
+    batch.metadata = batch.metadata or [{} for _ in batch.ids]
+    return batch
 
 
 def with_progress(batches: Iterable["Batch"]) -> Iterator["Batch"]:
@@ -82,48 +107,6 @@ def with_progress(batches: Iterable["Batch"]) -> Iterator["Batch"]:
         for batch in batches:
             yield batch
             advance(len(batch))
-
-
-def report(documents: "Documents") -> None:
-    """Say what reading chose, left out or doubted."""
-    choices = ((path, f"{subject}: {choice}") for path, subject, choice in documents.chosen)
-    for choice, paths in _grouped(choices).items():
-        say(f"{_some(paths)}: {choice}")
-    for reason, paths in _grouped(documents.skipped).items():
-        # A file that could not be decoded was meant to be read, so each one is named.
-        for which in paths if "--encoding" in reason else [_some(paths)]:
-            say(f"skipped {which}: {reason}")
-    for note in documents.notes:
-        say(f"note: {note}")
-
-
-def _grouped(remarks: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
-    paths: dict[str, list[str]] = {}
-    for path, remark in remarks:
-        paths.setdefault(remark, []).append("standard input" if path == "-" else path)
-    return paths
-
-
-def _some(paths: list[str]) -> str:
-    return paths[0] + (f" and {counted(len(paths) - 1, 'other')}" if paths[1:] else "")
-
-
-def _report_columns(source: str, columns: "Columns") -> None:
-    """Silent if there was only one column to take as text."""
-    if len({*columns.text, *columns.metadata, *columns.left_out}) > 1:
-        uses = (
-            f"{use.replace('_', ' ')}: {_listed(names)}"
-            for use, names in columns._asdict().items()
-            if names
-        )
-        name = "standard input" if source == "-" else source
-        say(f"{name}: {'; '.join(uses)} (--text and --metadata choose otherwise)")
-
-
-def _listed(names: tuple[str, ...]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    shown = ", ".join(repr(name[:40]) for name in names[:_NAMES_SHOWN])
-    return shown + (f" and {more:,} more" if more > 0 else "")
 
 
 def side_by_side(
@@ -170,7 +153,7 @@ def open_index(
     threads: int | None = None,
     *,
     store: bool = False,
-    metadata: Iterable[str] = (),
+    metadata: Sequence[str] = (),
     used: Iterable[str] = (),
     stand_in: Weighting | str | None = "bm25",
 ) -> Index:
@@ -190,9 +173,14 @@ def open_index(
         if analyzer not in (None, index.analyzer):
             raise ValueError(f"{path} was built with {index.analyzer!r}; index again to change it")
         return index
-    with reading_batches(path, reading.including(also_metadata=metadata)) as (_, batches):
+    if "location" in metadata and all(e.holds_pages for e in reading.documents(path).listings()):
+        metadata = [name for name in metadata if name != "location"]  # a page's is worked out
+    with reading_batches([path], reading.including(also_metadata=metadata)) as read:
         return Index(
-            **side_by_side(with_progress(batches)), analyzer=analyzer, threads=threads, store=store
+            **side_by_side(with_progress(read.batches)),
+            analyzer=analyzer,
+            threads=threads,
+            store=store,
         )
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from termspace.cli import locations
 from termspace.columns.values import iso_moment
 from termspace.search.searcher import Searcher
 
@@ -41,6 +42,8 @@ def mapping(conditions: Iterable[Condition], searcher: Searcher) -> dict[str, An
     kinds = searcher.metadata_kinds
     for name, operator, text in conditions:
         field = field_named(name, kinds)
+        if field == "suffix" and text and locations.are_known(kinds):
+            text = "." + text.lower().removeprefix(".")
         tests = where.setdefault(field, {})
         if operator not in ("in", "not_in"):
             if operator in tests:

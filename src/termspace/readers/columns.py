@@ -94,7 +94,8 @@ class Choice:
         id_column = ids[0] if ids else None
         texts = self._pick_texts(table, names, id_column)
         used = {id_column, *chain.from_iterable(texts.values())}
-        metadata = self._pick_metadata(names, used)
+        facts = table.wordless if table.facts else ()  # these are metadata already, and typed
+        metadata = self._pick_metadata([name for name in names if name not in facts], used)
         if self.finds_words and not self.text:
             others = [name for name in names if name not in used]
             texts |= {name: [name] for name in self._with_words(table, others, texts)}

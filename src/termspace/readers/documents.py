@@ -5,16 +5,17 @@ import pickle
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 
 from termspace.columns.values import UNSET
 from termspace.readers.columns import Choice, Columns
-from termspace.readers.folder import source_tables
+from termspace.readers.folder import tables_in
 from termspace.readers.formats import FORMATS
+from termspace.readers.listing import Listing, listings, root_of
 from termspace.readers.metadata import KINDS, Metadata
 from termspace.readers.records import Batch, Record, make_batches, refuse_repeats
-from termspace.readers.source import Chosen, Place, Reading, Skipped, Source
+from termspace.readers.source import Chosen, Place, Reading, Skipped, Source, codec_named
 from termspace.readers.table import Table
 from termspace.storage.durable import naming
 
@@ -25,7 +26,7 @@ __all__ = ["Batch", "Documents", "Record", "read_documents"]
 class Documents:
     """A source's records. Each iteration reads it afresh and renews the reports."""
 
-    _path: str
+    _paths: tuple[str, ...]
     _format: str | None
     _choice: Choice
     _reading: Reading
@@ -46,29 +47,52 @@ class Documents:
     @property
     def has_ids(self) -> bool:
         """Whether the source has ids of its own. It reads the first records to find out."""
-        tables = source_tables(
-            self._path, self._format, replace(self._reading, skipped=[], chosen=[])
-        )
-        for _, table in tables:
-            return replace(self._choice, seen={}).pick(table)[0] is not None
+        reading = replace(self._reading, skipped=[], chosen=[])
+        for listing in listings(self._paths, self._format, reading):
+            for _, table in tables_in(listing, "", reading):
+                return replace(self._choice, seen={}).pick(table)[0] is not None
         return False
 
-    def batches(self) -> Iterator[Batch]:
-        """The records by column, some hundreds at a time: the fast way to read them."""
+    def listings(self) -> list[Listing]:
+        """Each source's files, none of them opened yet. This begins a pass."""
         self.skipped, self.chosen, self.notes, self.columns = [], [], [], Columns()
-        reading = replace(self._reading, skipped=self.skipped, chosen=self.chosen)
-        batches = self._chosen_batches(source_tables(self._path, self._format, reading))
+        return listings(self._paths, self._format, replace(self._reading, skipped=self.skipped))
+
+    def batches(self, listed: Iterable[Listing] | None = None) -> Iterator[Batch]:
+        """The records by column, some hundreds at a time: the fast way to read them.
+
+        `listed` goes on with the pass that `listings` began, and may have fewer files.
+        """
+        batches = self._chosen_batches(listed)
         if self._check_ids:
             batches = refuse_repeats(batches)
         batches = self._noting_empty(batches)
         return self._with_metadata(batches) if self._choice.metadata or self._expected else batches
 
-    def _chosen_batches(self, tables: Iterator[tuple[str, Table]]) -> Iterator[Batch]:
-        choice = replace(self._choice, seen={}, notes=self.notes)
-        for batch in make_batches(tables, choice):
-            if not batch.table.files:  # pages have no columns to choose among
-                self.columns = choice.columns()
-            yield batch
+    def _chosen_batches(self, listed: Iterable[Listing] | None) -> Iterator[Batch]:
+        listed = self.listings() if listed is None else listed
+        reading = replace(self._reading, skipped=self.skipped, chosen=self.chosen)
+        root, of_records = (
+            str(root_of(self._paths)),
+            replace(self._choice, seen={}, notes=self.notes),
+        )
+        codec_named(self._paths[0], reading.encoding)  # or each page would be skipped for it
+        for holds_pages, group in groupby(listed, lambda listing: listing.holds_pages):
+            choice = replace(self._choice, seen={}) if holds_pages else of_records
+            tables = chain.from_iterable(self._tables(each, root, reading) for each in group)
+            for batch in make_batches(tables, choice):
+                if not holds_pages:  # pages have no columns to choose among
+                    self.columns = choice.columns()
+                yield batch
+
+    def _tables(self, listing: Listing, root: str, reading: Reading) -> Iterator[tuple[str, Table]]:
+        """Among several sources, a failed export would go unnoticed."""
+        is_empty = True
+        for table in tables_in(listing, root, reading):
+            is_empty = False
+            yield table
+        if is_empty and self._paths[1:] and not listing.holds_pages:
+            raise Place(listing.source).error("no documents")
 
     def _noting_empty(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         """A record with no text is kept, but may be a row of totals or a wrong --text."""
@@ -94,18 +118,20 @@ class Documents:
             self.kinds = metadata.kinds()
             self.notes += metadata.notes()
             if count and (unused := metadata.absent(self._declared)):
-                raise Place(self._path).error(
+                raise Place(self._paths[0]).error(
                     f"no metadata field {unused[0]!r} for --kind; there are {list(self.kinds)}"
                 )
             spool.seek(0)
             for _ in range(count):
                 batch = pickle.load(spool)
                 batch.metadata = metadata.convert(batch.table)
+                for record, facts in zip(batch.metadata, batch.table.facts, strict=False):
+                    record |= facts
                 yield batch
 
 
 def read_documents(
-    source: Source,
+    source: Source | Iterable[Source],
     *,
     format: str | None = None,
     id: str | None = None,
@@ -121,8 +147,16 @@ def read_documents(
     expected: Mapping[str, str] | None = None,
     expected_text: Iterable[str] | None = None,
     also_metadata: Iterable[str] = (),
+    include: str | Iterable[str] = (),
+    exclude: str | Iterable[str] = (),
+    gitignore: bool = True,
+    keep_lines: bool = False,
 ) -> Documents:
     """The documents of a file, a folder or standard input ("-"), read as they are iterated.
+
+    Several files and folders may be given in a list. `include` and `exclude` are globs for a
+    folder's files, and `gitignore=False` reads those that Git ignores. With `keep_lines`, each
+    word of a page is on the same line of its text as of its file.
 
     `id` and `text` name columns in place of the usual ones. `metadata` is True for all the other
     columns, or their names; `kinds`, `decimal` and `date_format` settle how they are typed.
@@ -154,9 +188,14 @@ def read_documents(
     )
     dotted = any("." in name for names in (*choice.named().values(), expected) for name in names)
     reading = Reading(encoding, choice.headings(), dotted or wanted is True, sheet, quoting)
-    path = os.fspath(source)
+    reading.include, reading.exclude = as_names(include), as_names(exclude)
+    reading.gitignore, reading.keep_lines = gitignore, keep_lines
+    sources = [source] if isinstance(source, str | os.PathLike) else source
+    paths = tuple(os.fspath(each) for each in sources)
+    if not paths:
+        raise ValueError("no source was given")
     return Documents(
-        path, format, choice, reading, kinds, decimal, date_format, check_ids, expected
+        paths, format, choice, reading, kinds, decimal, date_format, check_ids, expected
     )
 
 

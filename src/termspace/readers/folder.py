@@ -1,4 +1,4 @@
-"""From a source to its tables: one file, a BEIR folder, or a tree of pages or of record files."""
+"""From a source's files to tables, of pages or of records."""
 
 import os
 import re
@@ -9,130 +9,119 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
-from termspace._base.locale import recovered
-from termspace.readers import limits, streams
-from termspace.readers.formats import FORMATS, READERS, format_of, pages
+from termspace.errors import MissingExtraError, ReadError
+from termspace.readers import streams
+from termspace.readers.facts import FACTS, facts_before_reading
+from termspace.readers.formats import READERS, pages
+from termspace.readers.listing import File, Listing
 from termspace.readers.source import (
-    STDIN,
+    UNKNOWN_FORMAT,
     Chosen,
     EncodingError,
     Place,
     Reading,
     Skipped,
-    find_member,
+    Unreadable,
     open_bytes,
     open_text,
 )
 from termspace.readers.table import Table, chunks
-from termspace.storage.layout import is_index
 
-_BINARY = ("xlsx", "parquet")
+_BINARY = ("xlsx", "parquet", *pages.BINARY)
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 _PARTITION_VALUES = {"__HIVE_DEFAULT_PARTITION__": None, "true": True, "false": False}
 _PAGES_IN_TABLE = 64
 
+_Page = tuple[File, dict[str, Any], str, str]  # with its facts, title and text
 
-def source_tables(path: str, format: str | None, reading: Reading) -> Iterator[tuple[str, Table]]:
+
+def tables_in(listing: Listing, root: str, reading: Reading) -> Iterator[tuple[str, Table]]:
     """Each table, with the prefix that keeps its file's default ids apart from other files'."""
-    if format in (None, "beir") and (corpus := find_member(path, "corpus.jsonl")):
-        _skip_all_but(corpus, path, reading.skipped)
-        path, format = corpus, "jsonl"
-    if format == "beir":
-        raise Place(path).error("not a BEIR folder, as it holds no corpus.jsonl")
-    if path != STDIN and os.path.isdir(path):
-        yield from _folder_tables(path, format, reading)
+    if listing.is_alone:
+        for file in listing.files:
+            yield from (("", table) for table in _tables_alone(file, root, reading))
+    elif listing.holds_pages:
+        for chunk in chunks(_readable_pages(listing.files, root, reading), _PAGES_IN_TABLE):
+            yield "", _page_table(listing.source, chunk)
     else:
-        format = format or _file_format(path)
-        if format not in _BINARY and os.path.isfile(path) and _is_misnamed(path, reading):
-            choice = f"{reading.encoding}, as named, though the file is valid UTF-8"
-            reading.chosen.append(Chosen(path, "encoding", choice))
-        for table in READERS[format](path, reading):
-            yield "", table
+        for file in listing.files:
+            for table in _record_tables(file, reading):
+                yield f"{file.name}:", _with_partitions(table, file.name)
 
 
-def _skip_all_but(corpus: str, folder: str, skipped: list[Skipped]) -> None:
-    name = os.path.basename(corpus)
-    if os.path.islink(corpus):
-        raise Place(corpus).error("a link, which is read only if it is named itself")
-    others = [path for path, relative in _walk(folder, skipped) if relative != name]
-    skipped += (Skipped(path, f"only {name} is read from a BEIR folder") for path in others)
-
-
-def _file_format(path: str) -> str:
-    format = format_of(path)
-    if format is None:
-        if path != STDIN and not os.path.exists(path):
-            raise Place(path).error("No such file or directory")
-        raise Place(path).error(
-            f"name its format with --input-format: {', '.join(FORMATS)}; "
-            "or first unpack or convert it, if it is none of these"
-        )
-    return "lines" if format == "text" else format
-
-
-def _folder_tables(
-    folder: str, format: str | None, reading: Reading
-) -> Iterator[tuple[str, Table]]:
-    files = [(path, name, format_of(name)) for path, name in _walk(folder, reading.skipped)]
-    wanted = {format} if format else _folder_formats(folder, {f for _, _, f in files if f})
-    chosen = []
-    for path, name, own in files:
-        # TREC's files and plain text often have no telling suffix.
-        if format in ("trec", "lines", "text") and own in (None, "text"):
-            own = format
-        if own is not None and own in wanted:
-            chosen.append((path, name, own))
-        else:
-            reason = f"{own} files are read with --input-format {own}" if own else "unknown format"
-            reading.skipped.append(Skipped(path, reason))
-    if wanted <= pages.SPLITTERS.keys():
-        for chunk in chunks(_pages(chosen, reading), _PAGES_IN_TABLE):
-            yield "", pages.page_table(folder, chunk)
+def _tables_alone(file: File, root: str, reading: Reading) -> Iterator[Table]:
+    if os.path.isfile(file.path) and _is_misnamed(file, reading):
+        choice = f"{reading.encoding}, as named, though the file is valid UTF-8"
+        reading.chosen.append(Chosen(file.path, "encoding", choice))
+    if file.format in pages.FORMATS:
+        yield _page_table(file.path, [_page(file, root, reading, is_alone=True)])
     else:
-        for path, name, own in chosen:
-            for table in _file_tables(path, own, reading):
-                yield f"{name}:", _with_partitions(table, name)
+        yield from READERS[file.format](file.path, reading)
 
 
-def _pages(
-    files: list[tuple[str, str, str]], reading: Reading
-) -> Iterator[tuple[str, str, str, str]]:
-    for path, name, format in files:
-        with _skipping_undecodable(reading):
-            yield path, name, *pages.read_page(path, format, _encoding(path, reading))
+def _page(file: File, root: str, reading: Reading, *, is_alone: bool) -> _Page:
+    try:
+        facts = facts_before_reading(file.path, file.name, root)
+    except OSError as error:
+        raise Place(file.path).error(str(error.strerror)) from error
+    encoding = reading.encoding if is_alone else _encoding(file, reading)
+    title, text = pages.read_page(
+        file.path, file.format, encoding, keep_lines=reading.keep_lines, is_alone=is_alone
+    )
+    return file, facts, title, text
 
 
-def _file_tables(path: str, format: str, reading: Reading) -> Iterator[Table]:
-    with _skipping_undecodable(reading):
-        if format not in _BINARY:
-            reading = replace(reading, encoding=_encoding(path, reading))
-            with open_text(path, reading.encoding, long_lines=True) as stream:
+def _readable_pages(files: list[File], root: str, reading: Reading) -> Iterator[_Page]:
+    for file in files:
+        try:
+            with _skipping(file, reading, ReadError):
+                yield _page(file, root, reading, is_alone=False)
+        except pages.NotText:
+            reading.skipped.append(Skipped(file.path, UNKNOWN_FORMAT))
+        except MissingExtraError as error:
+            reading.skipped.append(Skipped(file.path, str(error)))
+
+
+def _page_table(source: str, chunk: list[_Page]) -> Table:
+    files, facts, titles, texts = zip(*chunk, strict=True)
+    columns = {"id": [file.name for file in files], "title": titles, "text": texts}
+    columns |= {name: [each.get(name) for each in facts] for name in FACTS}
+    paths = [file.path for file in files]
+    numbers = range(len(chunk))
+    return Table(source, numbers, columns, typed=True, files=paths, facts=facts, wordless=FACTS)
+
+
+def _record_tables(file: File, reading: Reading) -> Iterator[Table]:
+    with _skipping(file, reading, EncodingError):
+        if file.format not in _BINARY and os.path.isfile(file.path):
+            reading = replace(reading, encoding=_encoding(file, reading))
+            with open_text(file.path, reading.encoding, long_lines=True) as stream:
                 while stream.read(1 << 16):  # to skip the whole file, or none of it
                     pass
-        yield from READERS[format](path, reading)
+        yield from READERS[file.format](file.path, reading)
 
 
 @contextmanager
-def _skipping_undecodable(reading: Reading) -> Iterator[None]:
+def _skipping(file: File, reading: Reading, fault: type[ReadError]) -> Iterator[None]:
     try:
         yield
-    except EncodingError as error:
-        reading.skipped.append(Skipped(error.place.file, error.cause))
+    except fault as error:
+        reading.skipped.append(Unreadable(file.path, str(error).removeprefix(f"{file.path}: ")))
 
 
-def _encoding(path: str, reading: Reading) -> str:
+def _encoding(file: File, reading: Reading) -> str:
     """Folders mix encodings, and the one that is named must not garble the files in UTF-8."""
-    if _is_misnamed(path, reading):
-        reading.chosen.append(Chosen(path, "encoding", "utf-8"))
+    if _is_misnamed(file, reading):
+        reading.chosen.append(Chosen(file.path, "encoding", "utf-8"))
         return "utf-8"
     return reading.encoding
 
 
-def _is_misnamed(path: str, reading: Reading) -> bool:
+def _is_misnamed(file: File, reading: Reading) -> bool:
     """Whether the file is UTF-8, though another encoding was named."""
-    if reading.encoding.lower().replace("-", "").startswith("utf8"):
+    if file.format in _BINARY or reading.encoding.lower().replace("-", "").startswith("utf8"):
         return False
-    with open_bytes(path) as stream:
+    with open_bytes(file.path) as stream:
         return streams.is_utf8(streams.pieces_of(stream))
 
 
@@ -145,35 +134,3 @@ def _with_partitions(table: Table, name: str) -> Table:
             columns[unquote(key)] = [_PARTITION_VALUES.get(text, value)] * len(table.numbers)
     own: Any = table.columns
     return replace(table, columns=ChainMap(own, columns)) if columns else table
-
-
-def _folder_formats(folder: str, present: set[str]) -> set[str]:
-    if page_formats := present & pages.SPLITTERS.keys():
-        return page_formats
-    if len(present) > 1:
-        listing = ", ".join(sorted(present))
-        raise Place(folder).error(f"holds files of {listing}; choose one with --input-format")
-    return present
-
-
-def _walk(folder: str, skipped: list[Skipped], prefix: str = "") -> Iterator[tuple[str, str]]:
-    """Each file's path and its relative name, in the same order on every system."""
-    if prefix.count("/") > limits.NESTING:
-        raise Place(folder).error(f"folders nested deeper than the limit of {limits.NESTING}")
-    try:
-        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
-    except OSError as error:
-        raise Place(folder).error(str(error.strerror)) from error
-    for entry in entries:
-        if entry.name.startswith((".", "~$", "__MACOSX")):
-            skipped.append(Skipped(entry.path, "hidden"))
-        elif entry.is_symlink():  # it may lead out of the folder, or to a hidden file
-            skipped.append(Skipped(entry.path, "a link"))
-        elif entry.is_dir() and is_index(entry.path):
-            skipped.append(Skipped(entry.path, "an index"))
-        elif entry.is_dir():
-            yield from _walk(entry.path, skipped, f"{prefix}{entry.name}/")
-        elif os.path.isfile(entry):
-            yield entry.path, recovered(prefix + entry.name)
-        else:
-            skipped.append(Skipped(entry.path, "not a regular file"))

@@ -73,7 +73,7 @@ def make_batches(tables: Iterable[tuple[str, Table]], choice: Choice) -> Iterato
             _check_keys(table, [column for group in text_columns.values() for column in group])
         rest = {name: _column(table, column) for name, column in metadata_columns.items()}
         places = replace(table, columns=rest, objects=None)
-        yield Batch(ids, columns, places, numbered=id_column is None)
+        yield Batch(ids, columns, places, list(table.facts) or None, numbered=id_column is None)
     if file is not None:
         choice.check_names(file)
 

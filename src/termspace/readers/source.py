@@ -17,6 +17,7 @@ from termspace.readers.limits import PastLimit
 
 Source = str | os.PathLike[str]
 STDIN = "-"
+UNKNOWN_FORMAT = "unknown format"  # a reason to skip a file
 
 
 class Place(NamedTuple):
@@ -41,6 +42,12 @@ class Skipped(NamedTuple):
     reason: str
 
 
+class Unreadable(Skipped):
+    """One that was meant to be read, but is damaged, locked or not in the encoding."""
+
+    __slots__ = ()
+
+
 class Chosen(NamedTuple):
     """A choice among the parts of a file: its "header", "sheet", "records" or "encoding"."""
 
@@ -52,13 +59,6 @@ class Chosen(NamedTuple):
 class EncodingError(ReadError):
     """A file's bytes are not text in the encoding that it was read in."""
 
-    def __init__(self, place: Place, cause: str) -> None:
-        super().__init__(place, cause)
-        self.place, self.cause = place, cause
-
-    def __str__(self) -> str:
-        return f"{self.place}: {self.cause}"
-
 
 @dataclass
 class Reading:
@@ -69,6 +69,10 @@ class Reading:
     nested: bool = False  # whether anything inside nested objects is wanted
     sheet: str | None = None
     quoting: bool | None = None  # None: quotes count, unless they seem to swallow records
+    include: tuple[str, ...] = ()  # globs of a folder's files
+    exclude: tuple[str, ...] = ()
+    gitignore: bool = True
+    keep_lines: bool = False  # a page's text keeps each word on the line that it has in the file
     skipped: list[Skipped] = field(default_factory=list)
     chosen: list[Chosen] = field(default_factory=list)
 
@@ -123,20 +127,25 @@ def open_text(path: str, encoding: str, *, long_lines: bool = False) -> Iterator
 def decoding(path: str, stream: io.BufferedReader, encoding: str) -> Iterator[IO[str]]:
     """The stream's text. A byte order mark names the encoding, whatever `encoding` says."""
     marked = json.detect_encoding(stream.peek(4)[:4])
-    try:
-        codec = codecs.lookup(encoding).name
-        if marked in ("utf-8-sig", "utf-16", "utf-32"):
-            codec, encoding = marked, marked.removesuffix("-sig")
-        text = io.TextIOWrapper(stream, codec)
-    except LookupError:
-        raise Place(path).error(f"--encoding {encoding!r} is not a known encoding") from None
+    codec = codec_named(path, encoding)
+    if marked in ("utf-8-sig", "utf-16", "utf-32"):
+        codec, encoding = marked, marked.removesuffix("-sig")
+    text = io.TextIOWrapper(stream, codec)
     if codec == "utf-8" and marked != codec:  # its NULs are valid UTF-8, and part every word
-        raise EncodingError(Place(path), f"not utf-8 text; try --encoding {marked}")
+        raise EncodingError(f"{Place(path)}: not utf-8 text; try --encoding {marked}")
     try:
         yield text
     except UnicodeError as error:
         cause = f"not {encoding} text; {_encoding_advice(codec, error)}"
-        raise EncodingError(Place(path), cause) from error
+        raise EncodingError(f"{Place(path)}: {cause}") from error
+
+
+def codec_named(path: str, encoding: str) -> str:
+    try:
+        "a".encode(encoding)  # refuses the codecs that are not for text, such as hex
+    except (LookupError, UnicodeError):
+        raise Place(path).error(f"--encoding {encoding!r} is not a known encoding") from None
+    return codecs.lookup(encoding).name
 
 
 def _encoding_advice(codec: str, error: UnicodeError) -> str:

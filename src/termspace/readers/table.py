@@ -25,6 +25,7 @@ class Table:
     semicolons: bool = False  # as saved where 1.234 means over a thousand
     objects: Sequence[Mapping[str, Any]] | None = None  # the records, if each has its own keys
     files: Sequence[str] | None = None  # set if each record is a whole file
+    facts: Sequence[dict[str, Any]] = ()  # the metadata of those files
     default_ids: Sequence[int] | None = None  # if not the count of records
     wordless: Container[str] = ()  # columns whose type rules words out, so need no look
 

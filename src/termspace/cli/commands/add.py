@@ -6,16 +6,17 @@ from dataclasses import replace
 
 import click
 
-from termspace.cli import options, output, sources
+from termspace.cli import options, output, recipe, sources
 from termspace.cli.arrival import Arrival
 from termspace.cli.origin import Origin, flags
 from termspace.errors import ReadError
 from termspace.readers import Batch
+from termspace.readers.facts import fitting
 
 
 @click.command()
 @click.argument("path", metavar="INDEX")
-@click.argument("source")
+@click.argument("paths", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("--upsert", is_flag=True, help="Replace documents that have the same ids.")
 @click.option(
     "--root", metavar="FOLDER", help="That files' ids are relative to: the one that was indexed."
@@ -24,7 +25,7 @@ from termspace.readers import Batch
 @options.threads
 def command(
     path: str,
-    source: str,
+    paths: tuple[str, ...],
     upsert: bool,
     root: str | None,
     reading: sources.Reading,
@@ -54,7 +55,7 @@ def command(
     reading = reading.including(
         expected=held.metadata_kinds, expected_text=origin.text_columns, **recalled.given
     )
-    arrival = Arrival(origin, source, reading, index, root)
+    arrival = Arrival(origin, paths, reading, index, root)
 
     def fitted(batches: Iterable[Batch]) -> Iterator[Batch]:
         for batch in map(arrival.named, sources.with_progress(batches)):
@@ -64,15 +65,17 @@ def command(
                 raise batch.table.place(0).error(
                     "no id, but the index has ids of your own; name their column with --id"
                 )
+            if batch.table.facts:
+                batch.metadata = fitting(batch.metadata or (), held.metadata_kinds)
             yield replace(batch, ids=sources.typed_ids(index, batch.ids))  # type: ignore[arg-type]
 
-    with _naming(recalled), sources.reading_batches(source, arrival.reading) as (_, batches):
-        arguments = sources.side_by_side(fitted(batches), index.fields)
+    with _naming(recalled), sources.reading_batches(paths, arrival.reading) as read:
+        arguments = sources.side_by_side(fitted(read.batches), index.fields)
         if arrival.numbered and held.next_id is not None and held.next_id > 0:
             del arguments["ids"]
         elif held.next_id and not upsert:
             raise ValueError(
-                f"{path} numbers its documents itself, and {source} has ids; "
+                f"{path} numbers its documents itself, and {paths[0]} has ids; "
                 "use --upsert to replace those documents"
             )
         try:
@@ -84,6 +87,7 @@ def command(
         origin.numbered = not own_ids
     if index.searcher().next_id is None:  # or else the index keeps count by itself
         index.notes |= origin.notes()
+    recipe.note_addition(index)
     index.save()
     replaced = f", replaced {arrival.records - added:,}" if upsert else ""
     numbered = ", numbered on from the highest id" if arrival.numbered else ""

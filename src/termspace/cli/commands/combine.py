@@ -28,6 +28,6 @@ def command(paths: tuple[str, ...], path: str, overwrite: bool, renumber: bool) 
     origin = Origin(Path(path), origins[0].reading, text_columns=origins[0].text_columns)
     for each in origins:
         origin.absorb(each)
-    index.notes |= origin.notes()
+    index.notes |= origin.notes() | {"sources": None}  # no one list of sources makes it now
     index.save(path, overwrite=overwrite)
     output.say(f"combined {output.counted(len(index), 'document')} into {path}")

@@ -1,25 +1,20 @@
 """`termspace index`."""
 
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from time import perf_counter
-from typing import Any
 
 import click
 
 from termspace.analysis import Analyzer
 from termspace.cli import options, output, sources
-from termspace.cli.arrival import Arrival
-from termspace.cli.origin import Origin, choices
-from termspace.index import Index
+from termspace.cli.recipe import build
 from termspace.indexing.building import DEFAULT_MEMORY
-from termspace.readers import Batch
 from termspace.storage.layout import MANIFEST
 from termspace.weighting import Weighting
 
 
 @click.command()
-@click.argument("source")
+@click.argument("paths", metavar="SOURCE...", nargs=-1, required=True)
 @options.new_index
 @click.option("--store/--no-store", default=True, help="Keep texts, for snippets. On by default.")
 @click.option(
@@ -38,7 +33,7 @@ from termspace.weighting import Weighting
 @options.reading
 @options.threads
 def command(
-    source: str,
+    paths: tuple[str, ...],
     path: str,
     overwrite: bool,
     store: bool,
@@ -49,38 +44,34 @@ def command(
     reading: sources.Reading,
     threads: int | None,
 ) -> None:
-    """Index a file, a folder or standard input (-).
+    """Index files and folders, or standard input (-).
+
+    A folder gives its text, Markdown, HTML, code, PDF and Word files. `termspace sync` then keeps
+    the index in step with it.
 
     \b
     Examples:
       termspace index notes/ -o notes.idx --stemmer english
+      termspace index src/ docs/ -o project.idx --exclude-files '*.min.js'
       termspace index books.csv -o books.idx --id isbn --metadata year
       termspace index books.csv -o books.idx --field title=3 --field blurb=1
     """
     start = perf_counter()
     if not overwrite and Path(path, MANIFEST).exists():  # before the source is opened
         raise FileExistsError(f"{path}: an index is already there; pass --overwrite to replace it")
-    fields, notes = _fields(weights, reading), dict[str, Any]()
-    origin = Origin(Path(path), choices(reading))
-
-    def noted(batches: Iterable[Batch]) -> Iterator[Batch]:
-        yield from map(Arrival(origin, source, reading).named, batches)
-        origin.text_columns = documents.columns.text or None
-        notes.update(origin.notes())
-
-    with sources.reading_batches(source, reading.with_fields(fields)) as (documents, batches):
-        index = Index.build(
-            path,
-            **sources.side_by_side(noted(batches), fields),
-            overwrite=overwrite,
-            notes=notes,
-            analyzer=analyzer,
-            weighting=weighting,
-            fields=fields,
-            store=store,
-            memory=memory * 10**6 if memory else DEFAULT_MEMORY,
-            threads=threads,
-        )
+    index = build(
+        path,
+        paths,
+        reading,
+        _fields(weights, reading),
+        kept_notes={},
+        overwrite=overwrite,
+        analyzer=analyzer,
+        weighting=weighting,
+        store=store,
+        memory=memory * 10**6 if memory else DEFAULT_MEMORY,
+        threads=threads,
+    )
     count = output.counted(len(index), "document")
     output.say(f"indexed {count} into {path} in {perf_counter() - start:.1f} s")
 

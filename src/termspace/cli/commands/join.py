@@ -10,6 +10,7 @@ import numpy as np
 from termspace._base.batches import chunked
 from termspace.analysis import Analyzer
 from termspace.cli import options, output, sources
+from termspace.cli.reports import report
 from termspace.cli.texts import texts_flag, texts_of
 from termspace.index import Index
 
@@ -70,7 +71,7 @@ def command(
     index = sources.open_index(right, reading, analyzer, threads, store=texts, used=for_left)
     names = ["left", "right", "score"] + ["left_text", "right_text"] * texts
     output.write_tables(names, _tables(index, chain([first], records), texts, request), format)
-    sources.report(documents)
+    report(documents, "list_skipped" in reading.given)
 
 
 def _tables(

@@ -10,7 +10,7 @@ import click
 
 from termspace._base.batches import chunked
 from termspace.analysis import Analyzer
-from termspace.cli import options, sources, where
+from termspace.cli import locations, options, sources, where
 from termspace.cli import queries as query_files
 from termspace.cli.results import Results, check_shown
 from termspace.index import Index
@@ -37,7 +37,7 @@ _EXPANDED_AT_ONCE = 1024
     type=options.TEXT,
     multiple=True,
     metavar="WHAT",
-    help="snippet, text or a metadata field. Repeatable.",
+    help="snippet, text, location or a metadata field. Repeatable.",
 )
 @click.option("--explain", is_flag=True, help="Show each term's part in each score.")
 @click.option("--feedback", is_flag=True, help="Expand each query from its best hits.")
@@ -87,7 +87,7 @@ def command(
     else:
         pairs = query_files.read(queries, reading, **query_layout)
     fields = [each.field for each in conditions] + [n for n in show if n not in ("snippet", "text")]
-    store = as_cards or not {"snippet", "text"}.isdisjoint(show)
+    store = as_cards or not {"snippet", "text", "location"}.isdisjoint(show)
     used = query_files.SHARED_OPTIONS if queries else ()
     index = sources.open_index(
         path,
@@ -105,7 +105,9 @@ def command(
         "exclude": " ".join(exclude) or None,
     }
     shown = check_shown(index, show, snippet=as_cards)
-    results = Results(index, shown, explain, request["weighting"])
+    results = Results(
+        index, shown, explain, request["weighting"], locations.moved_roots(index, path)
+    )
     batches = _search(
         index, pairs, k, feedback_method or ("rocchio" if feedback else None), request
     )

@@ -22,6 +22,7 @@ class _Page(HTMLParser):
         self._last_cdata_end = last_cdata_end
         self.title: list[str] = []
         self.body: list[str] = []
+        self.lines: list[tuple[int, int]] = []  # each text's place in `body`, and its first line
         self._into = self.body
         self._open: Counter[str] = Counter()
         self._hidden = self._in_reading = False
@@ -46,8 +47,11 @@ class _Page(HTMLParser):
             self._hidden = any(self._open[name] for name in _UNSEEN)
 
     def handle_data(self, data: str) -> None:
-        if not (self._hidden or self._in_reading):
-            self._into.append(data)
+        if self._hidden or self._in_reading:
+            return
+        if self._into is self.body:
+            self.lines.append((len(self.body), self.getpos()[0]))
+        self._into.append(data)
 
     def unknown_decl(self, data: str) -> None:
         if data.startswith("CDATA["):
@@ -61,10 +65,24 @@ class _Page(HTMLParser):
         return end if end < 0 else end + 1
 
 
-def split(content: str) -> tuple[str, str]:
+def split(content: str, keep_lines: bool) -> tuple[str, str]:
     page = _Page(content.rfind("]]>"))
     # The line feed releases the last text. `close` would only add a tag that was cut off, which
     # browsers drop too, and on older Pythons it takes quadratic time to do so.
     page.feed(content + "\n")
     title, body = (" ".join("".join(parts).split()) for parts in (page.title, page.body))
-    return title, body
+    return title, _in_place(page, 1 + bool(title)) if keep_lines else body
+
+
+def _in_place(page: _Page, line: int) -> str:
+    """The body, which starts on `line`, with line feeds for those that stood in tags."""
+    pieces = page.body.copy()
+    for at, own_line in page.lines:
+        words = pieces[at].lstrip()
+        own_line += pieces[at].count("\n", 0, len(pieces[at]) - len(words))
+        # A word that a tag cuts in two must stay whole.
+        is_apart = words != pieces[at] or not at or pieces[at - 1][-1:].isspace()
+        missing = max(own_line - line, 0) if words and is_apart else 0
+        pieces[at] = "\n" * missing + " " * is_apart + words
+        line += missing + words.count("\n")
+    return "\n".join(" ".join(each.split()) for each in "".join(pieces).split("\n")).rstrip()

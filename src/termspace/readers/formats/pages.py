@@ -1,18 +1,17 @@
-"""Files that are one document each: plain text, Markdown and HTML."""
+"""Files that are one document each: plain text, code, Markdown, HTML, PDF and Word."""
 
+import codecs
 import re
-from collections.abc import Callable, Iterator
-from functools import partial
-from pathlib import Path
+from collections.abc import Callable
 
 from termspace._base.extras import needs_extra
-from termspace._base.locale import recovered
+from termspace.errors import ReadError
 from termspace.readers import limits, streams
-from termspace.readers.formats import html_text
-from termspace.readers.source import Place, Reading, decoding, open_bytes
-from termspace.readers.table import Table
+from termspace.readers.formats import docx, html_text, pdf
+from termspace.readers.source import Place, decoding, open_bytes
 
 _DECLARATION_BYTES = 4096
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _MARKUP = re.compile(
     r"""
       ^[ ]*(?P<fence>```|~~~).*+\n(?P<block>(?s:.*?))(?:^[ ]*(?P=fence).*|\Z)
@@ -28,16 +27,28 @@ _MARKUP = re.compile(
 _WORD_OR_SPAN = re.compile(r"[^\W_]|!?\[|`")
 
 
-def _plain(content: str) -> tuple[str, str]:
-    return "", content.strip()
+class NotText(Exception):
+    """A file that had to be opened to tell what it is, and is binary."""
 
 
-def _markdown(content: str) -> tuple[str, str]:
+def _plain(content: str, keep_lines: bool) -> tuple[str, str]:
+    return "", content.rstrip() if keep_lines else content.strip()
+
+
+def _markdown(content: str, keep_lines: bool) -> tuple[str, str]:
     """Links' addresses go, lest they be indexed, and so do marks that would clutter a snippet."""
     text = content.strip()
     heading, _, rest = text.partition("\n")
-    title, text = (heading.strip("# "), rest) if heading.startswith("# ") else ("", text)
-    return _MARKUP.sub(_unmarked, title), _MARKUP.sub(_unmarked, text).strip()
+    title, body = (heading.strip("# "), rest) if heading.startswith("# ") else ("", text)
+    title = _MARKUP.sub(_unmarked, title)
+    if not keep_lines:
+        return title, _MARKUP.sub(_unmarked, body).strip()
+    above = content.count("\n", 0, len(content.rstrip()) - len(body)) - bool(title)
+    return title, ("\n" * above + _MARKUP.sub(_unmarked_in_place, body)).rstrip()
+
+
+def _unmarked_in_place(markup: re.Match[str]) -> str:
+    return "\n" * bool(markup["fence"]) + _unmarked(markup)
 
 
 def _unmarked(markup: re.Match[str]) -> str:
@@ -56,52 +67,56 @@ def _unmarked(markup: re.Match[str]) -> str:
     return " " * before + inner + " " * after
 
 
-SPLITTERS: dict[str, Callable[[str], tuple[str, str]]] = {
+_SPLITTERS: dict[str, Callable[[str, bool], tuple[str, str]]] = {
     "text": _plain,
+    "code": _plain,
     "markdown": _markdown,
     "html": html_text.split,
 }
+BINARY: dict[str, Callable[[bytes], str]] = {"pdf": pdf.text_of, "docx": docx.text_of}
+FORMATS = (*_SPLITTERS, *BINARY)
 
 
-def read_page(path: str, format: str, encoding: str, *, overrule: bool = False) -> tuple[str, str]:
-    """A page's title and text. With `overrule`, `encoding` wins over one that HTML declares."""
-    with open_bytes(path) as stream:
-        pieces, size = [], 0
-        for piece in streams.pieces_of(stream):
-            pieces.append(piece)
-            limits.check_record(size := size + len(piece), "the page")
-    if format == "html" and not overrule:
-        encoding = _declared_encoding(b"".join(pieces)) or encoding
-    with decoding(path, streams.joined(pieces), encoding) as text:
-        content = text.read()
+def read_page(
+    path: str, format: str, encoding: str, *, keep_lines: bool, is_alone: bool
+) -> tuple[str, str]:
+    """A page's title and text. For a page alone, `encoding` wins over one that HTML declares.
+
+    With `keep_lines`, the title counts as line 1, and the text's lines are then the file's.
+    """
     try:
-        return SPLITTERS[format](content)
-    except ValueError as error:  # such as a character reference of thousands of digits
+        with open_bytes(path) as stream:
+            pieces, size = list[bytes](), 0
+            for piece in streams.pieces_of(stream):
+                if format == "code" and not (size or is_alone) and _is_binary(piece, encoding):
+                    raise NotText
+                pieces.append(piece)
+                limits.check_record(size := size + len(piece), "the page")
+            if format in BINARY:
+                return "", BINARY[format](b"".join(pieces))
+        if format == "html" and (encoding == "utf-8" or not is_alone):
+            encoding = _declared_encoding(b"".join(pieces)) or encoding
+        with decoding(path, streams.joined(pieces), encoding) as text:
+            content = text.read()
+        return _SPLITTERS[format](content, keep_lines)
+    except ReadError:
+        raise
+    except ValueError as error:  # in HTML, a character reference of thousands of digits
         raise Place(path).error(f"not readable as {format} ({error})") from error
+
+
+def _is_binary(start: bytes, encoding: str) -> bool:
+    """As Git and grep tell it, by a NUL; but text in UTF-16 has those too."""
+    is_wide = start.startswith(_WIDE_MARKS) or "16" in encoding or "32" in encoding
+    return b"\0" in start and not is_wide
 
 
 def _declared_encoding(content: bytes) -> str | None:
     """A page that was saved again as UTF-8 often still declares what it was before."""
-    if streams.is_utf8([content]):
+    # ISO-2022 is ASCII too, but for its escapes.
+    if (content.isascii() and b"\x1b" not in content) or streams.is_utf8([content]):
         return "utf-8"
     with needs_extra("html"):
         from w3lib.encoding import html_body_declared_encoding
     declared = html_body_declared_encoding(content[:_DECLARATION_BYTES])
     return None if declared is None or declared.startswith("utf") else declared
-
-
-def page_table(folder: str, pages: list[tuple[str, str, str, str]]) -> Table:
-    """A table of pages, each given by its path, id, title and text."""
-    paths, ids, titles, texts = zip(*pages, strict=True)
-    columns = {"id": ids, "title": titles, "text": texts}
-    return Table(folder, range(len(pages)), columns, typed=True, files=paths)
-
-
-def _read(format: str, path: str, reading: Reading) -> Iterator[Table]:
-    parts = read_page(path, format, reading.encoding, overrule=reading.encoding != "utf-8")
-    yield page_table(path, [(path, recovered(Path(path).name), *parts)])
-
-
-read_text = partial(_read, "text")
-read_markdown = partial(_read, "markdown")
-read_html = partial(_read, "html")

@@ -1,0 +1,160 @@
+"""`termspace sync`."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from termspace.cli import options, output, sources
+from termspace.cli.origin import Origin
+from termspace.cli.recipe import Recipe, build
+from termspace.cli.reports import report
+from termspace.index import Index
+from termspace.readers import Batch, Documents
+from termspace.readers.facts import digest, stamp_of
+from termspace.readers.listing import Listing
+
+_AGAIN = "`termspace index --overwrite` builds it afresh"
+
+
+@click.command()
+@click.argument("path", metavar="INDEX")
+@click.option("--list-skipped", is_flag=True, help="Name each file that is skipped.")
+@options.threads
+def command(path: str, list_skipped: bool, threads: int | None) -> None:
+    """Bring an index into step with the files that built it.
+
+    It adds, replaces and deletes documents, all in one commit, and reads only the files that have
+    changed. Files of records, such as CSV, are all read again if any has changed. A source that
+    is missing or empty is an error, and nothing is deleted.
+
+    \b
+    Example:
+      termspace index notes/ papers/ -o all.idx
+      termspace sync all.idx
+    """
+    index = sources.open_saved(path, threads)
+    recipe = Recipe.of(index)
+    if recipe is None:
+        raise ValueError(f"{path} does not know of files that built it; {_AGAIN}")
+    origin = Origin.of(index, path)
+    held = _held_files(index, recipe, origin) if recipe.digest is None else {}
+    root = _root_now(recipe, origin, held)
+    paths = [os.path.normpath(os.path.join(root, each)) for each in recipe.paths]
+    for source in paths:
+        if not os.path.exists(source):
+            raise ValueError(f"{source} is missing, so {path} is left as it was")
+    reading = sources.Reading(recipe.options)
+    documents = reading.with_fields(index.fields).documents(paths, check_ids=False)
+    listings = documents.listings()
+    for listing, held_pages in zip(listings, recipe.pages, strict=True):
+        if listing.files and listing.holds_pages != held_pages:
+            now = "pages" if listing.holds_pages else "records"
+            raise ValueError(f"{listing.source} would now be read as a folder of {now}; {_AGAIN}")
+    if recipe.digest is not None:
+        reading = reading.including(list_skipped=True) if list_skipped else reading
+        return _rebuild(index, path, recipe, paths, reading, listings, threads)
+    if root != recipe.root:  # each document names its root
+        held, recipe.root = dict.fromkeys(held), root
+        origin.note_root(Path(root), True)
+        index.notes |= origin.notes() | recipe.notes()
+    read, gone = _update(index, documents, listings, held, root)
+    if read or gone:
+        index.save()
+    report(documents, list_skipped)
+    added = len(read - held.keys())
+    changes = f"added {added:,}, replaced {len(read) - added:,}, deleted {len(gone):,}"
+    output.say(f"{changes if read or gone else 'no changes'}; {len(index):,} in all")
+    return None
+
+
+def _held_files(index: Index, recipe: Recipe, origin: Origin) -> dict[str, int | None]:
+    """The stamp of each document that is a file of the sources. Others are not ours to touch."""
+    searcher, held = index.searcher(), {}
+    roots = {recipe.root, *map(str, origin.places_of(recipe.root))}
+    for id in searcher:
+        facts = searcher.metadata(id)
+        if facts.get("root") in roots and "stamp" in facts and _is_inside(id, recipe.paths):
+            held[id] = facts["stamp"]
+    return held
+
+
+def _is_inside(name: str, paths: list[str]) -> bool:
+    return any(path in (".", name) or name.startswith(f"{path}/") for path in paths)
+
+
+def _root_now(recipe: Recipe, origin: Origin, held: dict[str, int | None]) -> str:
+    """The root may have moved with the index, but another folder there must not pass for it."""
+    if not all(os.path.exists(os.path.join(recipe.root, each)) for each in recipe.paths):
+        for place in origin.places_of(recipe.root):
+            if 2 * sum(os.path.isfile(place / name) for name in held) > len(held):
+                return str(place)
+    return recipe.root
+
+
+def _update(
+    index: Index,
+    documents: Documents,
+    listings: list[Listing],
+    held: dict[str, int | None],
+    root: str,
+) -> tuple[set[str], set[str]]:
+    """Change the index in memory. Gives the ids that were read, and those that were deleted."""
+    stamps = {file.name: stamp_of(file.path) for listing in listings for file in listing.files}
+    same = {name for name, stamp in stamps.items() if stamp is not None and stamp == held.get(name)}
+    changed = [
+        each._replace(files=[f for f in each.files if f.name not in same]) for each in listings
+    ]
+    read: set[str] = set()
+
+    def noted(batch: Batch) -> Batch:
+        for row, id in enumerate(batch.ids):
+            if id not in held and id in index:
+                raise batch.table.place(row).error(
+                    f"its id {id!r} is that of a document added from elsewhere; delete that first"
+                )
+        read.update(batch.ids)
+        return batch
+
+    batches: Iterator[Batch] = map(noted, sources.with_progress(documents.batches(changed)))
+    columns = sources.side_by_side(batches, index.fields)
+    if read:
+        index.upsert(**columns)
+    present = same | read
+    for listing in listings:
+        inside = [Path(listing.source).relative_to(root).as_posix()]
+        if os.path.isdir(listing.source) and not any(_is_inside(id, inside) for id in present):
+            report(documents)
+            raise ValueError(f"{listing.source} has no documents now, so nothing was changed")
+    if not present:
+        report(documents)
+        raise ValueError("the sources have no documents now, so nothing was changed")
+    if gone := held.keys() - present:
+        index.delete(gone)
+    return read, gone
+
+
+def _rebuild(
+    index: Index,
+    path: str,
+    recipe: Recipe,
+    paths: list[str],
+    reading: sources.Reading,
+    listings: list[Listing],
+    threads: int | None,
+) -> None:
+    if recipe.digest == digest(listings):
+        return output.say(f"no changes; {len(index):,} in all")
+    if recipe.documents != len(index):
+        raise ValueError(
+            f"{path} has had documents added or deleted, which a sync would undo; {_AGAIN}"
+        )
+    if index.searcher().settings.saved_weighting:
+        raise ValueError(f"{path} has a weighting of your own, which a sync would lose; {_AGAIN}")
+    settings = {"analyzer": index.analyzer, "weighting": index.weighting, "store": index.store}
+    kept = index.notes
+    built = build(
+        path, paths, reading, index.fields, kept, overwrite=True, threads=threads, **settings
+    )
+    return output.say(f"read the sources again; {len(built):,} in all, {len(index):,} before")
