@@ -16,9 +16,14 @@ from termspace._base.progress import progress_bar
 from termspace.analysis import Analyzer
 from termspace.analysis.tokens import Tokenizer
 from termspace.errors import ConflictError
-from termspace.indexing import building, combining, saving
+from termspace.indexing import saving
 from termspace.indexing.folders import Folders
-from termspace.indexing.settings import DEFAULT_CACHE_BYTES, Settings, VectorSettings
+from termspace.indexing.settings import (
+    DEFAULT_CACHE_BYTES,
+    DEFAULT_MEMORY,
+    Settings,
+    VectorSettings,
+)
 from termspace.indexing.state import State
 from termspace.search.hits import Batch, Hits
 from termspace.search.request import Options, Query
@@ -91,7 +96,7 @@ class Index:
         metadata: Metadata | None = None,
         overwrite: bool = False,
         notes: Mapping[str, Any] | None = None,
-        memory: int = building.DEFAULT_MEMORY,
+        memory: int = DEFAULT_MEMORY,
         progress: bool | None = None,
         resume: bool = True,
         analyzer: Analyzer | None = None,
@@ -113,6 +118,8 @@ class Index:
 
         The other arguments are those of `Index`.
         """
+        from termspace.indexing import building
+
         settings = Settings.checked(analyzer, weighting, fields, store, threads, cache_bytes)
         settings = replace(settings, notes={} if notes is None else notes)
         iterate("documents", documents)  # refuses a lone string before any folder is made
@@ -160,6 +167,8 @@ class Index:
         An id in two of them is an error; `renumber=True` makes default ids go on from those of
         the index before.
         """
+        from termspace.indexing import combining
+
         if isinstance(indexes, Index):
             raise TypeError("indexes must be a list of indexes, not one Index")
         given = list(iterate("indexes", indexes))

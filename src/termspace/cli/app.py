@@ -3,7 +3,6 @@
 import gc
 import io
 import os
-import pkgutil
 import signal
 import sys
 import warnings
@@ -20,20 +19,27 @@ from termspace.errors import TermspaceError
 
 _ALLOCATIONS_PER_COLLECTION = 50_000
 _INTERRUPTED = 128 + signal.SIGINT
+_COMPLETE = "_TERMSPACE_COMPLETE"
+_PATHS = ("INDEX", "SOURCE", "INDEX_OR_SOURCE", "LEFT", "RIGHT", "FILE", "FOLDER", "english|FILE")
 _MISTAKES = (TermspaceError, ValueError, TypeError, OverflowError)
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        names = (module.name for module in pkgutil.iter_modules(commands.__path__))
+        names = (file[:-3] for file in os.listdir(commands.__path__[0]) if file.endswith(".py"))
         return sorted(name.replace("_", "-") for name in names if not name.startswith("_"))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         names = self.list_commands(ctx)
         if cmd_name not in names:
+            if ctx.resilient_parsing:  # half typed, for completion
+                return None
             ctx.fail(f"No command {cmd_name!r}; there are {', '.join(names)}.")
         module = import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}")
         command: click.Command = module.command
+        for parameter in command.params:
+            if parameter.type is click.STRING and (parameter.metavar or "").rstrip(".") in _PATHS:
+                parameter.type = click.Path(readable=False)  # so that shells complete it
         return command
 
 
@@ -55,6 +61,7 @@ def termspace() -> None:
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     gc.freeze()  # what imports made lives to the end, so no collection need walk over it
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    gc.enable()
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # closed, as by `2>&-`
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
@@ -63,6 +70,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         # A shell stops its loop or script only if the command died of the signal.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         signal.raise_signal(signal.SIGINT)
+    gc.freeze()  # nor need the collections at exit
     sys.exit(status)
 
 
@@ -73,6 +81,8 @@ def run(arguments: Sequence[str]) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+            if instruction := os.environ.get(_COMPLETE):
+                return _complete(instruction)
             _invoke(arguments or ["--help"])
     except click.exceptions.Exit as ending:
         return ending.exit_code
@@ -86,6 +96,12 @@ def run(arguments: Sequence[str]) -> int:
         say(f"error: {_cause(error)}")
         return error.exit_code if isinstance(error, click.ClickException) else 1
     return 0
+
+
+def _complete(instruction: str) -> int:
+    from click.shell_completion import shell_complete
+
+    return shell_complete(termspace, {}, "termspace", _COMPLETE, instruction)
 
 
 def _invoke(arguments: Sequence[str]) -> None:

@@ -69,10 +69,14 @@ def _snippet_lines(snippet: Snippet, room: int) -> list[str]:
     lines: list[list[Cell]] = []
     left = 0
     for word in _WORDS.finditer(snippet.text):
-        cells = [
-            (c, marked[at]) for at in range(*word.span()) for c in for_terminal(snippet.text[at])
-        ]
-        widths = [width(character) for character, _ in cells]
+        marks = marked[word.start() : word.end()]
+        if word[0].isascii() and word[0].isprintable():  # as most are: one column a character
+            cells, widths = list(zip(word[0], marks, strict=True)), [1] * len(marks)
+        else:
+            cells = [
+                (c, m) for own, m in zip(word[0], marks, strict=True) for c in for_terminal(own)
+            ]
+            widths = [width(character) for character, _ in cells]
         # A word that no line could hold, as in Chinese, is cut where the line ends.
         if left > (sum(widths) if sum(widths) <= room else 2):
             lines[-1].append((" ", False))

@@ -12,7 +12,6 @@ from typing import Any, TextIO, TypeAlias
 
 from termspace._base.plain_text import for_terminal
 from termspace.cli import terminal
-from termspace.cli.encoders import ENCODERS, plain_values
 
 Table: TypeAlias = Mapping[str, Any]
 
@@ -90,6 +89,8 @@ def write_tables(names: Sequence[str], tables: Iterable[Table], format: str = "t
     if format == "table":
         _write_aligned(names, blocks)
         return
+    from termspace.cli.encoders import ENCODERS  # one query's cards need none
+
     for encoded in ENCODERS[format](names, blocks):
         _write(encoded)
 
@@ -100,6 +101,8 @@ def _blocks(names: Sequence[str], table: Table) -> Iterator[list[Any]]:
 
 
 def _write_aligned(names: Sequence[str], blocks: Iterator[list[Any]]) -> None:
+    from termspace.cli.encoders import plain_values
+
     waiting: dict[str, list[Any]] = {name: [] for name in names}
     header = True
     for block in chain(blocks, [None]):

@@ -1,14 +1,16 @@
 """Laying text out for people."""
 
 import os
-import shutil
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import click
 
 from termspace._base.table import cell, lines
+
+_USUAL_COLUMNS = 100
 
 
 def styled(text: str, **style: Any) -> str:
@@ -17,7 +19,12 @@ def styled(text: str, **style: Any) -> str:
 
 
 def columns() -> int:
-    return shutil.get_terminal_size((100, 24)).columns
+    """As `shutil.get_terminal_size`, whose module takes longer to import than a search to run."""
+    if (given := os.environ.get("COLUMNS", "")).isdecimal() and int(given):
+        return int(given)
+    with suppress(OSError, ValueError):
+        return os.get_terminal_size(sys.stdout.fileno()).columns or _USUAL_COLUMNS
+    return _USUAL_COLUMNS
 
 
 def fact(value: Any, thousands: str = ",") -> str:

@@ -27,8 +27,8 @@ from termspace.distributed.results import Found, GatheredBatch
 from termspace.distributed.searching import Job, Scatter, Scattering
 from termspace.errors import ConflictError, CorruptIndexError
 from termspace.indexing import saving
-from termspace.indexing.building import DEFAULT_MEMORY, Budget
-from termspace.indexing.settings import DEFAULT_CACHE_BYTES, Settings
+from termspace.indexing.building import Budget
+from termspace.indexing.settings import DEFAULT_CACHE_BYTES, DEFAULT_MEMORY, Settings
 from termspace.search.hits import Batch, Hits
 from termspace.search.request import Options, Query
 from termspace.weighting import Weighting, resolve

@@ -22,7 +22,6 @@ from termspace.indexing.state import State
 from termspace.segments.snapshot import MAX_DOCUMENTS, Part, Snapshot
 from termspace.storage import Commit, layout
 
-DEFAULT_MEMORY = 10**9
 LEAST_MEMORY = 128 * 10**6
 THREAD_BYTES = 108 * 10**6  # one thread's chunks in flight, and the arrays that invert them
 MERGE_COPIES = 5  # a merge's parts, its result twice, the sorted vocabulary, and the heap's holes

@@ -13,6 +13,7 @@ from termspace.indexing.given_weights import as_documents, invert_vectors
 from termspace.indexing.invert import TextInverter
 from termspace.weighting import DEFAULT, DotProduct, SklearnTfidf, Smart, Weighting, resolve
 
+DEFAULT_MEMORY = 10**9  # of a build
 DEFAULT_CACHE_BYTES = 4 << 30
 MAX_FIELD_WEIGHT = 1_000_000
 

@@ -8,7 +8,7 @@ import click
 from termspace.analysis import Analyzer
 from termspace.cli import options, output, sources
 from termspace.cli.recipe import build
-from termspace.indexing.building import DEFAULT_MEMORY
+from termspace.indexing.settings import DEFAULT_MEMORY
 from termspace.storage.layout import MANIFEST
 from termspace.weighting import Weighting
 
