@@ -55,6 +55,10 @@ def termspace() -> None:
       termspace search notes/ "photosynthesis in the leaf"
       termspace index articles.csv -o articles.idx
       termspace search articles.idx "leaf" --format json
+
+    \b
+    Completion, in ~/.bashrc (or with zsh_source in ~/.zshrc):
+      eval "$(_TERMSPACE_COMPLETE=bash_source termspace)"
     """
 
 
