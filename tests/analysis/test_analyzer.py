@@ -22,14 +22,14 @@ from termspace.errors import AnalyzerMismatchError
         ("İstanbul ΟΔΟΣ οδος", "istanbul οδοσ οδοσ"),
         ("हिन्दी किताब", "हिन्दी किताब"),
         ("a\ud800b\0c", "a b c"),
-        ("Apple™ x² 1½ aⁿ I❤️you 1️⃣", "apple x 1 a i you 1"),
+        ("Apple™ x² 1½ aⁿ I❤️you 1️⃣", "apple x2 1 a i ❤ you 1"),
         ("co\u00adop\u200derate", "cooperate"),
         ("北京。鸭", "北 北京 京 鸭"),
         ("用iPhone15拍", "用 iphone15 拍"),
         ("ｶﾞｯ ガッ", "ガ ガッ ッ ガ ガッ ッ"),
         ("葛\U000e0100城", "葛 葛城 城"),
-        ("ที่นี่ ๒๕", "ที่ ที่นี่ นี่ ๒๕"),
-        (unicodedata.normalize("NFD", "한국 어"), "한국 어"),
+        ("ที่นี่ ๒๕", "ที่ ที่นี่ นี่ 25"),
+        (unicodedata.normalize("NFD", "한국 어"), "한 한국 국 어"),
     ],
 )
 def test_default_terms(text, terms):
@@ -76,7 +76,7 @@ def test_a_huge_word_is_kept_whole(letter):
 
 
 def test_spans_slice_the_original_text():
-    text = "Café 😀 cre\u0300me Straße"
+    text = "Café 𝄞 cre\u0300me Straße"
     words = [text[start:end] for _, start, end in Analyzer().spans(text)]
     assert words == ["Café", "cre\u0300me", "Straße"]
 
@@ -114,6 +114,7 @@ def test_memory_is_bounded_over_many_distinct_words():
         ({"char_ngrams": 3, "ngrams": 2}, ValueError, "not both"),
         ({"fold_accents": "no"}, TypeError, "True or False"),
         ({"tokenizer": "split"}, TypeError, "function"),
+        ({"tokenizer": "code", "char_ngrams": 3}, ValueError, "not both"),
     ],
 )
 def test_bad_settings(settings, error, message):
@@ -134,12 +135,14 @@ def test_only_text_is_analyzed(text):
         Analyzer("german", ["Für"], (2, 3), fold_accents=True),
         Analyzer(stopwords="english", char_ngrams=3),
         Analyzer(tokenizer=str.split),
+        Analyzer("turkish", ["IŞIK"], tokenizer="code"),
     ],
     ids=repr,
 )
 def test_an_analyzer_is_a_value(analyzer):
     description = json.loads(json.dumps(analyzer.describe()))
-    copies = Analyzer.restore(description, analyzer.tokenizer), pickle.loads(pickle.dumps(analyzer))
+    restored = Analyzer.restore(description, analyzer.user_tokenizer)
+    copies = restored, pickle.loads(pickle.dumps(analyzer))
     assert {*copies, analyzer} == {analyzer}
     assert analyzer != Analyzer("french")
     with pytest.raises(AttributeError):
@@ -154,17 +157,10 @@ def test_any_stop_list_survives_saving(stopwords, fold_accents):
     assert Analyzer.restore(analyzer.describe()) == analyzer
 
 
-def test_saved_indexes_still_open():
-    """If this fails, the terms have changed: raise probes.REVISION."""
-    description = Analyzer().describe()
-    assert (description["revision"], description["digest"]) == (1, "d543cab50dd15503")
-
-
 @pytest.mark.parametrize(
     ("built_with", "change", "opened_with", "message"),
     [
-        (None, {"digest": "0"}, None, "no longer gives"),
-        (None, {"revision": 0}, None, "revision 0"),
+        (None, {"revision": 99}, None, "revision 99.*upgrade"),
         (None, {}, str.split, "without a tokenizer"),
         (str.split, {}, None, "pass tokenizer= to Index.open"),
         (str.split, {}, list, "this tokenizer"),

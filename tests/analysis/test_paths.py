@@ -2,71 +2,17 @@
 
 import random
 import sys
-import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
 import pytest
-import Stemmer
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from termspace.analysis import Analyzer
-from termspace.analysis.characters import Role, classify, fold, strip_accents
+from termspace.analysis import NO_WORD, Analyzer
 
-
-def plain_words(text, joined):
-    """(start, end, is_pair) of each word."""
-    words = []  # [start, end, role, touches the word before]
-    inside = False
-    for position, character in enumerate(text):
-        role, _ = classify(ord(character))
-        if joined:
-            role = {Role.PUNCTUATION: Role.IGNORED, Role.UNSPACED: Role.LETTER}.get(role, role)
-        if role in (Role.SEPARATOR, Role.PUNCTUATION):
-            inside = False
-        elif inside and (role == Role.MARK or role == words[-1][2] == Role.LETTER):
-            words[-1][1] = position + 1
-        elif role in (Role.LETTER, Role.UNSPACED):
-            words.append([position, position + 1, role, inside and role == words[-1][2]])
-            inside = True
-    for i, (start, end, _, touches) in enumerate(words):
-        if touches:
-            yield words[i - 1][0], end, True
-        yield start, end, False
-
-
-def plain_term(analyzer, word):
-    term = strip_accents(fold(word)) if analyzer.fold_accents else fold(word)
-    if term in (analyzer.stopwords or ()):
-        return ""
-    if analyzer.stemmer and len(term) <= 255:
-        return Stemmer.Stemmer(analyzer.stemmer).stemWord(term) or term
-    return term
-
-
-def plain_pieces(term, low, high):
-    padded = f" {term} "
-    pieces = [padded[i : i + n] for n in range(low, high + 1) for i in range(len(padded) - n + 1)]
-    return [piece for piece in pieces if piece != " "] or [padded]
-
-
-def plain_spans(analyzer, text):
-    found = []
-    for start, end, is_pair in plain_words(text, analyzer.char_ngrams):
-        word = "".join(c for c in text[start:end] if unicodedata.category(c)[0] != "P")
-        if term := plain_term(analyzer, word):
-            found.append((term, start, end, is_pair))
-    if sizes := analyzer.char_ngrams:
-        return [(piece, *word[1:3]) for word in found for piece in plain_pieces(word[0], *sizes)]
-    low, high = analyzer.ngrams
-    spans = [word[:3] for word in found] if low == 1 else []
-    words = [word for word in found if not word[3]]
-    for size in range(max(low, 2), high + 1):
-        for run in (words[i : i + size] for i in range(len(words) - size + 1)):
-            spans.append((" ".join(word[0] for word in run), run[0][1], run[-1][2]))
-    return spans
+from .plain import plain_tokens
 
 
 def utf8(text):
@@ -85,28 +31,55 @@ def check_reader(analyzer, reader, documents):
         expected = analyzer(document) if is_text else document
         assert sorted(terms[n] for n in numbers[start:end]) == sorted(map(utf8, expected))
         assert size == len(utf8(document if is_text else " ".join(document)))
+    for document, rows in zip(documents, traced(reader, documents), strict=True):
+        is_text = isinstance(document, str)
+        given = [(term, at) for at, term in enumerate(document)]
+        assert [row[:2] for row in rows] == sorted(
+            analyzer.positions(document) if is_text else given
+        )
+
+
+def traced(reader, documents):
+    """For each document, its sorted (term, position, word). An n-gram's word is ""."""
+    tokens = reader.read_tokens(documents, positions=True, words=True)
+    data, offsets = reader.vocabulary()
+    spelled = [str(data[a:b], "utf-8", "surrogatepass") for a, b in pairwise(offsets)]
+    spelled = dict(enumerate(spelled)) | {NO_WORD: ""}
+    words = tokens.terms if tokens.words is None else tokens.words
+    for start, end in pairwise([0, *tokens.ends]):
+        positions = range(end - start) if tokens.positions is None else tokens.positions[start:end]
+        assert list(positions) == sorted(positions)
+        rows = zip(tokens.terms[start:end], positions, words[start:end], strict=True)
+        yield sorted((spelled[term], position, spelled[word]) for term, position, word in rows)
 
 
 def check_all_paths(analyzer, text):
-    expected = plain_spans(analyzer, text)
-    assert analyzer.spans(text) == expected
-    assert analyzer(text) == [term for term, _, _ in expected]
+    expected = plain_tokens(analyzer, text)
+    assert analyzer.spans(text) == [token[:3] for token in expected]
+    assert analyzer.positions(text) == [(token.term, token.position) for token in expected]
+    assert analyzer(text) == [token.term for token in expected]
     check_reader(analyzer, analyzer.reader(), [text])
+    assert next(traced(analyzer.reader(), [text])) == sorted(
+        (token.term, token.position, token.word or "") for token in expected
+    )
 
 
 ASCII_PIECES = [*" " * 6, *"-_.,'\0\n@[`{/:09AZazs", "the", "Running", "agreed", "agre", "abcdefgh"]
+ASCII_PIECES += [*"++#_-.\\>I7", "::", "HTTP"]
 PIECES = [
     *ASCII_PIECES,
     *"éÉßİΣςǰᾼＡﬁ™²½Ⅳ。北京的がｶﾞกน้ำ๑हिКн한𠀀😀",
     *"\u0301\u0307\u0323\u0345\u00ad\u200d\ufe0f\u3099\u1112\u1161\u11ab\ud800\udc00",
+    *"\u200b\u064e\u0640\u0654کأ٣٫₂ʼ´♯ıșё🔴🏽🇩🇪ㅠ",
 ]
 texts = st.one_of(
     st.lists(st.sampled_from(ASCII_PIECES), max_size=80).map("".join),
     st.lists(st.sampled_from(PIECES), max_size=40).map("".join),
+    st.text("aB1.,+#² _-", max_size=12),
     st.text(st.characters(), max_size=20),
 )
 options = {
-    "stemmer": st.sampled_from([None, "english", "porter", "russian"]),
+    "stemmer": st.sampled_from([None, "english", "porter", "russian", "turkish"]),
     "stopwords": st.sampled_from([None, "english", ("的", "北京", "É", "run")]),
     "fold_accents": st.booleans(),
 }
@@ -116,6 +89,8 @@ analyzers = st.one_of(
     st.builds(Analyzer, **options),
     st.builds(Analyzer, ngrams=gram_sizes, **options),
     st.builds(Analyzer, char_ngrams=gram_sizes, **options),
+    st.just(Analyzer(tokenizer="code")),
+    st.builds(Analyzer, tokenizer=st.just("code"), ngrams=gram_sizes, **options),
 )
 tokenizing = st.builds(
     Analyzer, tokenizer=st.sampled_from([str.split, list]), ngrams=gram_sizes, **options
@@ -124,6 +99,7 @@ SOME_ANALYZERS = [
     Analyzer(),
     Analyzer("english", "english", ngrams=3, fold_accents=True),
     Analyzer(char_ngrams=(2, 4)),
+    Analyzer(tokenizer="code"),
 ]
 
 
@@ -148,6 +124,23 @@ def test_a_reader_serves_chunk_after_chunk_of_texts_and_token_lists(analyzer, ch
         check_reader(analyzer, reader, chunk)
 
 
+@settings(max_examples=300)
+@given(analyzers, texts, texts, texts)
+def test_a_text_is_found_as_a_phrase_in_any_that_holds_it(analyzer, before, phrase, after):
+    held = set(analyzer.positions(f"{before} {phrase} {after}"))
+    shift = sum(not word.is_compound for word in analyzer.words(before))
+    assert {(term, shift + position) for term, position in analyzer.positions(phrase)} <= held
+
+
+@given(analyzers | tokenizing, texts)
+def test_words_have_the_terms_that_n_grams_are_made_of(analyzer, text):
+    words = analyzer.words(text)
+    assert all(word.terms or word.folded in {"", *(analyzer.stopwords or ())} for word in words)
+    if analyzer.ngrams[0] == 1 and not analyzer.char_ngrams:
+        spans = [(term, word.start, word.end) for word in words for term in word.terms]
+        assert spans == analyzer.spans(text)[: len(spans)]
+
+
 @given(tokenizing, texts)
 def test_a_tokenizers_spans_have_its_terms_and_lie_in_the_text(analyzer, text):
     spans = analyzer.spans(text)
@@ -170,7 +163,7 @@ def test_words_of_every_size_at_every_alignment():
 
 def test_every_character_of_the_basic_plane_gives_the_plain_terms():
     text = " ".join(f"{chr(code)}a{chr(code)}" for code in range(0x10000))
-    assert Analyzer().spans(text) == plain_spans(Analyzer(), text)
+    assert Analyzer().spans(text) == [token[:3] for token in plain_tokens(Analyzer(), text)]
 
 
 def test_reading_leaves_no_utf8_copy_in_the_strings():
@@ -188,7 +181,7 @@ def test_threads_share_an_analyzer():
 
 
 def test_a_reader_survives_an_interrupted_chunk(monkeypatch):
-    def interrupt(word):
+    def interrupt(word, rules):
         raise KeyboardInterrupt
 
     analyzer = Analyzer("english")

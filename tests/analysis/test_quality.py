@@ -67,4 +67,4 @@ def test_the_default_analyzer_serves_each_xquad_language(shared_data, language):
 
 
 def test_character_trigrams_match_product_names(shared_data):
-    assert abt_buy_accuracy(shared_data / "abt-buy") >= 0.88
+    assert abt_buy_accuracy(shared_data / "abt-buy") >= 0.885

@@ -1,5 +1,7 @@
 """Effectiveness on public collections, against figures computed without termspace."""
 
+import re
+
 import pytest
 
 import termspace as ts
@@ -21,7 +23,9 @@ STEMMED = ts.Analyzer(stemmer="english")
 
 @pytest.mark.parametrize("name", SETS)
 def test_mean_average_precision(shared_data, name):
-    dataset = read_dataset(shared_data / name, analyzer=STEMMED)
+    # The expected figures are for plain runs of letters and digits, with 7.23 as two words.
+    analyzer = ts.Analyzer(stemmer="english", tokenizer=re.compile(r"[^\W_]+").findall)
+    dataset = read_dataset(shared_data / name, analyzer=analyzer)
     expected = [row[SETS.index(name)] for row in MAP.values()]
     found = evaluate(*dataset, list(MAP), measures="AP").means["AP"]
     assert found == pytest.approx(expected, abs=0.003)

@@ -56,7 +56,8 @@ def test_there_is_a_saved_index():
 
 
 def test_it_holds_what_it_was_given(index):
-    assert (index.analyzer, index.weighting, index.fields) == (ANALYZER, WEIGHTING, FIELDS)
+    assert index.analyzer.upgraded() == ANALYZER
+    assert (index.weighting, index.fields) == (WEIGHTING, FIELDS)
     assert list(index) == LIVE
     assert [index[name] for name in LIVE] == [DOCUMENTS[name] for name in LIVE]
     assert [index.metadata(name) for name in LIVE] == [METADATA.get(name, {}) for name in LIVE]

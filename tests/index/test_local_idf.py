@@ -44,7 +44,7 @@ def mean_average_precision(indexes, folder, weighting):
 @pytest.mark.parametrize(
     ("name", "split", "weighting", "summed", "local"),
     [
-        ("cranfield", by_halving, "bm25", 0.304, 0.273),
+        ("cranfield", by_halving, "bm25", 0.304, 0.274),
         ("cranfield", by_halving, "tfidf", 0.313, 0.273),
         ("cisi", by_subject, "bm25", 0.205, 0.168),
         ("cisi", by_subject, "tfidf", 0.201, 0.193),

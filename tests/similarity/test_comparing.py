@@ -275,7 +275,7 @@ def test_bad_arguments():
         index.join(D, min_score=80)
 
 
-@pytest.mark.parametrize(("weighting", "accuracy"), [("ltc.ltc", 0.892), (None, 0.870)])
+@pytest.mark.parametrize(("weighting", "accuracy"), [("ltc.ltc", 0.890), (None, 0.870)])
 def test_abt_buy(shared_data, weighting, accuracy):
     def rows(name):
         with (shared_data / "abt-buy" / name).open(encoding="latin-1", newline="") as file:

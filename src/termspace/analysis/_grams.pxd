@@ -3,12 +3,12 @@
 from termspace._base._types cimport i64, u8, u32
 from termspace._base._growable cimport Buffer, append, reserve
 from termspace.analysis._pipeline cimport Sizes
-from termspace.analysis._scanner cimport Word
+from termspace.analysis._table cimport Word
 from termspace.analysis._vocabulary cimport NUMBER_MASK, TermTable, term_size, term_start
 
 
 cdef enum:
-    IS_PAIR = 0x40000000  # on a number: a pair of unspaced characters, which joins no word n-gram
+    IS_COMPOUND = 0x40000000  # on a number: it takes no position, and joins no word n-gram
     FULL = 64  # grams worth numbering at once
 
 cdef struct Grams:  # spelled, but not yet numbered
@@ -32,8 +32,12 @@ cdef inline int add_gram(Grams* grams, i64 start, i64 end) except -1 nogil:
     return 0
 
 
+cdef inline i64 count_grams(const Grams* grams) noexcept nogil:
+    return grams.words.size // sizeof(Word)
+
+
 cdef inline int number_grams(TermTable vocabulary, Grams* grams, Buffer* out) except -1 nogil:
-    cdef i64 count = grams.words.size // sizeof(Word)
+    cdef i64 count = count_grams(grams)
     cdef u32* numbers = <u32*>reserve(out, count * sizeof(u32))
     vocabulary.number_words(grams.letters.data, <Word*>grams.words.data, count, numbers)
     out.size += count * sizeof(u32)
@@ -44,11 +48,15 @@ cdef inline int number_grams(TermTable vocabulary, Grams* grams, Buffer* out) ex
 cdef inline int spell_runs(
     TermTable vocabulary, const u32* words, i64 count, Sizes sizes, Grams* grams
 ) except -1 nogil:
-    """Add the runs of two or more words that start with the first."""
+    """Add the runs of words that start with the first, shortest first."""
     cdef i64 i, size = 1, start = grams.letters.size
-    append_term(&grams.letters, vocabulary, words[0])
+    append_term(&grams.letters, vocabulary, words[0] & NUMBER_MASK)
+    if sizes.low == 1:
+        add_gram(grams, start, grams.letters.size)
+    if words[0] & IS_COMPOUND:
+        return 0
     for i in range(1, count):
-        if not words[i] & IS_PAIR:
+        if not words[i] & IS_COMPOUND:
             append(&grams.letters, b" ", 1)
             append_term(&grams.letters, vocabulary, words[i])
             size += 1
@@ -59,21 +67,11 @@ cdef inline int spell_runs(
     return 0
 
 
-cdef inline int add_word_grams(
-    TermTable vocabulary, const u32* words, i64 count, Sizes sizes, Grams* grams, Buffer* out
-) except -1 nogil:
-    cdef i64 i
-    for i in range(count):
-        if sizes.low == 1:
-            append_number(out, words[i] & NUMBER_MASK)
-        if not words[i] & IS_PAIR:
-            spell_runs(vocabulary, words + i, count - i, sizes, grams)
-        if grams.words.size >= <i64>(FULL * sizeof(Word)):
-            number_grams(vocabulary, grams, out)
-    return number_grams(vocabulary, grams, out)
-
-
-cdef inline i64 next_character(const u8* padded, i64 position, i64 stop) noexcept nogil:
+cdef inline i64 next_character(
+    const u8* padded, i64 position, i64 stop, bint joins_points
+) noexcept nogil:
+    if joins_points and padded[position] in (c".", c",", c"/", c":"):
+        position += c"0" <= padded[position + 1] <= c"9"
     position += 1
     while position < stop and padded[position] & 0xC0 == 0x80:
         position += 1
@@ -86,7 +84,7 @@ cdef inline int spell_pieces(
     """Add the pieces of the word with a space on both sides, or the whole if it is too short."""
     cdef i64 end, size, start = grams.letters.size, first = start
     append(&grams.letters, b" ", 1)
-    append_term(&grams.letters, vocabulary, word)
+    append_term(&grams.letters, vocabulary, word & NUMBER_MASK)
     append(&grams.letters, b" ", 1)
     cdef const u8* padded = grams.letters.data
     cdef i64 stop = grams.letters.size
@@ -94,20 +92,9 @@ cdef inline int spell_pieces(
         end = start
         size = 0
         while size < sizes.high and end < stop:
-            end = next_character(padded, end, stop)
+            end = next_character(padded, end, stop, sizes.joins_points)
             size += 1
             if (size >= sizes.low and end > first + 1) or end - start == stop - first:
                 add_gram(grams, start, end)
-        start = next_character(padded, start, stop)
+        start = next_character(padded, start, stop, sizes.joins_points)
     return 0
-
-
-cdef inline int add_character_grams(
-    TermTable vocabulary, const u32* words, i64 count, Sizes sizes, Grams* grams, Buffer* out
-) except -1 nogil:
-    cdef i64 i
-    for i in range(count):
-        spell_pieces(vocabulary, words[i], sizes, grams)
-        if grams.words.size >= <i64>(FULL * sizeof(Word)):
-            number_grams(vocabulary, grams, out)
-    return number_grams(vocabulary, grams, out)

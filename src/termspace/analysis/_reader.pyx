@@ -2,29 +2,38 @@
 
 A chunk goes through four steps, and only the first and a small part of the third hold the GIL:
 note where each text lies; number its words; replace words by their terms, asking Python once
-for each distinct word; add n-grams. A step that the analyzer does not need is skipped.
+for each distinct word; add n-grams. A step that the analyzer does not need is skipped. Tokens'
+positions and words are traced only when they are asked for and cannot be guessed.
 """
 
 cimport cython
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
+from termspace._base._intrinsics cimport prefetch
 from termspace._base._types cimport i64, u8, u32
 from termspace._base._growable cimport Buffer, address_of, append, reserve
 from termspace.analysis._grams cimport (
-    IS_PAIR,
+    FULL,
+    IS_COMPOUND,
     Grams,
-    add_character_grams,
-    add_word_grams,
     append_number,
+    count_grams,
+    number_grams,
+    spell_pieces,
+    spell_runs,
 )
 from termspace.analysis._pipeline cimport Pipeline
-from termspace.analysis._scanner cimport PAIR, SPACED, WORD, Scanner, Word
+from termspace.analysis._scanner cimport Scanner
+from termspace.analysis._table cimport COMPOUND, SPACED, WORD, Word
 from termspace._base._text cimport Text, append_utf8, decode, utf8_size, view_text
 from termspace.analysis._vocabulary cimport NUMBER_MASK, TermTable, term_size, term_start
 
 import numpy as np
 
+from termspace.analysis.tokens import NO_WORD, Tokens
+
+cdef u32 NOT_A_WORD = NO_WORD
 cdef u32 IS_RAW = 0x80000000U  # on a number: a word that has yet to be replaced by its term
 cdef u8 END_OF_TOKEN = 0xFF  # never in UTF-8
 cdef i64 LARGE_COPY = 1 << 20  # bytes worth releasing the GIL for
@@ -50,6 +59,13 @@ cdef inline i64 token_size(const u8* token) noexcept nogil:
     while token[size] != END_OF_TOKEN:
         size += 1
     return size
+
+
+cdef inline void prefetch_text(const Text* text) noexcept nogil:
+    """Each text lies apart in memory, so the CPU cannot see the next one coming."""
+    cdef i64 offset
+    for offset in range(0, min(text.length * text.width, 512), 64):
+        prefetch(<const u8*>text.data + offset)
 
 
 cdef inline bint flag_words(
@@ -83,6 +99,7 @@ cdef class TermReader:
     cdef Scanner scanner
     cdef TermTable known  # words and terms alike
     cdef Buffer terms  # u32: for each word in `known`, its term's number
+    cdef Buffer folded  # u32: for each word that has a term there, the number of its folded form
     cdef bint is_in_use
     # The rest is the current chunk's, kept for its memory.
     cdef Buffer documents  # Document
@@ -91,24 +108,36 @@ cdef class TermReader:
     cdef Buffer ends  # i64
     cdef Buffer sizes  # i64
     cdef Buffer spare  # u32
+    cdef Buffer positions  # u32
+    cdef Buffer spare_positions
+    cdef Buffer words  # u32
+    cdef Buffer spare_words
     cdef Grams grams
     cdef i64 count
     cdef bint has_raw
+    cdef bint flags_compounds
+    cdef bint has_compounds
+    cdef bint traces_positions
+    cdef bint traces_words
 
     def __cinit__(self, Pipeline pipeline not None):
         self.pipeline = pipeline
         self.known = TermTable.__new__(TermTable)
-        self.scanner = Scanner.__new__(Scanner)
-        self.scanner.joined = pipeline.char_ngrams.high > 0
+        self.scanner = Scanner(pipeline.table)
 
     def __dealloc__(self):
         free(self.terms.data)
+        free(self.folded.data)
         free(self.documents.data)
         free(self.tokens.data)
         free(self.numbers.data)
         free(self.ends.data)
         free(self.sizes.data)
         free(self.spare.data)
+        free(self.positions.data)
+        free(self.spare_positions.data)
+        free(self.words.data)
+        free(self.spare_words.data)
         free(self.grams.letters.data)
         free(self.grams.words.data)
 
@@ -141,26 +170,46 @@ cdef class TermReader:
                 append(offsets, &data.size, sizeof(i64))
         return 0
 
+    def refined(self):
+        """The numbers of folded words, and of their terms: each pair once, in order of the word.
+
+        These cover every chunk so far. A word that is not listed is its own term, or is dropped.
+        """
+        self.acquire()
+        try:
+            terms, words = to_array(&self.terms, np.uint32), to_array(&self.folded, np.uint32)
+        finally:
+            self.is_in_use = False
+        known = np.flatnonzero(terms < UNKNOWN)
+        words, firsts = np.unique(words[known], return_index=True)
+        return words.astype(np.int64), terms[known[firsts]].astype(np.int64)
+
     def read(self, documents, first=0):
         """Every token's term number, where each document's end, and each one's UTF-8 size.
 
         Errors count documents from `first`.
         """
+        return self.read_tokens(documents, first)[:3]
+
+    def read_tokens(self, documents, first=0, *, bint positions=False, bint words=False):
+        """The same as `Tokens`, with their positions and their words if those are asked for."""
         held = tuple(documents)  # keeps the texts alive, whatever happens to the caller's list
         self.acquire()
         try:
             self.gather(held, first)
+            self.flags_compounds = positions or self.pipeline.ngrams.high > 1
             with nogil:
                 self.number_documents()
             if self.has_raw:
                 self.refine_words()
-            if self.pipeline.ngrams.high > 1 or self.pipeline.char_ngrams.high:
-                with nogil:
-                    self.make_grams()
-            return (
+            with nogil:
+                self.make_terms(positions, words)
+            return Tokens(
                 to_array(&self.numbers, np.uint32),
                 to_array(&self.ends, np.int64),
                 to_array(&self.sizes, np.int64),
+                to_array(&self.positions, np.uint32) if self.traces_positions else None,
+                to_array(&self.words, np.uint32) if self.traces_words else None,
             )
         finally:
             self.is_in_use = False
@@ -212,9 +261,11 @@ cdef class TermReader:
         cdef const u8* first_token
         cdef i64 i, end, size
         self.numbers.size = self.ends.size = self.sizes.size = 0
-        self.has_raw = False
+        self.has_raw = self.has_compounds = False
         for i in range(self.count):
             first_token = token
+            if i + 1 < self.count and documents[i + 1].source == SCANNED:
+                prefetch_text(&documents[i + 1].text)
             if documents[i].source == SCANNED:
                 self.number_text(&documents[i].text)
             else:
@@ -231,6 +282,7 @@ cdef class TermReader:
     cdef int number_text(self, const Text* text) except -1 nogil:
         cdef u32 raw_traits = self.pipeline.refined_traits
         cdef bint is_plain = text.is_ascii and not raw_traits & (WORD | SPACED)
+        cdef bint may_compound = self.pipeline.table.is_code or not text.is_ascii
         cdef u32* numbers
         cdef i64 count, position = 0
         while position < text.length:
@@ -241,8 +293,10 @@ cdef class TermReader:
             self.numbers.size += count * sizeof(u32)
             if not is_plain:
                 self.has_raw |= flag_words(self.scanner.words, count, raw_traits, IS_RAW, numbers)
-            if self.pipeline.ngrams.high > 1:
-                flag_words(self.scanner.words, count, PAIR, IS_PAIR, numbers)
+            if may_compound and self.flags_compounds:
+                self.has_compounds |= flag_words(
+                    self.scanner.words, count, COMPOUND, IS_COMPOUND, numbers
+                )
         return 0
 
     cdef int number_tokens(self, const Document* document, const u8** token) except -1 nogil:
@@ -261,15 +315,15 @@ cdef class TermReader:
             self.list_new_words()
         cdef const u32* new = <u32*>self.spare.data
         cdef i64 i, count = self.spare.size // sizeof(u32)
-        cdef list terms = self.pipeline.refine([
+        cdef list folded = self.pipeline.refiner.fold([
             decode(term_start(self.known, new[i]), term_size(self.known, new[i]))
             for i in range(count)
         ])
         self.tokens.size = 0
-        self.gather_tokens(terms, None)
+        self.gather_tokens(folded, None)
+        self.gather_tokens(self.pipeline.refiner.terms(folded), None)
         with nogil:
             self.learn_terms(new, count)
-            self.replace_words()
         return 0
 
     cdef int list_new_words(self) except -1 nogil:
@@ -278,6 +332,8 @@ cdef class TermReader:
         cdef i64 i, count = 0
         while self.terms.size < self.known.count * <i64>sizeof(u32):
             append_number(&self.terms, UNKNOWN)
+        reserve(&self.folded, self.terms.size - self.folded.size)
+        self.folded.size = self.terms.size
         self.spare.size = 0
         cdef u32* new = <u32*>reserve(&self.spare, self.numbers.size)
         cdef u32* terms = <u32*>self.terms.data
@@ -292,17 +348,68 @@ cdef class TermReader:
         return 0
 
     cdef int learn_terms(self, const u32* words, i64 count) except -1 nogil:
-        """Record that the tokens are the terms of these words."""
+        """Record that the tokens are these words folded, and then their terms."""
         cdef const u8* token = self.tokens.data
         cdef u32* terms = <u32*>self.terms.data
+        cdef u32* folded = <u32*>self.folded.data
         cdef i64 i, size
+        for i in range(count):
+            size = token_size(token)
+            folded[words[i]] = self.known.number(token, size)
+            token += size + 1
         for i in range(count):
             size = token_size(token)
             terms[words[i]] = self.known.number(token, size) if size else DROPPED
             token += size + 1
         return 0
 
-    cdef void replace_words(self) noexcept nogil:
+    cdef int make_terms(self, bint with_positions, bint with_words) except -1 nogil:
+        cdef bint has_grams = self.pipeline.has_grams
+        cdef bint has_gaps = self.has_raw and self.pipeline.drops_words
+        self.traces_positions = with_positions and (has_grams or has_gaps or self.has_compounds)
+        self.traces_words = with_words and (has_grams or self.has_raw)
+        if self.traces_positions:
+            self.trace_positions()
+        if self.traces_words:
+            self.trace_words()
+        if self.has_raw or self.has_compounds:
+            self.replace_words(IS_COMPOUND if has_grams else 0)
+        return self.make_grams() if has_grams else 0
+
+    cdef inline bint is_kept(self, u32 number) noexcept nogil:
+        return not number & IS_RAW or (<u32*>self.terms.data)[number & NUMBER_MASK] != DROPPED
+
+    cdef int trace_positions(self) except -1 nogil:
+        cdef const u32* numbers = <u32*>self.numbers.data
+        cdef const i64* ends = <i64*>self.ends.data
+        cdef i64 document, i, position, start = 0, kept = 0
+        self.positions.size = 0
+        cdef u32* positions = <u32*>reserve(&self.positions, self.numbers.size)
+        for document in range(self.count):
+            position = -1
+            for i in range(start, ends[document]):
+                position += not numbers[i] & IS_COMPOUND
+                positions[kept] = position
+                kept += self.is_kept(numbers[i])
+            start = ends[document]
+        self.positions.size = kept * sizeof(u32)
+        return 0
+
+    cdef int trace_words(self) except -1 nogil:
+        cdef const u32* numbers = <u32*>self.numbers.data
+        cdef const u32* folded = <u32*>self.folded.data
+        cdef i64 i, kept = 0
+        cdef u32 word
+        self.words.size = 0
+        cdef u32* words = <u32*>reserve(&self.words, self.numbers.size)
+        for i in range(<i64>(self.numbers.size // sizeof(u32))):
+            word = numbers[i] & NUMBER_MASK
+            words[kept] = folded[word] if numbers[i] & IS_RAW else word
+            kept += self.is_kept(numbers[i])
+        self.words.size = kept * sizeof(u32)
+        return 0
+
+    cdef void replace_words(self, u32 kept_flags) noexcept nogil:
         cdef const u32* terms = <u32*>self.terms.data
         cdef u32* numbers = <u32*>self.numbers.data
         cdef i64* ends = <i64*>self.ends.data
@@ -312,9 +419,9 @@ cdef class TermReader:
             for i in range(start, ends[document]):
                 number = numbers[i]
                 if number & IS_RAW:
-                    number = terms[number & NUMBER_MASK] | number & IS_PAIR
-                numbers[kept] = number
-                kept += number != DROPPED  # with or without IS_PAIR
+                    number = terms[number & NUMBER_MASK] | number & IS_COMPOUND
+                numbers[kept] = number & (NUMBER_MASK | kept_flags)
+                kept += number != DROPPED  # with or without IS_COMPOUND
             start = ends[document]
             ends[document] = kept
         self.numbers.size = kept * sizeof(u32)
@@ -322,23 +429,48 @@ cdef class TermReader:
     cdef int make_grams(self) except -1 nogil:
         cdef const Document* documents = <Document*>self.documents.data
         cdef i64* ends = <i64*>self.ends.data
-        cdef const u32* words
-        cdef i64 i, count, start = 0
+        cdef i64 document, i, made, start = 0
         self.spare.size = self.grams.letters.size = self.grams.words.size = 0
-        for i in range(self.count):
-            words = <u32*>self.numbers.data + start
-            count = ends[i] - start
-            if documents[i].source == GIVEN:
-                append(&self.spare, words, count * sizeof(u32))
-            elif self.pipeline.char_ngrams.high:
-                add_character_grams(
-                    self.known, words, count, self.pipeline.char_ngrams, &self.grams, &self.spare
-                )
-            else:
-                add_word_grams(
-                    self.known, words, count, self.pipeline.ngrams, &self.grams, &self.spare
-                )
-            start = ends[i]
-            ends[i] = self.spare.size // sizeof(u32)
+        self.spare_positions.size = self.spare_words.size = 0
+        for document in range(self.count):
+            for i in range(start, ends[document]):
+                made = self.spell_grams(documents[document].source, i, ends[document])
+                self.trace_grams(documents[document].source, i, made)
+                if count_grams(&self.grams) >= FULL:
+                    number_grams(self.known, &self.grams, &self.spare)
+            number_grams(self.known, &self.grams, &self.spare)
+            start = ends[document]
+            ends[document] = self.spare.size // sizeof(u32)
         self.numbers, self.spare = self.spare, self.numbers
+        self.positions, self.spare_positions = self.spare_positions, self.positions
+        self.words, self.spare_words = self.spare_words, self.words
+        return 0
+
+    cdef inline i64 spell_grams(self, Source source, i64 token, i64 end) except -1 nogil:
+        """Spell the n-grams that start at a token, and return how many there are."""
+        cdef const u32* numbers = <u32*>self.numbers.data + token
+        cdef i64 before = count_grams(&self.grams)
+        if source == GIVEN:
+            append_number(&self.spare, numbers[0])
+            return 1
+        if self.pipeline.char_ngrams.high:
+            spell_pieces(self.known, numbers[0], self.pipeline.char_ngrams, &self.grams)
+        else:
+            spell_runs(self.known, numbers, end - token, self.pipeline.ngrams, &self.grams)
+        return count_grams(&self.grams) - before
+
+    cdef inline int trace_grams(self, Source source, i64 token, i64 count) except -1 nogil:
+        """Each n-gram has its first token's position. Only the token itself has its word."""
+        cdef bint starts_with_token = source == GIVEN or (
+            self.pipeline.ngrams.low == 1 and not self.pipeline.char_ngrams.high
+        )
+        cdef u32 word
+        cdef i64 i, _
+        if self.traces_positions:
+            for _ in range(count):
+                append_number(&self.spare_positions, (<u32*>self.positions.data)[token])
+        if self.traces_words:
+            word = (<u32*>self.words.data)[token] if starts_with_token else NOT_A_WORD
+            for i in range(count):
+                append_number(&self.spare_words, word if i == 0 else NOT_A_WORD)
         return 0

@@ -7,85 +7,73 @@ from libc.string cimport memcpy, memset
 from termspace._base._intrinsics cimport lowest_bit
 from termspace._base._types cimport i64, u8, u16, u32, u64
 from termspace._base._growable cimport load, reserve
-from termspace._base._text cimport Text, character_at, put_utf8
+from termspace._base._text cimport Text, character_at
+from termspace.analysis._identifiers cimport Stretch, may_connect, split_identifiers
+from termspace.analysis._joiners cimport is_attached
+from termspace.analysis._table cimport (
+    BREAK,
+    COMPOUND,
+    FLAG,
+    IGNORED,
+    JOINER,
+    KIND,
+    LETTER,
+    MARK,
+    PLUS,
+    ROLE,
+    SEPARATOR,
+    SIZE,
+    SLASH,
+    SPACED,
+    TRAITS,
+    UNFOLDED,
+    UNSPACED,
+    WORD,
+    CharacterTable,
+    Word,
+    entry_of,
+    field,
+)
 
-from termspace.analysis.characters import classify
-
-
-cdef enum:  # characters.Role
-    SEPARATOR = 1
-    PUNCTUATION = 2
-    IGNORED = 3
-    MARK = 4
-    LETTER = 5
-    UNSPACED = 6
 
 cdef enum:
-    BLOCK = 16  # characters classified at a time
     STRETCH = 2048  # characters scanned at a time, so that the words stay in the CPU's cache
-
-cdef enum:  # the bit at which each field of an entry starts, above 4 bytes of folded UTF-8
-    SIZE = 32
-    TRAITS = 40
-    ROLE = 48
-    JOINED_ROLE = 56
+    VECTOR = 16  # bytes that the CPU works on at once
 
 ctypedef fused Character:
     u8
     u16
     u32
 
-# An entry for each character, or 0 until its block is first met.
-# Pages never written take no memory, and threads that race write the same values.
-cdef u64[0x110000] entries
 
-
-cdef u64 make_entry(u32 code, u64 role, u32 folded) noexcept nogil:
-    cdef u64 entry = 0, size = 0, traits = 0, joined_role = role
-    if role >= MARK:
-        size = put_utf8(<u8*>&entry, folded if folded else code)
-        traits = (0 if folded else UNFOLDED) | (ACCENTED if code >= 0x80 else 0)
-    if role == PUNCTUATION:
-        role, joined_role = SEPARATOR, IGNORED
-    elif role == UNSPACED:
-        joined_role = LETTER
-    return entry | size << SIZE | traits << TRAITS | role << ROLE | joined_role << JOINED_ROLE
-
-
-cdef int classify_block(u32 member) except -1 with gil:
-    cdef u32 code, start = member - member % BLOCK
-    for code in range(start, start + BLOCK):
-        role, folded = classify(code)
-        entries[code] = make_entry(code, role, folded)
-    return 0
-
-
-cdef inline u64 entry_of(u32 code) except 0 nogil:
-    if entries[code] == 0:
-        classify_block(code)
-    return entries[code]
-
-
-cdef inline u8 field(u64 entry, int start) noexcept nogil:
-    return <u8>(entry >> start)
-
-
-cdef i64 end_of_stretch(const Text* text, i64 start, int role_field) except -1 nogil:
+cdef i64 end_of_stretch(CharacterTable table, const Text* text, i64 start) except -1 nogil:
     cdef i64 position
+    cdef u32 code
     for position in range(start + STRETCH, text.length):
-        if field(entry_of(character_at(text, position)), role_field) == SEPARATOR:
-            return position
+        code = character_at(text, position)
+        if field(entry_of(table, code), ROLE) == SEPARATOR:
+            if not (table.is_code and may_connect(code)):
+                return position
     return text.length
 
 
-cdef inline void fold_ascii(const u8* source, i64 size, u8* out) noexcept nogil:
-    """Lower the letters, keep the digits and zero the rest, in a form compilers vectorise."""
-    cdef i64 i
-    cdef u8 lower
-    for i in range(size):
-        lower = source[i] | 0x20
-        out[i] = lower if (<u8>(lower - 97) < 26) | (<u8>(source[i] - 48) < 10) else 0
+cdef inline bint fold_ascii(const u8* source, i64 size, u8* out) noexcept nogil:
+    """Lower the letters, keep the digits and zero the rest, in a form compilers vectorise.
+
+    Tell whether there may be a joiner: + or #, or a digit after . or , (each pair of signs
+    differs in one bit). Both loops run over a padded copy, so that no bytes are left over.
+    """
+    cdef i64 i, padded = (size + VECTOR - 1) // VECTOR * VECTOR
+    cdef u8 lower, found = 0
+    memcpy(out, source, size)
     memset(out + size, 0, 64)
+    for i in range(padded):
+        found |= <u8>(<u8>(out[i] | 8) == c"+")
+        found |= <u8>(<u8>(out[i] | 2) == c".") & <u8>(<u8>(out[i + 1] - 48) < 10)
+    for i in range(padded):
+        lower = out[i] | 0x20
+        out[i] = lower if (<u8>(lower - 97) < 26) | (<u8>(out[i] - 48) < 10) else 0
+    return found
 
 
 cdef inline u64 word_bits(const u8* folded) noexcept nogil:
@@ -98,13 +86,12 @@ cdef inline u64 word_bits(const u8* folded) noexcept nogil:
     return bits
 
 
-cdef i64 scan_ascii(const Text* text, i64 start, i64 stop, u8* letters, Word* words) noexcept nogil:
-    """Find words from bit masks, with no branch on any one character."""
+cdef i64 scan_ascii(const u8* letters, i64 start, i64 stop, Word* words) noexcept nogil:
+    """Find the words of folded ASCII from bit masks, with no branch on any one character."""
     cdef Word* opened = words
     cdef Word* closed = words
     cdef u64 inside = 0, after, starts, ends
     cdef i64 base
-    fold_ascii(<const u8*>text.data + start, stop - start, letters)
     for base in range(0, stop - start + 1, 64):
         after = inside >> 63
         inside = word_bits(letters + base)
@@ -125,15 +112,44 @@ cdef i64 scan_ascii(const Text* text, i64 start, i64 stop, u8* letters, Word* wo
     return closed - words
 
 
+cdef i64 attach_joiners(
+    CharacterTable table, const Text* text, u8* letters, Word* words, i64 count
+) except -1 nogil:
+    """Give the words from `scan_ascii` their joiners, and return how many words that leaves."""
+    cdef const u8* source = <const u8*>text.data
+    cdef const Word* following = words
+    cdef Word* word = words
+    cdef u64 entry
+    while following < words + count:
+        if word != following:
+            word[0] = following[0]
+        following += 1
+        while True:
+            entry = entry_of(table, source[word.last])
+            if field(entry, ROLE) != JOINER or not is_attached(table, text, word.first, word.last):
+                break
+            letters[word.end] = source[word.last]
+            if field(entry, KIND) <= SLASH:
+                word.end, word.last = following.end, following.last
+                following += 1
+            else:
+                word.end += 1
+                word.last += 1
+        word += 1
+    return word - words
+
+
 cdef inline i64 read_word(
-    const Character* text, i64 position, i64 stop, int role_field, u8* letters, Word* word
+    CharacterTable table, const Text* text, const Character* characters,
+    i64 position, i64 stop, u8* letters, Word* word,
 ) except -1 nogil:
     """Read the word at `position` into `letters`, from `word.start`; return where it stopped."""
-    cdef u64 entry = entries[text[position]], seen = 0
-    cdef bint is_spaced = field(entry, role_field) == LETTER
-    cdef u32 continuing = 1 << IGNORED | 1 << MARK | is_spaced << LETTER
+    cdef u64 entry = table.entries[characters[position]], seen = 0
+    cdef bint is_spaced = field(entry, ROLE) == LETTER
+    cdef u32 continuing = 1 << MARK | is_spaced << LETTER
     cdef i64 end = word.start, last = position
     cdef u32 utf8
+    cdef u8 role
     word.first = position
     while True:
         utf8 = <u32>entry
@@ -141,11 +157,20 @@ cdef inline i64 read_word(
         end += field(entry, SIZE)
         seen |= entry
         position += 1
-        last = position if utf8 else last  # a span never ends in an ignored character
-        if position == stop:
-            break
-        entry = entry_of(text[position])
-        if not continuing >> field(entry, role_field) & 1:
+        last = position  # a span never ends in an ignored character
+        while position < stop:
+            entry = entry_of(table, characters[position])
+            role = field(entry, ROLE)
+            if continuing >> role & 1:
+                break
+            if role == JOINER and is_attached(table, text, word.first, position):
+                continuing = continuing if field(entry, KIND) <= SLASH else 0
+                break
+            if role == IGNORED or role == JOINER and table.is_joined and field(entry, KIND) < PLUS:
+                position += 1
+            else:
+                stop = position
+        else:
             break
     word.end = end
     word.last = last
@@ -155,34 +180,39 @@ cdef inline i64 read_word(
     return position
 
 
-cdef inline void join_neighbours(Word* pair) noexcept nogil:
-    cdef const Word* before = pair - 1
-    cdef const Word* after = pair + 1
-    pair[0] = Word(before.start, after.end, before.first, after.last, PAIR)
-    pair.traits |= before.traits | after.traits
+cdef inline Word both(const Word* before, const Word* after, u32 traits) noexcept nogil:
+    traits |= before.traits | after.traits
+    return Word(before.start, after.end, before.first, after.last, traits)
 
 
 cdef i64 scan_unicode(
-    const Character* text, i64 position, i64 stop, int role_field, u8* letters, Word* words
+    CharacterTable table, const Text* text, const Character* characters,
+    i64 position, i64 stop, u8* letters, Word* words,
 ) except -1 nogil:
     cdef Word* word = words
     cdef u8 role, role_before = SEPARATOR
     cdef bint is_paired
     cdef i64 end = 0
     while position < stop:
-        role = field(entry_of(text[position]), role_field)
-        if role >= LETTER:
-            is_paired = role == role_before  # only an unspaced word ends at one of its own kind
-            word += is_paired
-            word.start = end
-            position = read_word(text, position, stop, role_field, letters, word)
-            end = word.end
-            if is_paired:
-                join_neighbours(word - 1)
-            word += 1
-        else:
+        role = field(entry_of(table, characters[position]), ROLE)
+        if role < LETTER:
             position += 1
-        role_before = role
+            if role not in (BREAK, IGNORED):
+                role_before = role
+            continue
+        is_paired = role == UNSPACED == role_before
+        word += is_paired
+        word.start = end
+        position = read_word(table, text, characters, position, stop, letters, word)
+        end = word.end
+        if is_paired:
+            (word - 1)[0] = both(word - 2, word, COMPOUND)
+        if role == FLAG == role_before:
+            (word - 1)[0] = both(word - 1, word, 0)
+            role_before = SEPARATOR
+        else:
+            word += 1
+            role_before = role
     return word - words
 
 
@@ -190,25 +220,42 @@ cdef i64 scan_unicode(
 cdef class Scanner:
     """Finds a text's words a stretch at a time, folding the characters that fold alone."""
 
+    def __cinit__(self, CharacterTable table not None):
+        self.table = table
+
     def __dealloc__(self):
         free(self.letters.data)
         free(self.found.data)
+        free(self.split.data)
 
     cdef i64 scan(self, const Text* text, i64 start) except -1 nogil:
         """Replace `words` with those of the stretch at `start`, and return where it ends."""
-        cdef int role_field = JOINED_ROLE if self.joined else ROLE
-        cdef i64 stop = end_of_stretch(text, start, role_field)
-        cdef i64 length = stop - start
+        cdef i64 stop = end_of_stretch(self.table, text, start)
+        cdef i64 count, length = stop - start
+        cdef bint is_plain = text.is_ascii and self.table.has_plain_ascii
         cdef i64 most_words = length // 2 + 1 if text.is_ascii else 2 * length
-        cdef u8* letters = reserve(&self.letters, length if text.is_ascii else 4 * length)
+        cdef i64 most_letters = length if is_plain else 4 * length
+        self.letters.size = 0
+        cdef u8* letters = reserve(&self.letters, most_letters)
         cdef Word* words = <Word*>reserve(&self.found, most_words * sizeof(Word))
-        if text.is_ascii and not self.joined:
-            self.count = scan_ascii(text, start, stop, letters, words)
+        cdef Stretch stretch
+        cdef bint may_join
+        if is_plain:
+            may_join = fold_ascii(<const u8*>text.data + start, length, letters)
+            count = scan_ascii(letters, start, stop, words)
+            if may_join and self.table.has_joiners:
+                count = attach_joiners(self.table, text, letters, words, count)
         elif text.width == 1:
-            self.count = scan_unicode(<u8*>text.data, start, stop, role_field, letters, words)
+            count = scan_unicode(self.table, text, <u8*>text.data, start, stop, letters, words)
         elif text.width == 2:
-            self.count = scan_unicode(<u16*>text.data, start, stop, role_field, letters, words)
+            count = scan_unicode(self.table, text, <u16*>text.data, start, stop, letters, words)
         else:
-            self.count = scan_unicode(<u32*>text.data, start, stop, role_field, letters, words)
-        self.words = words
+            count = scan_unicode(self.table, text, <u32*>text.data, start, stop, letters, words)
+        if self.table.is_code:
+            self.letters.size = most_letters
+            self.split.size = 0
+            stretch = Stretch(text, words, words + count, &self.letters, &self.split)
+            split_identifiers(self.table, &stretch)
+            words, count = <Word*>self.split.data, self.split.size // sizeof(Word)
+        self.words, self.count = words, count
         return stop

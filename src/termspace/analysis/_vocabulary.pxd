@@ -2,7 +2,7 @@ cimport cython
 
 from termspace._base._types cimport i64, u8, u32, u64
 from termspace._base._growable cimport Buffer
-from termspace.analysis._scanner cimport Word
+from termspace.analysis._table cimport Word
 
 
 cdef enum:

@@ -7,7 +7,7 @@ from libc.string cimport memcmp, memset
 from termspace._base._intrinsics cimport prefetch
 from termspace._base._types cimport i64, u8, u32, u64
 from termspace._base._growable cimport address_of, append, load, reserve
-from termspace.analysis._scanner cimport Word
+from termspace.analysis._table cimport Word
 
 import numpy as np
 

@@ -2,20 +2,9 @@
 
 import re
 import unicodedata
-from enum import IntEnum
 from itertools import groupby
 
-
-class Role(IntEnum):
-    """The scanner's classes of character; `_scanner.pyx` uses the same values."""
-
-    SEPARATOR = 1
-    PUNCTUATION = 2  # separates words, but vanishes for character n-grams
-    IGNORED = 3
-    MARK = 4  # stays with the character before it
-    LETTER = 5  # or digit
-    UNSPACED = 6  # a letter of a script written without spaces
-
+from termspace.analysis.rules import Kind, Ranges, Role, Rules
 
 _UNSPACED_BLOCKS = (
     (0x0E00, 0x0EFF),  # Thai, Lao
@@ -66,25 +55,33 @@ _ACCENTS = f"(?<=[{_LATIN_OR_GREEK}])[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\uf
 _UNDECOMPOSED = str.maketrans(
     dict(zip("øđðħıłŧ", "oddhilt", strict=True)) | {"æ": "ae", "œ": "oe", "þ": "th"}
 )
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+_DOTLESS_I = re.compile("[Iı](?=(.?))")
+_KINDS = {"Lu": Kind.UPPER, "Lt": Kind.UPPER, "Ll": Kind.LOWER, "Nd": Kind.DIGIT}
 
 
-def fold(word: str) -> str:
-    """Drop ignorable characters, then apply NFKC and case folding."""
-    if word.isascii():
+def fold(word: str, rules: Rules) -> str:
+    """Drop ignorable characters, then apply NFKC, case folding and the rules' spellings."""
+    if word.isascii() and not rules.dotless_i:
         return word.lower()
-    word = _decompose(word.translate(_VANISH)).casefold()
-    return unicodedata.normalize("NFKC", _undot(word) if _DOT_ABOVE in word else word)
+    word = _decompose(word.translate(_VANISH), rules)
+    if rules.dotless_i:  # under an accent or a dot, I is still the capital of i
+        word = _DOTLESS_I.sub(lambda i: "i" if i[1] and unicodedata.combining(i[1]) else "ı", word)
+    if rules.plain_digits:
+        word = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), word)
+    word = word.casefold()
+    word = unicodedata.normalize("NFKC", _undot(word) if _DOT_ABOVE in word else word)
+    return word.translate(rules.recomposed)
 
 
-def _decompose(word: str) -> str:
+def _decompose(word: str, rules: Rules) -> str:
     """NFKD. `unicodedata` takes quadratic time to sort a run of marks, so we sort long ones.
 
     Normalising the result again finds the marks in order, and so is quick too.
     """
-    if len(word) <= _SORTED_AT_ONCE:
-        return unicodedata.normalize("NFKD", word)
     pieces = (word[at : at + _SORTED_AT_ONCE] for at in range(0, len(word), _SORTED_AT_ONCE))
     unsorted = "".join(unicodedata.normalize("NFKD", piece) for piece in pieces)
+    unsorted = unsorted.translate(rules.respelled)
     if unicodedata.is_normalized("NFKD", unsorted):
         return unsorted
     runs = groupby(unsorted, lambda character: unicodedata.combining(character) > 0)
@@ -102,39 +99,56 @@ def _undot(word: str) -> str:
     return "".join(kept)
 
 
-def strip_accents(word: str) -> str:
-    """Take the accents off a folded word's Latin and Greek letters."""
+def strip_accents(word: str, rules: Rules) -> str:
+    """Take the accents off a folded word's Latin and Greek letters, and those the rules add."""
     if word.isascii():
         return word
     bare = re.sub(_ACCENTS, "", unicodedata.normalize("NFD", word))
+    if rules.more_accents:
+        bare = rules.more_accents.sub("", bare)
     return unicodedata.normalize("NFC", bare.translate(_UNDECOMPOSED))
 
 
-def classify(code: int) -> tuple[Role, int]:
-    """A character's role, and what it folds to in any word: 0 if it takes `fold` to tell."""
+def classify(code: int, rules: Rules) -> tuple[Role, Kind, str | None]:
+    """A character's role and kind, and what it folds to in any word, if that can be told.
+
+    Where it cannot, the answer is None, and a word that holds the character needs `fold`.
+    """
+    character, folded = chr(code), fold(chr(code), rules)
+    role = _role(code, folded, rules)
+    kind = _KINDS.get(unicodedata.category(character)) if role == Role.LETTER else None
+    composes = folded and (role == Role.MARK or _within(ord(folded[0]), _COMPOSING_LETTERS))
+    return (
+        role,
+        rules.joiners.get(character, kind or Kind.OTHER),
+        None if composes or len(folded) > 1 else folded,
+    )
+
+
+def _role(code: int, folded: str, rules: Rules) -> Role:
+    for role, ranges in rules.roles.items():
+        if _within(code, ranges):
+            return role
     if code in _VANISH:
-        return Role.IGNORED, 0
+        return Role.IGNORED
     category = unicodedata.category(chr(code))
-    if category[0] == "P":
-        return Role.PUNCTUATION, 0
-    if category in ("Mn", "Mc"):
-        return Role.MARK, 0
+    if category[0] == "P" or "'" in (folded, rules.respelled.get(code)):
+        return Role.PUNCTUATION
+    if category in ("Mn", "Mc") or not folded:
+        return Role.MARK
+    if rules.plain_digits and unicodedata.decomposition(chr(code)).startswith("<sub>"):
+        return Role.LETTER if folded.isalnum() else Role.SEPARATOR
     if (category[0] != "L" and category not in ("Nd", "Nl")) or (
         code in _SUPERSCRIPTS_AND_SUBSCRIPTS
     ):
-        return Role.SEPARATOR, 0
-    return _classify_letter(fold(chr(code)), is_digit=category == "Nd")
-
-
-def _classify_letter(folded: str, is_digit: bool) -> tuple[Role, int]:
+        return Role.SEPARATOR
     if " " in folded:  # a spacing accent, or a ligature of several words
-        return Role.SEPARATOR, 0
+        return Role.SEPARATOR
     if unicodedata.category(folded[0])[0] == "M":  # half-width voicing marks, Thai sara am
-        return Role.MARK, 0
-    code = ord(folded[0])
-    role = Role.UNSPACED if not is_digit and _within(code, _UNSPACED_BLOCKS) else Role.LETTER
-    return role, code if len(folded) == 1 and not _within(code, _COMPOSING_LETTERS) else 0
+        return Role.MARK
+    is_unspaced = category != "Nd" and _within(ord(folded[0]), _UNSPACED_BLOCKS)
+    return Role.UNSPACED if is_unspaced else Role.LETTER
 
 
-def _within(code: int, ranges: tuple[tuple[int, int], ...]) -> bool:
+def _within(code: int, ranges: Ranges) -> bool:
     return any(low <= code <= high for low, high in ranges)

@@ -5,9 +5,6 @@ from collections.abc import Callable
 
 import xxhash
 
-# Raise this with any change to the terms that some text gives.
-REVISION = 1
-
 # Only characters that Unicode settled long ago, so that upgrading Python changes nothing.
 _PROBES = (
     "The quick brown foxes aren't jumping over 2 lazy dogs' well-known e-mail_addresses, 3.14!",

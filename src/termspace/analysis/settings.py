@@ -4,21 +4,54 @@ from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from termspace.analysis.refiner import ENGLISH_STOPWORDS
 
 LONGEST_GRAM = 32
 
 
-def check_stemmer(stemmer: object) -> str | None:
-    if stemmer is None:
-        return None
-    if not isinstance(stemmer, str):
+def check_settings(
+    stemmer: object,
+    stopwords: object,
+    ngrams: object,
+    char_ngrams: object,
+    fold_accents: object,
+    tokenizer: object,
+) -> dict[str, Any]:
+    if stemmer is not None and not isinstance(stemmer, str):
         raise TypeError(f'stemmer must be None or a name such as "english", not {stemmer!r}')
+    if not isinstance(fold_accents, bool | np.bool_):
+        raise TypeError(f"fold_accents must be True or False, not {fold_accents!r}")
+    is_code = isinstance(tokenizer, str) and tokenizer == "code"
+    if not (tokenizer is None or is_code or callable(tokenizer)):
+        raise TypeError(f'tokenizer must be None, "code" or a function of a str, not {tokenizer!r}')
+    ngrams = check_sizes("ngrams", ngrams, low=1)
+    if char_ngrams is not None:
+        char_ngrams = check_sizes("char_ngrams", char_ngrams)
+        if ngrams != (1, 1):
+            raise ValueError("give ngrams or char_ngrams, not both")
+        if is_code:
+            raise ValueError('give tokenizer="code" or char_ngrams, not both')
+    return {
+        "stemmer": stemmer and str(stemmer),
+        "stopwords": check_stopwords(stopwords),
+        "ngrams": ngrams,
+        "char_ngrams": char_ngrams,
+        "fold_accents": bool(fold_accents),
+        "tokenizer": tokenizer,
+    }
+
+
+def stemmers() -> list[str]:
     import Stemmer
 
-    if stemmer not in (names := Stemmer.algorithms()):
+    return list(Stemmer.algorithms())
+
+
+def check_installed(stemmer: str | None) -> None:
+    if stemmer is not None and stemmer not in (names := stemmers()):
         raise ValueError(f"stemmer must be None or one of {', '.join(names)}; not {stemmer!r}")
-    return str(stemmer)
 
 
 def check_stopwords(stopwords: object) -> list[str]:

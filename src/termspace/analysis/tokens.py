@@ -1,11 +1,38 @@
-"""Working with a user's tokenizer."""
+"""What analysis gives besides terms, and working with a user's tokenizer."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
+
+from termspace._base.arrays import Ints, Numbers
 
 Tokenizer: TypeAlias = Callable[[str], Sequence[str]]
 
+NO_WORD = 0xFFFFFFFF  # in `Tokens.words`, for an n-gram
 _REACH = 1000  # characters searched for a token, so that absent ones cannot cost quadratic time
+
+
+class Word(NamedTuple):
+    """A word of a text, before any n-grams are made."""
+
+    folded: str
+    terms: tuple[str, ...]  # none for a stop word; several only from a lookup
+    position: int
+    start: int  # text[start:end] is the word as it was typed
+    end: int
+    is_compound: bool  # an unspaced pair or a whole identifier, at its first part's position
+
+
+class Tokens(NamedTuple):
+    """A chunk of documents, in the numbers of the `TermReader` that read it.
+
+    Within a document, positions never fall. A term can be at one position twice.
+    """
+
+    terms: Numbers
+    ends: Ints  # of each document's tokens
+    sizes: Ints  # of each document, in UTF-8
+    positions: Numbers | None  # None if not asked for, or if each document's are 0, 1, 2...
+    words: Numbers | None  # folded but not stemmed; None if not asked for, or if they are `terms`
 
 
 def locate(tokens: Sequence[str], text: str) -> list[tuple[int, int]]:

@@ -153,7 +153,10 @@ analyzer = _gathered(
     stopwords=_flag("--stopwords", "Words to drop.", "english|FILE"),
     ngrams=_flag("--ngrams", "Runs of up to N words as terms.", type=_SIZES),
     char_ngrams=_flag("--char-ngrams", "Pieces of N characters as terms.", type=_SIZES),
-    fold_accents=_flag("--fold-accents", "Take accents off Latin and Greek letters.", is_flag=True),
+    fold_accents=_flag("--fold-accents", "Take the accents off letters.", is_flag=True),
+    tokenizer=_flag(
+        "--tokenizer", "Give identifiers whole and in their parts.", type=click.Choice(["code"])
+    ),
 )
 
 weighting: Decorator = click.option(

@@ -170,7 +170,7 @@ def open_index(
                 f"{path} is an index, so options for reading a source do not apply."
             )
         index = open_saved(path, threads, stand_in)
-        if analyzer not in (None, index.analyzer):
+        if analyzer not in (None, index.analyzer.upgraded()):
             raise ValueError(f"{path} was built with {index.analyzer!r}; index again to change it")
         return index
     if "location" in metadata and all(e.holds_pages for e in reading.documents(path).listings()):

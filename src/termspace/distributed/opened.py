@@ -47,7 +47,7 @@ def read_shard(folder: Path, shard: Shard, settings: Settings) -> Snapshot:
         if commit.id != shard.commit:
             raise CorruptIndexError(f"it has been changed since it joined {folder}")
         checked = Snapshot(map(_checked, commit.bundles.values()))
-        state, _ = saving.load(path, settings.analyzer.tokenizer, settings.weighting, checked)
+        state, _ = saving.load(path, settings.analyzer.user_tokenizer, settings.weighting, checked)
     except (CorruptIndexError, FileNotFoundError, NotADirectoryError) as error:
         raise CorruptIndexError(f"{shard.label} cannot be read: {error}") from error
     return state.snapshot

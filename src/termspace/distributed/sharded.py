@@ -166,7 +166,7 @@ class ShardedIndex:
         if folder == old.folder and old.is_current():
             return False
         catalog = Catalog.load(folder)
-        saved = _saved_settings(catalog, ours.analyzer.tokenizer, ours.weighting)
+        saved = _saved_settings(catalog, ours.analyzer.user_tokenizer, ours.weighting)
         model = saved.model(self._own_weighting)
         self._view = _View(catalog, replace(saved, weighting=model, cache_bytes=ours.cache_bytes))
         if folder != old.folder and self._client:

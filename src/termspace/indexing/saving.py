@@ -99,7 +99,7 @@ def reload(folder: str | os.PathLike[str], old: State) -> tuple[State, Commit]:
     ours = old.settings
     is_users = names.restore(names.describe(ours.weighting)) is None
     at_hand = ours.weighting if is_users or ours.saved_weighting else None
-    state, commit = load(folder, ours.analyzer.tokenizer, at_hand, old.snapshot)
+    state, commit = load(folder, ours.analyzer.user_tokenizer, at_hand, old.snapshot)
     local = ours.weighting if ours.saved_weighting else None
     return localised(state, commit, local, ours.threads, ours.cache_bytes), commit
 

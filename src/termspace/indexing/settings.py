@@ -100,7 +100,7 @@ class Settings:
 
     def build_threads(self) -> int:
         # A user's tokenizer may not be safe on threads, unless they say so by asking for some.
-        if self.threads is None and self.analyzer.tokenizer is not None:
+        if self.threads is None and self.analyzer.user_tokenizer is not None:
             return 1
         return thread_count(self.threads)
 

@@ -63,7 +63,7 @@ def _settings_digest(settings: Settings) -> str:
     """Covers all that decides a segment's content. The weighting does not."""
     import Stemmer
 
-    if settings.analyzer.tokenizer is not None:
+    if settings.analyzer.user_tokenizer is not None:
         return random_name()  # nothing can show that a function is what it was
     versions = __version__, unicodedata.unidata_version, Stemmer.version()
     choices = settings.analyzer.describe(), settings.fields, settings.store

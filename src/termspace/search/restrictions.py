@@ -86,7 +86,7 @@ class Restrictions:
         if analyzer.ngrams != (1, 1):
             return words if analyzer.ngrams[0] == 1 else [text]
         # Only a token list or a user's tokenizer can have made one term of "new york".
-        is_one_token = analyzer.tokenizer is not None and len(analyzer(text)) == 1
+        is_one_token = analyzer.user_tokenizer is not None and len(analyzer(text)) == 1
         return [text] if is_one_token or self._is_term(text) else words
 
     def _terms(self, word: str) -> list[str]:

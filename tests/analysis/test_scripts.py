@@ -1,0 +1,90 @@
+"""Words as their readers expect them: each query finds its document, and none of the others."""
+
+import pytest
+
+import termspace as ts
+
+FOLDED = {"fold_accents": True}
+
+
+@pytest.mark.parametrize(
+    ("settings", "query", "document", "others"),
+    [
+        ({}, "CO2", "CO₂ levels", ["CO levels"]),
+        ({}, "H₂O", "h2o", ["H O"]),
+        ({}, "km2", "50 km²", ["50 km"]),
+        ({}, "theory", "a theory² of", []),
+        ({}, "102", "102", ["10²"]),
+        ({}, "beta", "alpha\u200bbeta", []),
+        ({}, "كتب", "كَتَبَ", []),
+        ({}, "كتب", "كـتـب", []),
+        ({}, "שלום", "שָׁלוֹם", []),
+        ({}, "ܫܠܡܐ", "ܫܠܳܡܳܐ", []),
+        ({}, "किताब", "किताब", ["कतब"]),
+        ({}, "كتاب", "کتاب", []),
+        ({}, "فارسي", "فارسی", []),
+        ({}, "احمد", "أحمد", []),
+        ({}, "۱۴۰۳", "١٤٠٣", []),
+        ({}, "2025", "२०२५", []),
+        ({}, "ştiinţă", "știință", []),
+        (FOLDED, "Федор", "Фёдор", []),
+        (FOLDED, "замок", "за\u0301мок", []),
+        (FOLDED, "мой", "мой", ["мои"]),
+        ({}, "п'ять", "пʼять", []),
+        ({}, "oʻzbek", "o‘zbek", []),
+        ({"tokenizer": str.split}, "п'ять", "пʼять", []),
+        ({}, "서울", "서울은 크다", []),
+        ({}, "Notion", "Notion에", []),
+        ({}, "ㅠㅠ", "슬퍼ㅠㅠ", []),
+        ({"stemmer": "turkish"}, "ışık", "Işık", []),
+        ({"stemmer": "turkish"}, "ışık", "IŞIKLARI", []),
+        ({"stemmer": "turkish"}, "ırmak", "Irmak", []),
+        ({"stemmer": "turkish"}, "izmir", "I\u0307ZMİR", []),
+        ({"stemmer": "portuguese", **FOLDED}, "informação", "informações", []),
+        ({"stemmer": "portuguese", **FOLDED}, "informacao", "informações", []),
+        ({"stemmer": "spanish", **FOLDED}, "información", "informaciones", []),
+        ({"stemmer": "french", **FOLDED}, "donner", "données", []),
+        ({"stemmer": "romanian", **FOLDED}, "informație", "informațiilor", []),
+        ({}, "C++", "C++", ["C", "C#"]),
+        ({}, "C#", "in C#.", ["C", "C++"]),
+        ({}, "C++", "C++17", ["C 17"]),
+        ({}, "b", "a+b", []),
+        ({}, "notepad", "Notepad++", []),
+        ({}, "7.23", "7.23", ["23.7", "7 23"]),
+        ({}, "7,23", "7,23 €", ["23,7"]),
+        ({}, "10.0.0.1", "at 10.0.0.1.", ["10.0.1.0"]),
+        ({}, "2009", "2008，2009", []),
+        ({}, "🔴", "urgent 🔴", ["urgent 🟢"]),
+        ({}, "👍", "good👍🏽👍🏽", ["👎🏽"]),
+        ({}, "❤", "I❤️you", []),
+        ({}, "🇩🇪", "🇫🇷🇩🇪", ["🇩🇰🇪🇸", "🇦🇩🇪🇸"]),
+    ],
+)
+def test_a_query_finds_its_document_alone(settings, query, document, others):
+    index = ts.Index([*others, "filler", document], analyzer=ts.Analyzer(**settings))
+    assert [hit.id for hit in index.search(query)] == [len(others) + 1]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "are_equal"),
+    [
+        ("Seagate 1.5 TB", "Seagate 15 TB", False),
+        ("Seagate 1,5 TB", "Seagate 15 TB", False),
+        ("Dolby 5.1", "Dolby 1.5", False),
+        ("pipe 1/2 inch", "pipe 12 inch", False),
+        ("Learn C#", "Learn C", False),
+        ("KX-TG67.B", "KXTG67B", True),
+        ("O´Neil", "O'Neil", True),
+    ],
+)
+def test_character_n_grams_keep_the_signs_that_matter(one, other, are_equal):
+    pairs = ts.Index([one, other], analyzer=ts.Analyzer(char_ngrams=3)).near_duplicates(1.0)
+    assert len(pairs) == are_equal
+
+
+def test_a_zero_width_space_parts_no_pair():
+    assert ts.Analyzer().positions("ภาษา\u200bไทย") == ts.Analyzer().positions("ภาษาไทย")
+
+
+def test_a_span_holds_its_optional_marks():
+    assert ts.Analyzer().spans("كَتَبَ") == [("كتب", 0, 6)]
