@@ -172,7 +172,7 @@ def test_bad_arguments_are_named(frame, options, error, message):
         ts.fuzzy_join(**{"left": left, "right": right, "on": "name", **options})
 
 
-@pytest.mark.parametrize(("matching", "accuracy"), [(True, 0.95), (False, 0.872)])
+@pytest.mark.parametrize(("matching", "accuracy"), [(True, 0.949), (False, 0.875)])
 def test_abt_buy(shared_data, matching, accuracy):
     abt, buy, truth = (
         pd.read_csv(shared_data / "abt-buy" / f"{name}.csv", encoding="latin-1")
@@ -180,4 +180,4 @@ def test_abt_buy(shared_data, matching, accuracy):
     )
     joined = ts.fuzzy_join(abt, buy, on="name", one_to_one=matching)
     right = joined.merge(truth, left_on=["id", "id_right"], right_on=["idAbt", "idBuy"])
-    assert len(right) / len(abt) == pytest.approx(accuracy, abs=0.005)
+    assert len(right) / len(abt) == pytest.approx(accuracy, abs=0.002)

@@ -1,9 +1,11 @@
 import io
 import pickle
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import Stemmer
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
@@ -285,6 +287,21 @@ def test_the_analyzer_and_refitting():
     assert list(vectorizer.fit(["cats"]).vocabulary_) == ["cat"]
     assert vectorizer.transform([]).shape == (0, 1)
     assert vectorizer.transform(["dogs", ""]).nnz == 0
+
+
+@pytest.mark.parametrize("shape", [{}, {"ngrams": 2}, {"char_ngrams": 3}, {"fold_accents": True}])
+def test_a_pickle_finds_its_own_words_under_another_stemmer(monkeypatch, shape):
+    training = ["International trade of the Cafés", "running dogs trade", "ﬁnal runs", "dog"]
+    fitted = Vectorizer(analyzer=ts.Analyzer("english", "english", **shape))
+    expected, saved = fitted.fit_transform(training), pickle.dumps(fitted)
+
+    upgraded = SimpleNamespace(stemWord=lambda word: word[:3])
+    monkeypatch.setattr(Stemmer, "Stemmer", lambda *_: upgraded)
+    loaded = pickle.loads(saved)
+    assert loaded.analyzer("international") != fitted.analyzer("international")
+    assert_same(loaded.transform(training), expected)
+    assert_same(loaded.transform(["dogged"]), expected[3])  # a new word gets the new stem
+    assert clone(loaded).fit(training).vocabulary_ != loaded.vocabulary_
 
 
 def test_the_training_texts_are_not_kept():

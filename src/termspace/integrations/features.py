@@ -13,7 +13,7 @@ from termspace._base.arrays import Array, Ints
 from termspace._base.batches import iterate, iterate_detached
 from termspace._base.extras import needs_extra
 from termspace._base.missing import refusing_missing
-from termspace.analysis import Analyzer
+from termspace.analysis._reader import TermReader
 from termspace.indexing.chunks import read_chunks
 from termspace.integrations._features import FeatureReader, positions_in
 from termspace.integrations.counts import Counts, widths_of
@@ -39,17 +39,23 @@ _HOOKS = ("build_analyzer", "build_preprocessor", "build_tokenizer", "decode", "
 
 
 def count_features(
-    vectorizer: Any, analyzer: Analyzer | None, documents: Any
+    vectorizer: Any, reader: TermReader | None, documents: Any
 ) -> tuple[Terms, list[Counts]]:
-    """The terms and the documents' counts: by our `analyzer`, or else as scikit-learn would."""
+    """The terms and the documents' counts: by the `reader`, or else as scikit-learn would."""
     if any(_replaces(vectorizer, hook) for hook in _HOOKS):
         return _by_function(vectorizer.build_analyzer(), documents)
-    if analyzer is not None:
-        return _by_analyzer(analyzer, _decoded(vectorizer, documents))
+    if reader is not None:
+        return _by_analyzer(reader, _decoded(vectorizer, documents))
     analyze = vectorizer.build_analyzer()  # which also checks the pattern and the stop words
     if callable(vectorizer.analyzer) or vectorizer.tokenizer or vectorizer.ngram_range[0] < 1:
         return _by_function(analyze, documents)
     return _by_parameters(vectorizer, _decoded(vectorizer, documents))
+
+
+def stems_met(reader: TermReader) -> dict[str, str]:
+    """Each folded word that the reader has stemmed, with its term."""
+    words, terms = (Strings(*reader.vocabulary(numbers)).tolist() for numbers in reader.refined())
+    return dict(zip(words, terms, strict=True))
 
 
 def terms_at(terms: Terms, numbers: Ints) -> Terms:
@@ -88,8 +94,8 @@ def _decoded(vectorizer: Any, documents: Any) -> Iterator[Any]:
     return (decode(each) if isinstance(each, bytes) else each for each in given)
 
 
-def _by_analyzer(analyzer: Analyzer, texts: Iterable[Any]) -> tuple[Terms, list[Counts]]:
-    reader, runs = analyzer.reader(), []
+def _by_analyzer(reader: TermReader, texts: Iterable[Any]) -> tuple[Terms, list[Counts]]:
+    runs = []
     for chunk in read_chunks(texts, None, None):
         tokens, ends, sizes = reader.read(chunk.documents, chunk.first)
         runs.append(Counts.of(tokens, ends, sizes, len(reader)))

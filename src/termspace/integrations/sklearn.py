@@ -28,6 +28,7 @@ from termspace.integrations.features import (
     columns_of,
     count_features,
     in_order_of_terms,
+    stems_met,
     terms_at,
 )
 from termspace.segments.forward import starts_of
@@ -58,7 +59,9 @@ class Vectorizer(TransformerMixin, TfidfVectorizer, auto_wrap_output_keys=None):
     vocabulary_: dict[Any, int]
     weighting_: Weighting
     statistics_: Fitted | None  # scikit-learn's weighting needs only the idf
+    analyzer_: Analyzer | None  # None where scikit-learn's parameters find the terms
     _idf: Floats | None
+    _stems: dict[str, str]
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         **TfidfVectorizer._parameter_constraints,
@@ -130,6 +133,8 @@ class Vectorizer(TransformerMixin, TfidfVectorizer, auto_wrap_output_keys=None):
         self._validate_vocabulary()
         if hasattr(self, "vocabulary_") and idf.shape != (len(self.vocabulary_),):
             raise ValueError(f"idf_ needs {len(self.vocabulary_)} values, one for each term")
+        if not self.__sklearn_is_fitted__():
+            self.analyzer_, self._stems = self._own_analyzer(), {}
         self.weighting_, self.statistics_, self._idf = model, None, idf
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -139,7 +144,9 @@ class Vectorizer(TransformerMixin, TfidfVectorizer, auto_wrap_output_keys=None):
         self._check_parameters()
         model = self._model()
         self._validate_vocabulary()
-        terms, runs = count_features(self, self._own_analyzer(), documents)
+        analyzer = self._own_analyzer()
+        reader = None if analyzer is None else analyzer.reader()
+        terms, runs = count_features(self, reader, documents)
         if self.fixed_vocabulary_:
             if not runs:
                 raise ValueError("there are no documents to fit")
@@ -159,6 +166,8 @@ class Vectorizer(TransformerMixin, TfidfVectorizer, auto_wrap_output_keys=None):
             self.vocabulary_ = dict(zip(as_list(features), range(len(kept)), strict=True))
             self._features = self.vocabulary_, features
         self._learn(model, df, cf, runs)
+        self.analyzer_ = analyzer
+        self._stems = stems_met(reader) if reader and analyzer and analyzer.stemmer else {}
         return runs
 
     def _learn(self, model: Weighting, df: Floats, cf: Floats, runs: list[Counts]) -> None:
@@ -195,6 +204,15 @@ class Vectorizer(TransformerMixin, TfidfVectorizer, auto_wrap_output_keys=None):
         analyzer = Analyzer() if self.analyzer is None else self.analyzer
         return analyzer if isinstance(analyzer, Analyzer) else None
 
+    def _fitted_analyzer(self) -> Analyzer | None:
+        """It gives a training word the term that it had, whatever PyStemmer is installed now."""
+        analyzer, stems = self.analyzer_, self._stems
+        if analyzer is None or not stems:
+            return analyzer
+        return analyzer.with_lookup(
+            lambda words: [(stems[w],) if w in stems else () for w in words]
+        )
+
     def _float_type(self) -> type:
         return np.float32 if np.dtype(self.dtype) == np.float32 else np.float64
 
@@ -226,7 +244,9 @@ class Vectorizer(TransformerMixin, TfidfVectorizer, auto_wrap_output_keys=None):
     def _known_counts(self, documents: Iterable[Any]) -> list[Counts]:
         check_is_fitted(self)
         self._check_vocabulary()
-        terms, runs = count_features(self, self._own_analyzer(), documents)
+        analyzer = self._fitted_analyzer()
+        reader = None if analyzer is None else analyzer.reader()
+        terms, runs = count_features(self, reader, documents)
         columns = self._columns_of(terms)
         # A given vocabulary may hold terms with a df of 0, which most models cannot weigh.
         if self.statistics_ is not None:
