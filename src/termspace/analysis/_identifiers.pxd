@@ -8,7 +8,7 @@ two names. Each whole is a COMPOUND, and follows its first part.
 from libc.string cimport memcpy
 
 from termspace._base._types cimport i64, u8, u32, u64
-from termspace._base._growable cimport Buffer, append, reserve
+from termspace._base._growable cimport Buffer, append, load, reserve
 from termspace._base._text cimport Text, character_at
 from termspace.analysis._joiners cimport kind_at
 from termspace.analysis._table cimport (
@@ -52,7 +52,9 @@ cdef inline bint may_connect(u32 code) noexcept nogil:
 
 
 cdef inline u32 peek(const Text* text, i64 position) noexcept nogil:
-    return character_at(text, position) if 0 <= position < text.length else 0
+    if not 0 <= position < text.length:
+        return 0
+    return (<const u8*>text.data)[position] if text.width == 1 else character_at(text, position)
 
 
 cdef inline i64 connector_size(const Text* text, i64 position) noexcept nogil:
@@ -140,7 +142,10 @@ cdef inline int emit_flag(Stretch* stretch, Whole flag) except -1 nogil:
 cdef inline const Word* emit_wholes(Stretch* stretch, const Word* word) except NULL nogil:
     """Emit the name, paths and flag that start with this word; return the name's last word."""
     cdef Whole path, name = Whole(word, word, word.first, word.last)
+    cdef u32 before = peek(stretch.text, word.first - 1)
     cdef int _
+    if not (before in (c"_", c"-") or may_connect(peek(stretch.text, word.last))):
+        return word
     while peek(stretch.text, name.first - 1) == c"_":
         name.first -= 1
     finish_name(stretch, &name)
@@ -188,25 +193,36 @@ cdef inline int take_part(
     return 0
 
 
+cdef inline bint may_have_parts(const Text* text, const Word* word) noexcept nogil:
+    """A quick test, which spares most ASCII words `take_part`: has it a capital after its start?"""
+    cdef i64 size = word.last - word.first - 1
+    if not text.is_ascii or size > 8 or word.first + 8 >= text.length:
+        return True
+    # Of the ASCII that words hold, only capitals lack bit 5.
+    cdef u64 capitals = ~load(<const u8*>text.data + word.first + 1) & 0x2020202020202020ULL
+    return size > 0 and capitals << 8 * (8 - size) != 0
+
+
 cdef inline int split_identifiers(CharacterTable table, Stretch* stretch) except -1 nogil:
     cdef const Word* word = stretch.words
     cdef const Word* next_name = word
     cdef Word rest, part
     while word < stretch.end:
-        rest = word[0]
-        if not word.traits & SPACED:
-            append(stretch.out, word, sizeof(Word))
+        rest.first = rest.last = 0
+        if word.traits & SPACED and may_have_parts(stretch.text, word):
+            rest = word[0]
+            take_part(table, stretch.text, &rest, &part)
+        if rest.first < rest.last:
+            append(stretch.out, &part, sizeof(Word))
+            part = word[0]
+            part.traits |= COMPOUND
+            append(stretch.out, &part, sizeof(Word))
         else:
+            append(stretch.out, word, sizeof(Word))
+        if word.traits & SPACED and word >= next_name:
+            next_name = emit_wholes(stretch, word) + 1
+        while rest.first < rest.last:
             take_part(table, stretch.text, &rest, &part)
             append(stretch.out, &part, sizeof(Word))
-            if rest.first < rest.last:
-                part = word[0]
-                part.traits |= COMPOUND
-                append(stretch.out, &part, sizeof(Word))
-            if word >= next_name:
-                next_name = emit_wholes(stretch, word) + 1
-            while rest.first < rest.last:
-                take_part(table, stretch.text, &rest, &part)
-                append(stretch.out, &part, sizeof(Word))
         word += 1
     return 0
