@@ -88,3 +88,19 @@ def test_a_zero_width_space_parts_no_pair():
 
 def test_a_span_holds_its_optional_marks():
     assert ts.Analyzer().spans("كَتَبَ") == [("كتب", 0, 6)]
+
+
+@pytest.mark.parametrize(
+    ("document", "query", "marked"),
+    [
+        ("コーヒーとラーメン", "ラーメン", ["ラーメン"]),
+        ("ラーメンとメンバーとラーメン", "ラーメン", ["ラーメン", "ラーメン"]),
+        ("ฉันชอบกินอาหารและภาษาไทยมาก", "ภาษาไทย", ["ภาษาไทย"]),
+        ("南京的猫和北京的图书馆员", "北京 猫 图书馆员", ["猫", "北京", "图书馆员"]),
+        ("南京", "北京", ["京"]),
+        ("겨울의 서울은 Seoul", "서울 seoul", ["서울", "Seoul"]),
+    ],
+)
+def test_a_snippet_marks_no_chance_piece_of_an_unspaced_word(document, query, marked):
+    snippet = ts.Index([document], store=True).search(query)[0].snippet()
+    assert [snippet.text[start:end] for start, end in snippet.matches] == marked

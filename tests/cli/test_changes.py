@@ -220,3 +220,11 @@ def test_a_field_that_has_only_held_nulls(run, tmp_path):
     source.write_text("id,text,year\nb,apple,2024\n")
     run("add", path, source)
     assert run(*search, "year>999").ids == ["b"]
+
+
+def test_the_code_tokenizer_is_kept_for_adds(run):
+    Path("a.txt").write_text("class ThreadPool\n")
+    Path("b.txt").write_text("class ProcessPool\n")
+    assert run("index", "a.txt", "-o", "x", "--tokenizer", "code").status == 0
+    assert run("add", "x", "b.txt").status == 0
+    assert len(Index.open("x").search("pool")) == 2

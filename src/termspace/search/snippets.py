@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from heapq import heappop, heappush
-from itertools import accumulate, chain
+from itertools import accumulate, chain, groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -97,7 +97,9 @@ class _Source:
             found += [(t, at + a, at + b) for t, a, b in every if t in wanted and a < b]
             if analyzer.char_ngrams:
                 pieces.update(at + first for _, first, _ in every)
-        return _in_similar_words(found, pieces) if analyzer.char_ngrams else found
+        if analyzer.char_ngrams:
+            return _in_similar_words(found, pieces)
+        return _without_fragments(found, _unspaced_pairs(wanted, analyzer))
 
 
 def best_snippet(
@@ -157,6 +159,46 @@ def _in_similar_words(found: list[Occurrence], pieces: Counter[int]) -> list[Occ
     matched = Counter(map(itemgetter(1), found))
     most = max(matched.values(), default=0)
     return [each for each in found if 2 * matched[each[1]] >= min(pieces[each[1]], most)]
+
+
+def _unspaced_pairs(terms: Iterable[str], analyzer: Analyzer) -> dict[str, tuple[str, str]]:
+    """The terms that are two characters of an unspaced script, each with its two."""
+    pairs = {}
+    for term in () if analyzer.user_tokenizer else terms:
+        if not term.isascii() and len(words := analyzer.words(term)) == 3:
+            first, both, second = words
+            if both.is_compound and first.end == second.start:
+                pairs[term] = first.folded, second.folded
+    return pairs
+
+
+def _without_fragments(
+    found: list[Occurrence], pairs: Mapping[str, tuple[str, str]]
+) -> list[Occurrence]:
+    """In an unspaced script, the characters and pairs of a word also turn up by chance.
+
+    Overlapping matches make a run. It stays if it has a pair that no richer run has. So single
+    characters stay only where no pair matched, or where the query has them alone.
+    """
+    if not any(term in pairs for term, _, _ in found):
+        return found
+    members = {*pairs, *chain.from_iterable(pairs.values())}
+    runs: list[list[Occurrence]] = []
+    reached = 0
+    for each in sorted((each for each in found if each[0] in members), key=itemgetter(1)):
+        if each[1] >= reached:
+            runs.append([])
+        runs[-1].append(each)
+        reached = max(reached, each[2])
+    held = [({term for term, _, _ in run if term in pairs}, run) for run in runs]
+    held.sort(key=lambda each: -len(each[0]))
+    kept = [each for each in found if each[0] not in members]
+    shown: set[str] = set()
+    for _, equals in groupby(held, lambda each: len(each[0])):
+        for own, run in [each for each in equals if not each[0] <= shown]:
+            shown |= own
+            kept += run
+    return kept
 
 
 def _best_window(found: list[Occurrence], worths: Mapping[str, int], width: int) -> _Window:
