@@ -102,10 +102,11 @@ cdef inline bint add_next_name(const Stretch* stretch, Whole* whole) noexcept no
 
 
 cdef inline u8* copy_ascii(const Text* text, i64 first, i64 last, u8* out) noexcept nogil:
-    cdef i64 position
-    for position in range(first, last):
-        out[position - first] = character_at(text, position)
-    return out + (last - first)
+    while first < last:
+        out[0] = peek(text, first)
+        out += 1
+        first += 1
+    return out
 
 
 cdef inline int emit_whole(Stretch* stretch, Whole whole) except -1 nogil:
@@ -195,12 +196,20 @@ cdef inline int take_part(
 
 cdef inline bint may_have_parts(const Text* text, const Word* word) noexcept nogil:
     """A quick test, which spares most ASCII words `take_part`: has it a capital after its start?"""
-    cdef i64 size = word.last - word.first - 1
-    if not text.is_ascii or size > 8 or word.first + 8 >= text.length:
+    cdef i64 position, left
+    cdef u64 capitals
+    if not text.is_ascii or word.last + 8 > text.length:
         return True
-    # Of the ASCII that words hold, only capitals lack bit 5.
-    cdef u64 capitals = ~load(<const u8*>text.data + word.first + 1) & 0x2020202020202020ULL
-    return size > 0 and capitals << 8 * (8 - size) != 0
+    position = word.first + 1
+    while True:
+        # Of the ASCII that words hold, only capitals lack bit 5.
+        capitals = ~load(<const u8*>text.data + position) & 0x2020202020202020ULL
+        left = word.last - position
+        if left < 8:
+            return capitals & ((<u64>1 << 8 * left) - 1) != 0
+        if capitals:
+            return True
+        position += 8
 
 
 cdef inline int split_identifiers(CharacterTable table, Stretch* stretch) except -1 nogil:
