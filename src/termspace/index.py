@@ -67,7 +67,7 @@ class Index:
         fields: Each field's weight, as in `{"title": 3, "text": 1}`.
         store: Keep the documents, compressed, for `hit.text` and snippets.
         threads: For builds and batches. By default, every CPU.
-        cache_bytes: The most memory that prepared terms may keep.
+        cache_bytes: The most memory kept for searches under another weighting than this.
     """
 
     def __init__(
@@ -187,7 +187,7 @@ class Index:
         threads: int | None = None,
         cache_bytes: int = DEFAULT_CACHE_BYTES,
     ) -> Self:
-        """Check and memory-map a saved index. Files hold no code, so give your own again."""
+        """Memory-map a saved index. Files hold no code, so give your own again."""
         model = None if weighting is None else resolve(weighting)
         state, commit = saving.load(path, tokenizer, model)
         threads = None if threads is None else check_integer("threads", threads, 1)

@@ -1,14 +1,13 @@
 """index, add, delete, compact, info and check."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from termspace import BM25, Analyzer, Index, storage
-from termspace.segments.ids import Ids
-from termspace.segments.snapshot import Part, Snapshot
+from termspace.storage.bundle import Bundle
 
 
 def test_index_keeps_its_options(run, plants):
@@ -198,16 +197,16 @@ def test_check_names_a_damaged_file(run, plants):
 
 @pytest.mark.parametrize("fault", ["one id", "lengths", "stored text"])
 def test_check_finds_what_checksums_cannot(run, fault):
-    state = Index(["leaf", "root"], ids=[1, 2], store=True).searcher().state
-    segment = state.snapshot.parts[0].segment
-    change = {
-        "one id": {"ids": Ids.of([1, 1])},
-        "lengths": {
-            "statistics": segment.statistics | {"length": segment.statistics["length"] + 1}
-        },
-        "stored text": {"texts": replace(segment.texts, data=segment.texts.data[::-1].copy())},
-    }[fault]
-    Index._of(replace(state, snapshot=Snapshot([Part(replace(segment, **change))]))).save("x")
+    Index(["leaf", "root"], ids=[1, 3], store=True).save("x")
+    commit = storage.load("x")
+    (bundle,) = commit.bundles.values()
+    name = {"one id": "ids.values", "lengths": "documents.length", "stored text": "texts.data"}[
+        fault
+    ]
+    array = bundle.arrays[name]
+    forged = {**bundle.arrays, name: np.full_like(array, array[0] + 1)}
+    bundles = [Bundle(forged, bundle.name, bundle.facts)]
+    storage.commit("x", commit.content, bundles, base=None, overwrite=True)
     assert len(Index.open("x")) == 2
     assert fault in run("check", "x").error
 

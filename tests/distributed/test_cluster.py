@@ -16,7 +16,8 @@ from distributed.comm import connect
 
 import termspace as ts
 from termspace.distributed import ShardedIndex, cluster, statistics
-from termspace.indexing import building, chunks
+from termspace.indexing import building, chunks, merge_policy
+from termspace.storage.bundle import Bundle
 
 TEXTS = ["apple pie", "apple tart", "blue sea", "deep sea"]
 BAG = dask.bag.from_sequence(TEXTS, npartitions=4)
@@ -136,14 +137,14 @@ def test_builds_fit_a_small_worker(tmp_path, monkeypatch, limit, asked, given):
 
 def test_a_shard_s_terms_are_counted_with_one_segment_in_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(chunks, "CHUNK_DOCUMENTS", 1)
-    monkeypatch.setattr(building, "MAX_MERGED_POSTINGS", 1)
+    monkeypatch.setattr(merge_policy, "MAX_MERGED_POSTINGS", 1)
     texts = [*TEXTS, "", "sea sea salt", *TEXTS]
     with (
         threaded_cluster(n_workers=1, threads_per_worker=1) as small,
         distributed.Client(small, set_as_default=False) as client,
     ):
         released = []
-        monkeypatch.setattr(statistics, "release_pages", released.append)
+        monkeypatch.setattr(Bundle, "release_pages", lambda bundle: released.append(bundle))
         source = dask.bag.from_sequence(texts, npartitions=1)
         index = ShardedIndex.build(tmp_path, source, client=client)
     assert len(released) == len(list(index.shards[0].glob("*.tsbundle"))) > 8

@@ -256,7 +256,7 @@ def test_shards_that_the_client_cannot_see_are_not_committed(client, tmp_path, m
 def test_files_that_a_worker_has_mapped_outlast_a_commit(client, tmp_path, change):
     """Over NFS a deleted file is lost to other hosts' maps. Cutting it short does that here."""
     folder, aliases = tmp_path / "index", tmp_path / "aliases"
-    texts = [" ".join(f"t{n}x{m}" for m in range(200)) for n in range(SIZE)]  # enough to be mapped
+    texts = [" ".join(f"t{n}x{m}" for m in range(400)) for n in range(SIZE)]  # enough to be mapped
     queries, one = ["t1x1 t299x1", "t2x2 t298x2"], ts.Index(texts)
     writer = ShardedIndex.build(folder, bag(texts, [150]), client=client)
     reader = ShardedIndex.open(folder, client=client, scatter="shards")

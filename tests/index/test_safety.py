@@ -17,7 +17,7 @@ from filelock import FileLock
 
 import termspace as ts
 from termspace import storage
-from termspace.indexing import building, chunks
+from termspace.indexing import chunks, merge_policy
 from termspace.storage import durable, layout, locks
 
 SECRET = "zqsecret"
@@ -137,7 +137,7 @@ def test_compacting_purges_the_folder_and_its_staging(redacted, tmp_path, monkey
         raise KeyboardInterrupt
 
     monkeypatch.setattr(chunks, "CHUNK_DOCUMENTS", 5)
-    monkeypatch.setattr(building, "MAX_MERGED_POSTINGS", 5)
+    monkeypatch.setattr(merge_policy, "MAX_MERGED_POSTINGS", 5)
     with pytest.raises(KeyboardInterrupt):
         ts.Index.build(tmp_path / "home", interrupted(), overwrite=True, threads=1)
     assert holds_secret(tmp_path / "home" / layout.STAGING)
@@ -252,7 +252,7 @@ def test_by_default_a_repeated_word_in_every_document_still_ranks():
 @pytest.mark.parametrize("change", [lambda i: i.delete([3]), lambda i: i.add(["one more"])])
 def test_a_small_change_does_not_merge_a_built_indexs_segments(tmp_path, monkeypatch, change):
     monkeypatch.setattr(chunks, "CHUNK_DOCUMENTS", 50)
-    monkeypatch.setattr(building, "MAX_MERGED_POSTINGS", 100)
+    monkeypatch.setattr(merge_policy, "MAX_MERGED_POSTINGS", 100)
     index = ts.Index.build(tmp_path, (f"all w{number}" for number in range(3000)))
     before = set(tmp_path.glob("*.tsbundle"))
     assert len(before) == 60

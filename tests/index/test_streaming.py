@@ -49,11 +49,11 @@ def test_bad_arguments_are_refused_at_the_call():
 def test_the_cache_keeps_to_its_limit_and_changes_no_result(limit):
     small, large = ts.Index(TEXTS, cache_bytes=limit), ts.Index(TEXTS)
     for text in TEXTS[:40]:
-        for weighting in ("bm25", "tfidf"):
+        for weighting in ("dirichlet", "tfidf"):
             hits = small.search(text, weighting=weighting)
             assert hits == large.search(text, weighting=weighting)
-            assert small.searcher().scorers.bytes <= limit
-    assert large.searcher().scorers.bytes > 50_000
+            assert small.searcher().scorers.cache.nbytes <= limit
+    assert large.searcher().scorers.cache.nbytes > 50_000
 
 
 @pytest.mark.parametrize(

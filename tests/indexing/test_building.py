@@ -11,8 +11,9 @@ import pytest
 from oracle import assert_identical
 
 import termspace as ts
-from termspace.indexing import building, chunks, repeats, staging
+from termspace.indexing import building, chunks, merge_policy, repeats
 from termspace.indexing.invert import TextInverter
+from termspace.storage.bundle import Bundle
 
 SIZE = 100
 _random = random.Random(0)
@@ -26,7 +27,7 @@ ROWS = [{"year": 2000 + n % 7} for n in range(SIZE)]
 def small_segments(monkeypatch):
     """Chunks of five documents, and segments of a few chunks."""
     monkeypatch.setattr(chunks, "CHUNK_DOCUMENTS", 5)
-    monkeypatch.setattr(building, "MAX_MERGED_POSTINGS", 80)
+    monkeypatch.setattr(merge_policy, "MAX_MERGED_POSTINGS", 80)
 
 
 @pytest.fixture
@@ -86,7 +87,7 @@ def test_no_documents(tmp_path):
 
 
 def test_the_budget_bounds_segments_of_stored_text(tmp_path, monkeypatch):
-    monkeypatch.setattr(building, "MAX_MERGED_POSTINGS", 10**9)
+    monkeypatch.setattr(merge_policy, "MAX_MERGED_POSTINGS", 10**9)
     monkeypatch.setattr(building, "THREAD_BYTES", building.LEAST_MEMORY - 100_000)
     texts = ["".join(_random.choices("!#$%&()*+,-./", k=2000)) for _ in range(SIZE)]
     ts.Index.build(tmp_path, texts, store=True, memory=building.LEAST_MEMORY)
@@ -163,8 +164,8 @@ def test_damaged_staged_files_are_made_again(tmp_path, pattern):
 def test_a_killed_build_leaves_no_lock_and_resumes(tmp_path, indexed):
     script = f"""
 import os, sys, termspace as ts
-from termspace.indexing import building, chunks
-chunks.CHUNK_DOCUMENTS, building.MAX_MERGED_POSTINGS = 5, 80
+from termspace.indexing import chunks, merge_policy
+chunks.CHUNK_DOCUMENTS, merge_policy.MAX_MERGED_POSTINGS = 5, 80
 def texts():
     yield from {TEXTS[:90]!a}
     os.kill(os.getpid(), 9)
@@ -213,11 +214,11 @@ def test_released_pages_leave_resident_memory(tmp_path):
         with open("/proc/self/statm") as file:
             return int(file.read().split()[1]) * os.sysconf("SC_PAGESIZE")
 
-    ts.storage.write_bundle(tmp_path / "b", staging.Bundle({"a": np.ones(4_000_000)}))
+    ts.storage.write_bundle(tmp_path / "b", Bundle({"a": np.ones(4_000_000)}))
     bundle = ts.storage.read_bundle(tmp_path / "b")
     assert bundle.arrays["a"].sum() == 4_000_000
     before = resident()
-    staging.release_pages(bundle)
+    bundle.release_pages()
     assert before - resident() > 25_000_000
     assert bundle.arrays["a"].sum() == 4_000_000
 

@@ -218,3 +218,30 @@ def test_a_bad_tokenizer_is_not_called_damage(tmp_path):
         with pytest.raises(TypeError, match="tokenizer must"):
             ts.Index.open(tmp_path, tokenizer=tokenizer)
     assert len(ts.Index.open(tmp_path, tokenizer=str.split).search("a-b")) == 1
+
+
+def test_damage_in_a_large_file_is_found_before_it_is_used_and_no_sooner(tmp_path):
+    texts = [f"all w{number % 5000} n{number} " * (1 + number % 3) for number in range(70_000)]
+    ids = [f"id{number}" for number in range(len(texts))]
+    rows = [{"n": number % 999} for number in range(len(texts))]
+    ts.Index(texts, ids=ids, metadata=rows, store=True, weighting="tfidf").save(tmp_path)
+    (path,) = tmp_path.glob("*.tsbundle")
+
+    def results():
+        index = ts.Index.open(tmp_path)
+        hits = index.search("all w7 n69999", 20)
+        return [(*hit, hit.text) for hit in hits], index.search("w7", weighting="Lnu.ltu")
+
+    expected, whole, outcomes = results(), path.read_bytes(), set()
+    for at in range(2000, len(whole), len(whole) // 60):
+        path.unlink()
+        path.write_bytes(
+            whole[:at] + bytes(255 - byte for byte in whole[at:][:64]) + whole[at + 64 :]
+        )
+        try:
+            outcomes.add("the same" if results() == expected else "wrong")
+        except ts.CorruptIndexError as error:
+            outcomes.add("refused" if path.name in str(error) else "unnamed")
+        with pytest.raises(ts.CorruptIndexError):
+            ts.Index.open(tmp_path).save(tmp_path / "copy")
+    assert outcomes == {"the same", "refused"}

@@ -12,7 +12,6 @@ from oracle import assert_matches, weightings
 import termspace as ts
 from termspace.reference import ReferenceIndex
 from termspace.scoring._queries import Queries
-from termspace.search.restrictions import pack
 
 
 def zipf_words(random, vocabulary, size):
@@ -35,15 +34,16 @@ SHAPES = {
     "ties": (5000, 6, 2, 5000),
     "passages": (20_000, 3000, 30, 20_000),
     "long documents": (600, 2000, 700, 600),
-    "two windows": (60_000, 300, 6, 1_100_000),
+    "a full segment": (60_000, 300, 6, 1_100_000),
 }
 
 
 @cache
-def index_of(shape):
+def index_of(shape, own="bm25"):
+    """The statistics drift after its first segment is written, so its levels must stretch."""
     texts = corpus(*SHAPES[shape])
-    index = ts.Index(texts[: len(texts) * 9 // 10])
-    index.add(texts[len(index) :])
+    index = ts.Index(texts[: len(texts) * 24 // 25], weighting=own)
+    index.add(f"{text} {text} {text}" for text in texts[len(index) :])
     index.delete(range(0, len(texts), 17))
     return index
 
@@ -59,17 +59,22 @@ def random_queries(random, vocabulary):
 @pytest.mark.parametrize("shape", SHAPES)
 @settings(max_examples=40)
 @given(
-    weighting=weightings,
+    own=st.sampled_from(["bm25", "tfidf"]),
+    weighting=st.sampled_from([None, "bm25:k1=2,b=0.7", "bm25+"]) | weightings,
     k=st.sampled_from([1, 2, 10, 32, 33, 100, 1000, 40_000]),
     passing=st.sampled_from([1, 1, 0.9, 0.1, 0.001]),
     min_score=st.sampled_from([-math.inf, -math.inf, -1.0, 0.0, 0.3, 5.0]),
     seed=st.integers(0, 1000),
 )
-def test_pruned_equals_exhaustive(shape, weighting, k, passing, min_score, seed):
-    random, state = np.random.default_rng(seed), index_of(shape).searcher()
+def test_pruned_equals_exhaustive(shape, own, weighting, k, passing, min_score, seed):
+    random, state = np.random.default_rng(seed), index_of(shape, own).searcher()
     scorer = state.scorer(weighting)
     queries = scorer.weigh(Queries(random_queries(random, SHAPES[shape][1]), str.split))
-    allowed = None if passing == 1 else pack(random.random(state.snapshot.span) < passing)
+    allowed = (
+        None
+        if passing == 1
+        else state.snapshot.packed(random.random(state.snapshot.span) < passing)
+    )
     pruned, chosen, exhaustive = (
         [each.tobytes() for each in scorer.search(queries, k, allowed, min_score, prune)]
         for prune in (True, None, False)
@@ -79,7 +84,7 @@ def test_pruned_equals_exhaustive(shape, weighting, k, passing, min_score, seed)
 
 
 @pytest.mark.parametrize("weighting", ["tfidf", "bm25", "dirichlet", "bnn.bnn"])
-def test_windows_of_accumulators_agree_with_the_reference(weighting):
+def test_several_windows_agree_with_the_reference(weighting):
     texts = corpus(9000, 200, 12, 140_000)
     index, reference = ts.Index(texts), ReferenceIndex(texts)
     for query in random_queries(np.random.default_rng(0), 200)[:8]:
@@ -108,6 +113,44 @@ def test_weights_and_offsets_of_either_sign_and_any_size(scale):
     pruned, exhaustive = (scorer.search(queries, 10, prune=prune) for prune in (True, False))
     assert len(exhaustive.scores) > 100
     assert [each.tobytes() for each in pruned] == [each.tobytes() for each in exhaustive]
+
+
+def work_of(index, query, k=10, **options):
+    request = index.searcher().request(k, **options)
+    queries = Queries([query], str.split)
+    assert len(request.run(queries).scores) == k
+    return queries.work
+
+
+@pytest.mark.parametrize("weighting", ["bm25", "tfidf", "dirichlet"])
+def test_a_search_weighs_few_of_its_postings(weighting):
+    index, query = index_of("passages"), "w1 w2 w3 w40 w300"
+    postings = sum(each.df for each in index.term_statistics(query).values())
+    work = work_of(index, query, weighting=weighting)
+    assert work["exhaustive_segments"] == 0
+    assert 0 < work["postings_weighed"] < postings / 10
+    assert 0 < work["blocks_scored"] < len(index) / 16 / 2
+
+
+def test_a_filter_rules_blocks_out_before_they_are_scored():
+    index = index_of("passages")
+    assert work_of(index, "w1 w2", ids=range(1, 160))["blocks_scored"] <= 10
+
+
+def test_a_few_postings_are_scored_without_pruning():
+    work = work_of(ts.Index(["a b"] * 20), "a b")
+    assert work == {"postings_weighed": 40, "blocks_scored": 0, "exhaustive_segments": 1}
+
+
+def test_given_weights_are_pruned_by_their_own_levels():
+    random = np.random.default_rng(0)
+    vectors = [{w: random.exponential() for w in zipf_words(random, 500, 12)} for _ in range(9000)]
+    scorer = ts.Index.from_vectors(vectors).searcher().scorer(None)
+    queries = scorer.weigh(Queries(vectors[:50], str.split))
+    exhaustive = scorer.search(queries, 10, prune=False), queries.work
+    pruned = scorer.search(queries, 10), queries.work
+    assert [each.tobytes() for each in pruned[0]] == [each.tobytes() for each in exhaustive[0]]
+    assert pruned[1]["postings_weighed"] < exhaustive[1]["postings_weighed"] / 5
 
 
 def test_a_score_that_could_overflow_is_refused():

@@ -39,13 +39,35 @@ def test_a_formula_that_may_work_on_after_normalising():
     assert vector == pytest.approx({"red": 2**0.5, "apple": 2**0.5})
 
 
-def test_results_stay_the_same_once_a_small_index_is_prepared_whole():
+@pytest.mark.parametrize(
+    ("own", "asked", "is_in_place"),
+    [
+        ("bm25", "bm25:k1=0.5", True),
+        ("bm25", "bm25+", True),
+        ("bm25", "bm25:b=0", False),
+        ("bm25", "tfidf", False),
+        ("tfidf", "lnc.ntc:slope=0.75", True),
+        ("Lnu.ltu", "bm25", True),
+        ("pivoted", "pivoted", True),
+        ("dirichlet", "dirichlet", False),
+    ],
+)
+def test_saved_levels_serve_the_weightings_that_they_bound(tmp_path, own, asked, is_in_place):
+    ts.Index([*FRUIT, "sea", "sea " * 40], weighting=own).save(tmp_path)
+    searcher = ts.Index.open(tmp_path).searcher()
+    assert searcher.search("blue sea", weighting=asked)
+    assert searcher.scorer(asked).is_in_place == is_in_place
+    assert (searcher.scorers.cache.nbytes == 0) == is_in_place
+
+
+def test_compacting_sets_levels_for_a_new_weighting():
     index = ts.Index(FRUIT)
-    for number in range(10):
-        assert not index.search(f"zebra{number}")
-    assert index.searcher().scorer(None).prepared.is_whole
-    assert_identical(index.search("blue zebra apple"), ts.Index(FRUIT).search("blue zebra apple"))
-    assert index.join(["apple zebra"])[0] == ts.Index(FRUIT).join(["apple zebra"])[0]
+    index.weighting = "tfidf"
+    before = index.search("blue apple")
+    assert not index.searcher().scorer(None).is_in_place
+    index.compact()
+    assert index.searcher().scorer(None).is_in_place
+    assert_identical(index.search("blue apple"), before)
 
 
 def test_a_batch_may_reuse_one_list_for_every_query():

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from termspace.errors import CorruptIndexError
 from termspace.segments.stored import StoredTexts
+from termspace.storage.bundle import Verifying
 
 TEXT = st.builds(
     str.__mul__, st.text('a \0"\\\xfe\xff\ud83d\ude00😀', max_size=5), st.sampled_from([1, 1, 1500])
@@ -16,6 +17,10 @@ TEXT = st.builds(
 FIELD = TEXT | st.lists(TEXT, max_size=3)
 DOCUMENTS = st.lists(FIELD | st.dictionaries(TEXT, FIELD, max_size=2), max_size=10)
 PASSAGES = [f"passage {number} about leaves " * 9 for number in range(2000)]
+
+
+def from_arrays(arrays, size):
+    return StoredTexts.from_arrays(Verifying(arrays, None), size)
 
 
 @given(st.lists(DOCUMENTS, max_size=3), st.integers(0, 99))
@@ -26,7 +31,7 @@ def test_documents_come_back_exactly_after_merging(batches, seed):
         assert list(stored) == documents
         parts.append((stored, None if keep.all() else keep))
         kept += [document for document, stays in zip(documents, keep, strict=True) if stays]
-    merged = StoredTexts.from_arrays(StoredTexts.concatenate(parts).arrays(), len(kept))
+    merged = from_arrays(StoredTexts.concatenate(parts).arrays(), len(kept))
     assert list(pickle.loads(pickle.dumps(merged))) == kept
 
 
@@ -59,7 +64,7 @@ def test_a_flipped_bit_never_gives_wrong_text():
         data = arrays["data"].copy()
         data[bit // 8] ^= 1 << bit % 8
         try:
-            assert StoredTexts.from_arrays(arrays | {"data": data}, 5)[2] == PASSAGES[2]
+            assert from_arrays(arrays | {"data": data}, 5)[2] == PASSAGES[2]
         except CorruptIndexError:
             refused += 1
     assert refused > 7 * len(data)
@@ -83,4 +88,4 @@ def test_bad_structure_is_refused():
     for name, array in arrays.items():
         for damaged in (array[:-1], array.astype(float)):
             with pytest.raises(ValueError):
-                StoredTexts.from_arrays(arrays | {name: damaged}, len(PASSAGES))
+                from_arrays(arrays | {name: damaged}, len(PASSAGES))

@@ -226,7 +226,8 @@ def test_any_damage_names_the_file_and_a_rebuild_mends_it(tmp_path):
             if data is not None:
                 path.write_bytes(data)
             with pytest.raises(CorruptIndexError, match=path.name):
-                load(tmp_path)
+                for bundle in load(tmp_path).bundles.values():
+                    list(bundle.arrays.values())
         save(tmp_path, bundles)
         assert state(tmp_path) == [1, 2]
 
@@ -257,7 +258,7 @@ def test_bad_structure_under_a_valid_checksum(tmp_path, entries):
         read_bundle(written(entries))
 
 
-def test_what_cannot_be_opened_says_why(tmp_path, monkeypatch):
+def test_what_cannot_be_opened_says_why(tmp_path):
     with pytest.raises(FileNotFoundError):
         load(tmp_path / "absent")
     manifest.write_manifest(tmp_path, manifest.Manifest("id", {}, {"../outside": "0"}))
@@ -265,10 +266,8 @@ def test_what_cannot_be_opened_says_why(tmp_path, monkeypatch):
         load(tmp_path)
     with pytest.raises(NotADirectoryError):
         load(tmp_path / MANIFEST)
-    with monkeypatch.context() as patch:
-        patch.setattr(manifest, "FORMAT_VERSION", 2)
-        save(tmp_path, [])
-    with pytest.raises(TermspaceError, match="version 2, newer"):
+    manifest.write_manifest(tmp_path, manifest.Manifest("id", {}, {}, 3))
+    with pytest.raises(TermspaceError, match="version 3, newer"):
         load(tmp_path)
 
 
@@ -296,11 +295,11 @@ def test_staged_bundles_are_neither_held_in_memory_nor_copied(tmp_path):
     staged = tmp_path / STAGING / "0"
     staged.parent.mkdir()
     tracemalloc.start()
-    write_bundle(staged, Bundle({"values": np.broadcast_to(np.int64(7), 2_000_000)}))
+    write_bundle(staged, Bundle({"values": np.broadcast_to(np.int64(7), 8_000_000)}))
     bundle = read_bundle(staged)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 2_000_000
+    assert peak < 8_000_000
     for _ in range(2):
         save(tmp_path, [bundle])
         assert bundle_path(tmp_path, bundle.name).samefile(staged)

@@ -14,5 +14,5 @@ cdef class Strings:
 
 
 cdef inline int compare(const u8* a, i64 a_size, const u8* b, i64 b_size) noexcept nogil:
-    cdef int sign = memcmp(a, b, min(a_size, b_size))
+    cdef int sign = memcmp(a, b, max(min(a_size, b_size), 0))
     return sign if sign else (a_size > b_size) - (a_size < b_size)

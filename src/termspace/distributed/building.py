@@ -81,7 +81,7 @@ class Addition:
             source.label,
             commit.id,
             state.snapshot.documents,
-            sum(array.nbytes for each in commit.bundles.values() for array in each.arrays.values()),
+            sum(bundle.nbytes for bundle in commit.bundles.values()),
             {name: int(Collection(state.snapshot).total(name)) for name in get_args(Statistic)},
             id_kind(state),
             state.metadata_kinds,

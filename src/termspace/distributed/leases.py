@@ -12,9 +12,6 @@ import weakref
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from termspace.storage.bundle import Bundle
 from termspace.storage.layout import MANIFEST
@@ -41,11 +38,8 @@ class Lease:
 
     def keep_while_mapped(self, bundles: Iterable[Bundle]) -> None:
         for bundle in bundles:
-            owner: Any = next(iter(bundle.arrays.values()))
-            while isinstance(owner, np.ndarray):
-                owner = owner.base
-            if owner is not None:  # else the file was small, and has been read into memory
-                weakref.finalize(owner, lambda lease: None, self)
+            if bundle.mapping is not None:  # else the file was small, and has been read into memory
+                weakref.finalize(bundle.mapping, lambda lease: None, self)
 
 
 def remove_unless_leased(path: Path) -> None:

@@ -1,4 +1,4 @@
-"""The shards that a worker's process has open, with their prepared terms."""
+"""The shards that a worker's process has open."""
 
 import threading
 from collections.abc import Hashable, Iterator
@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from termspace import storage
 from termspace._base.lazy import remember
 from termspace.distributed.catalog import Catalog, Shard
 from termspace.distributed.leases import Lease
@@ -16,12 +15,9 @@ from termspace.errors import ConflictError, CorruptIndexError
 from termspace.indexing import saving
 from termspace.indexing.combining import NUMBERED, shifted
 from termspace.indexing.settings import Settings
-from termspace.indexing.staging import release_pages
 from termspace.indexing.state import State
 from termspace.search.searcher import Searcher
-from termspace.segments.segment import Segment
-from termspace.segments.snapshot import Part, Snapshot
-from termspace.storage.bundle import Bundle
+from termspace.segments.snapshot import Snapshot
 
 KEPT_GROUPS = 4
 
@@ -38,29 +34,17 @@ _shards: "WeakValueDictionary[Hashable, Snapshot]" = WeakValueDictionary()
 
 
 def read_shard(folder: Path, shard: Shard, settings: Settings) -> Snapshot:
-    """Verify and map a shard."""
+    """Map a shard."""
     path = folder / shard.path
     lease = Lease(path)
     try:
-        commit = storage.load(path)
-        lease.keep_while_mapped(commit.bundles.values())
-        if commit.id != shard.commit:
+        state, loaded = saving.load(path, settings.analyzer.user_tokenizer, settings.weighting)
+        lease.keep_while_mapped(loaded.bundles.values())
+        if loaded.id != shard.commit:
             raise CorruptIndexError(f"it has been changed since it joined {folder}")
-        checked = Snapshot(map(_checked, commit.bundles.values()))
-        state, _ = saving.load(path, settings.analyzer.user_tokenizer, settings.weighting, checked)
     except (CorruptIndexError, FileNotFoundError, NotADirectoryError) as error:
         raise CorruptIndexError(f"{shard.label} cannot be read: {error}") from error
     return state.snapshot
-
-
-def _checked(bundle: Bundle) -> Part:
-    """Checking reads the whole segment. A small worker has room for only one at a time."""
-    try:
-        return Part(Segment.from_bundle(bundle))
-    except (ValueError, TypeError, KeyError) as error:
-        raise CorruptIndexError(f"{bundle.path} is damaged: {error!r}") from error
-    finally:
-        release_pages(bundle)
 
 
 def open_group(catalog: Catalog, group: range, settings: Settings) -> Searcher:

@@ -28,7 +28,7 @@ Scatter: TypeAlias = Literal["queries", "shards"] | None
 TASK_QUERIES = 8192  # a task costs Dask some milliseconds
 TASK_HITS = 1 << 22
 QUEUED_A_THREAD = 3
-MEMORY_SHARE = 0.3  # of a worker's limit: once for the shards, and once for prepared terms
+MEMORY_SHARE = 0.3  # of a worker's limit: once for the shards, and once for the cache
 OPEN_BYTES_A_DOCUMENT = 24  # its id and its norms
 
 

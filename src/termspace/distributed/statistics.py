@@ -14,7 +14,6 @@ from termspace._base.arrays import Floats, Ints
 from termspace._base.lazy import lazy
 from termspace.distributed.catalog import Catalog
 from termspace.distributed.leases import Lease
-from termspace.indexing.staging import release_pages
 from termspace.segments.snapshot import Part, Postings, Snapshot
 from termspace.storage.bundle import Bundle
 from termspace.weighting._sums import frequencies
@@ -36,7 +35,7 @@ class TermCounts(NamedTuple):
         counts: list[TermCounts] = []
         for part in snapshot.parts:
             counts.append(TermCounts._of_part(part))
-            release_pages(part.segment.bundle)
+            part.segment.bundle.release_pages()
             # Adding up only when the newcomers outweigh the total keeps the work linear.
             if sum(len(each.df) for each in counts[1:]) > len(counts[0].df):
                 counts = [TermCounts.sum(*counts)]
@@ -96,6 +95,7 @@ class SharedCollection(Collection):
         super().__init__(snapshot)
         self._catalog, self._others, self._counts = catalog, others, TermCounts.read(catalog)
         self.documents, self.tokens = catalog.documents, int(self.total("length"))
+        self.shared_df = self._counts.terms, self._counts.df
 
     def frequencies(self, terms: list[str], postings: Postings) -> tuple[Floats, Floats]:
         return self._counts.look_up(Strings.encode(terms))

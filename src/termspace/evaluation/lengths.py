@@ -95,7 +95,7 @@ def length_bias(
     """
     models, experiment = as_models(index, weightings), Experiment(index, queries, judgments)
     snapshot = experiment.searcher.snapshot
-    length_of = snapshot.statistics["length"].take
+    length_of = snapshot.statistic("length").take
     ordered = np.sort(length_of(snapshot.live))
     buckets = min(check_integer("buckets", buckets, 1), len(ordered))
     lowest = np.unique(ordered[np.arange(buckets) * len(ordered) // buckets])

@@ -32,10 +32,10 @@ class Trials:
         self.names = self._draw_pool()
         self.df, self._cf = collection.term_frequencies(self.names)
         self._widths = term_widths(self.names)
-        statistics, live = collection.snapshot.statistics, collection.snapshot.live
-        self._lengths = statistics["length"].take(live).astype(np.int64)
+        statistic, live = collection.snapshot.statistic, collection.snapshot.live
+        self._lengths = statistic("length").take(live).astype(np.int64)
         self.longest = max(int(self._lengths.max()), LEAST_LENGTH)
-        largest = statistics["max_tf"].take(live).max()
+        largest = statistic("max_tf").take(live).max()
         self.largest_count = int(np.clip(largest, LEAST_COUNT, MOST_COUNT))
 
     def _draw_pool(self) -> list[str]:

@@ -2,22 +2,17 @@
 
 import numpy as np
 
-from termspace._base._types cimport f64, i64, u8, u16, u32
-from termspace._base._growable cimport address_of
-from termspace.postings._lists cimport LARGE, Lists
-
+from termspace._base._buffers cimport memory_of
+from termspace._base._types cimport i64, u16, u32
 
 cdef enum:
-    DOCUMENT_BITS = 16  # of a token's place; its field is above them. So no gap needs a skip
+    DOCUMENT_BITS = 16  # of a token's place; its field is above them
     DOCUMENT_MASK = (1 << DOCUMENT_BITS) - 1
 
 cdef struct Output:
-    u16* gaps
-    u8* counts
+    u16* documents
+    i64* counts
     i64 size
-    i64* large_at
-    f64* large
-    i64 large_size
     u32* distinct  # for each document, as is max_tf
     i64* max_tf
 
@@ -56,59 +51,41 @@ def sort_places(const u32[::1] tokens, const i64[:, ::1] bounds, u32[::1] cursor
     return all_places
 
 
-def encode_places(
-    const u32[::1] places, const i64[::1] bounds, const i64[::1] repeats, const i64[::1] lengths
+def count_places(
+    const u32[::1] places, const i64[::1] bounds, const i64[::1] repeats, i64 documents
 ):
-    """The lists, and each document's number of terms and largest count.
+    """Where each list starts, its documents and counts; each document's terms and largest count.
 
-    Term t has places[bounds[t]:bounds[t + 1]], at least one. Field f counts repeats[f] times,
-    which gives the documents their lengths.
+    Term t has places[bounds[t]:bounds[t + 1]], at least one. Field f counts repeats[f] times.
     """
-    cdef i64 term, terms = bounds.shape[0] - 1, size = places.shape[0]
-    cdef i64 most_large = min(size, np.sum(lengths) // LARGE)
-    dtypes = {"gaps": np.uint16, "counts": np.uint8, "large_at": np.int64, "large": np.float64}
-    arrays = {
-        name: np.empty(1 + (most_large if "large" in name else size), dtype)
-        for name, dtype in dtypes.items()
-    }
+    cdef i64 term, terms = bounds.shape[0] - 1
+    all_documents, all_counts = np.empty(len(places), np.uint16), np.empty(len(places), np.int64)
     all_starts = np.zeros(terms + 1, np.int64)
-    distinct, max_tf = np.zeros(lengths.shape[0], np.uint32), np.zeros(lengths.shape[0], np.int64)
+    distinct, max_tf = np.zeros(documents, np.uint32), np.zeros(documents, np.int64)
     cdef i64[::1] starts = all_starts
     cdef Output out = Output(
-        <u16*> address_of(arrays["gaps"]), <u8*> address_of(arrays["counts"]), 0,
-        <i64*> address_of(arrays["large_at"]), <f64*> address_of(arrays["large"]), 0,
-        <u32*> address_of(distinct), <i64*> address_of(max_tf),
+        <u16*> memory_of(all_documents), <i64*> memory_of(all_counts), 0,
+        <u32*> memory_of(distinct), <i64*> memory_of(max_tf),
     )
     with nogil:
         for term in range(terms):
-            out = add_term(out, &places[bounds[term]], bounds[term + 1] - bounds[term], &repeats[0])
-            starts[term + 1] = out.size
-    for name, array in arrays.items():
-        array.resize(out.large_size if "large" in name else out.size, refcheck=False)
-    df, weights = np.diff(all_starts).astype(np.uint32), np.empty(0, np.float32)
-    return Lists(arrays | {"starts": all_starts, "df": df, "weights": weights}), distinct, max_tf
+            out.size = starts[term + 1] = add_term(
+                out, &places[bounds[term]], bounds[term + 1] - bounds[term], &repeats[0]
+            )
+    return all_starts, all_documents[:out.size].copy(), all_counts[:out.size], distinct, max_tf
 
 
-cdef inline Output add_term(
+cdef inline i64 add_term(
     Output out, const u32* places, i64 size, const i64* repeats
 ) noexcept nogil:
-    cdef i64 at, document, same, entry = out.size, count = 0
-    cdef i64 before = places[0] & DOCUMENT_MASK, gap = before
-    out.distinct[before] += 1
+    cdef i64 at, document, same, entry = out.size - 1, count = 0, before = -1
     for at in range(size):
         # Whether a token starts a posting is a coin toss: do not branch on it.
         document = places[at] & DOCUMENT_MASK
-        same = document == before
+        same, before = document == before, document
         entry += 1 - same
-        gap = (gap & -same) + document - before
         count = (count & -same) + repeats[places[at] >> DOCUMENT_BITS]
-        before = document
-        out.gaps[entry], out.counts[entry] = <u16> gap, <u8> count
+        out.documents[entry], out.counts[entry] = document, count
         out.distinct[document] += 1 - same
         out.max_tf[document] = max(out.max_tf[document], count)
-        if count >= LARGE:
-            out.large_size += not out.large_size or out.large_at[out.large_size - 1] != entry
-            out.large_at[out.large_size - 1], out.large[out.large_size - 1] = entry, count
-            out.counts[entry] = LARGE
-    out.size = entry + 1
-    return out
+    return entry + 1

@@ -14,7 +14,7 @@ from termspace._base.machine import memory_limit
 from termspace.columns.table import kinds_with
 from termspace.indexing import saving
 from termspace.indexing.chunks import Chunk, build_parts
-from termspace.indexing.merge import MAX_MERGED_POSTINGS, merge
+from termspace.indexing.merge_policy import groups
 from termspace.indexing.repeats import find_repeat
 from termspace.indexing.settings import Settings
 from termspace.indexing.staging import Staging, chunk_digest, staging_in
@@ -25,6 +25,9 @@ from termspace.storage import Commit, layout
 LEAST_MEMORY = 128 * 10**6
 THREAD_BYTES = 108 * 10**6  # one thread's chunks in flight, and the arrays that invert them
 MERGE_COPIES = 5  # a merge's parts, its result twice, the sorted vocabulary, and the heap's holes
+
+Digested = Iterator[tuple[Chunk, str]]
+Begun = list[tuple[Part, list[str]]]  # the start of a staged segment, with its chunks' digests
 
 
 class Budget(NamedTuple):
@@ -63,12 +66,11 @@ def build(
     chunks, given_ids = State(settings).chunks(documents, ids, metadata), ids is not None
     base = storage.occupant(folder, overwrite)
     with staging_in(folder, settings) as staging:
-        builder = _Builder(staging, settings, budget, given_ids)
-        rest = _digested(chunks, advance)
+        rest, begun = _digested(chunks, advance), Begun()
         if resume:
-            rest = builder.resume(rest)
+            rest, begun = _resume(staging, rest)
         staging.sweep()
-        builder.index(rest)
+        _stage(staging, settings, budget, begun, rest)
         parts = staging.parts
         if given_ids and (repeat := find_repeat(parts, budget.segment_bytes, staging.folder)):
             raise _repeated(repeat.id, sum(map(len, parts[: repeat.second])) + repeat.place)
@@ -96,66 +98,44 @@ def _digested(
         advance(len(chunk.documents))
 
 
-class _Builder:
-    """Gathers the small segments of chunks, and stages them as one when they fill the budget."""
+def _resume(staging: Staging, rest: Digested) -> tuple[Digested, Begun]:
+    """Keep staged work for as long as the input repeats it. Returns the input beyond that."""
+    while earlier := staging.earlier():
+        (record, part), documents = earlier, 0
+        for number, expected in enumerate(record.chunks):
+            found = next(rest, None)
+            if found is None or found[1] != expected:
+                # The chunks that matched have been consumed and cannot be read again.
+                # They are the start of the staged segment, so keep that much of it.
+                start = part.without(np.arange(documents, len(part), dtype=np.uint32))
+                begun = [(start, record.chunks[:number])] if documents else []
+                return chain([found] if found else [], rest), begun
+            documents += len(found[0].documents)
+        staging.keep(record, part)
+    return rest, []
 
-    def __init__(self, staging: Staging, settings: Settings, budget: Budget, given_ids: bool):
-        self.staging, self.settings, self.budget = staging, settings, budget
-        self.given_ids = given_ids
-        self.parts: list[Part] = []
-        self.digests: list[str] = []
-        self.bytes = self.postings = 0
 
-    def resume(self, rest: Iterator[tuple[Chunk, str]]) -> Iterator[tuple[Chunk, str]]:
-        """Keep staged work for as long as the input repeats it. Returns the input beyond that."""
-        while earlier := self.staging.earlier():
-            (record, part), documents = earlier, 0
-            for number, expected in enumerate(record.chunks):
-                found = next(rest, None)
-                if found is None or found[1] != expected:
-                    if documents:
-                        # The chunks that matched have been consumed and cannot be read again.
-                        # They are the start of the staged segment, so keep that much of it.
-                        others = np.arange(documents, len(part), dtype=np.uint32)
-                        self._gather(part.without(others), record.chunks[:number])
-                    return chain([found] if found else [], rest)
-                documents += len(found[0].documents)
-            self.staging.keep(record, part)
-        return rest
+def _stage(
+    staging: Staging, settings: Settings, budget: Budget, begun: Begun, rest: Digested
+) -> None:
+    """Gather the drafts of chunks, and stage them as one segment whenever they fill the budget."""
+    digests = deque(each for _, each in begun)
 
-    def index(self, rest: Iterator[tuple[Chunk, str]]) -> None:
-        in_flight: deque[str] = deque()
+    def chunks() -> Iterator[Chunk]:
+        for chunk, digest in rest:
+            digests.append([digest])
+            yield chunk
 
-        def chunks() -> Iterator[Chunk]:
-            for chunk, digest in rest:
-                in_flight.append(digest)
-                yield chunk
-
-        inverter, store = self.settings.inverter(), self.settings.store
-        for part in build_parts(chunks(), inverter, store=store, threads=self.budget.threads):
-            self._gather(part, [in_flight.popleft()])
-        self._flush()
-
-    def _gather(self, part: Part, digests: list[str]) -> None:
-        size = sum(array.nbytes for array in part.segment.bundle.arrays.values())
-        postings = len(part.segment.lists)
-        if (
-            self.bytes + size > self.budget.segment_bytes
-            or self.postings + postings > MAX_MERGED_POSTINGS
-        ):
-            self._flush()
-        self.parts.append(part)
-        self.digests += digests
-        self.bytes += size
-        self.postings += postings
-
-    def _flush(self) -> None:
-        if not self.parts:
-            return
-        merged, digests = merge(self.parts, self.budget.threads), self.digests
-        self.parts, self.digests = [], []
-        self.bytes = self.postings = 0
+    merger = settings.merger()._replace(threads=budget.threads)
+    drafts = build_parts(
+        chunks(), settings.inverter(), store=settings.store, threads=budget.threads
+    )
+    for group in groups(chain((part for part, _ in begun), drafts), budget.segment_bytes):
+        merged = merger.merged(group, staging.parts)
+        sources = [digest for _ in group for digest in digests.popleft()]
+        group.clear()
         ids = merged.segment.ids
-        if self.given_ids and (at := ids.first_repeat()) is not None:
-            raise _repeated(ids[at], sum(map(len, self.staging.parts)) + at)
-        self.staging.write(merged, digests)
+        if (at := ids.first_repeat()) is not None:
+            raise _repeated(ids[at], sum(map(len, staging.parts)) + at)
+        staging.write(merged, sources)
+        del merged, ids  # before the next is gathered

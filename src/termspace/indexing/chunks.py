@@ -1,4 +1,4 @@
-"""A stream of documents to a stream of small segments, on several threads."""
+"""A stream of documents to a stream of drafts of segments, on several threads."""
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
@@ -9,10 +9,10 @@ import numpy as np
 from termspace._base.batches import iterate, iterate_detached, map_in_order
 from termspace._base.missing import refusing_missing
 from termspace.columns.table import MetadataTable, kinds_with
-from termspace.indexing.invert import Inverted
+from termspace.indexing.invert import Inversion
 from termspace.segments._texts import total_length
-from termspace.segments.ids import Ids
-from termspace.segments.segment import Segment
+from termspace.segments.ids import IdRange, Ids
+from termspace.segments.segment import Draft
 from termspace.segments.snapshot import Part
 from termspace.segments.stored import StoredTexts
 
@@ -21,7 +21,7 @@ CHUNK_CHARACTERS = 6 << 20
 CHUNK_DOCUMENTS = 1 << 16
 _LARGEST_STEP = 256
 
-Inverter = Callable[[list[Any], int], Inverted]
+Inverter = Callable[[list[Any], int], Inversion]
 
 
 class Chunk(NamedTuple):
@@ -89,7 +89,7 @@ def read_chunks(
         if not set(map(type, chunk)) <= {str, list, dict}:
             chunk = list(refusing_missing("document", chunk, first))
         if rest_ids is None:
-            chunk_ids = Ids(np.arange(next_id + first, next_id + first + size))
+            chunk_ids: Ids = IdRange(next_id + first, size)
         else:
             chunk_ids = Ids.of(_take_beside("ids", rest_ids, first, size), id_kind, first)
             id_kind = chunk_ids.kind
@@ -109,11 +109,11 @@ def read_chunks(
 def build_parts(
     chunks: Iterator[Chunk], inverter: Inverter, *, store: bool, threads: int
 ) -> Iterator[Part]:
-    """One small segment for each chunk, in order."""
+    """One draft for each chunk, in order."""
 
     def build(chunk: Chunk) -> Part:
         inverted = inverter(chunk.documents, chunk.first)
         texts = StoredTexts.build(chunk.documents) if store else None
-        return Part(Segment(*inverted, chunk.ids, chunk.metadata, texts))
+        return Part(Draft(*inverted, chunk.ids, chunk.metadata, texts))
 
     return map_in_order(build, chunks, threads)

@@ -1,15 +1,14 @@
 """Indexes that were built apart, as one state. Segments without deletions are shared."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from typing import Any
 
-from termspace._base._strings import Strings
 from termspace.columns.table import MAX_FIELDS
 from termspace.columns.values import UNSET
 from termspace.indexing.building import check_size
 from termspace.indexing.repeats import find_repeat
 from termspace.indexing.state import State
-from termspace.segments.ids import Ids
+from termspace.segments.ids import IdRange, Ids
 from termspace.segments.snapshot import Part, Snapshot
 
 _MUST_AGREE = {
@@ -99,8 +98,8 @@ def shifted(parts: Sequence[Part], by: int) -> list[Part]:
     """The same documents, with their default ids moved up."""
 
     def shift(part: Part) -> Part:
-        values = part.segment.ids.values
-        assert not isinstance(values, Strings)
-        return Part(replace(part.segment, ids=Ids(values + by)), part.deleted)
+        ids: Any = part.segment.ids.column
+        moved = IdRange(ids.start + by, len(ids)) if isinstance(ids, range) else Ids(ids + by)
+        return Part(part.segment.with_ids(moved), part.deleted)
 
     return [shift(part) if by else part for part in parts]

@@ -50,6 +50,8 @@ class Folders:
                 "changes, or save to another folder"
             )
         base = self.commits.get(folder) or self._attempts.get(folder)
+        if overwrite and folder != self.home:  # a copy, whatever has become of it since
+            base = None
         if base is None:
             base = storage.occupant(folder, overwrite)
             saving.refuse_emptying(state, base)

@@ -12,7 +12,7 @@ from termspace._base._strings import Strings
 from termspace._base.arrays import Floats, Ints, Numbers
 from termspace._base.batches import iterate
 from termspace._base.lazy import lazy
-from termspace.indexing.invert import Inverted, invert_weights
+from termspace.indexing.invert import Inversion, invert_weights
 from termspace.segments.ids import kind_of
 
 
@@ -84,7 +84,7 @@ def _is_sparse(value: object) -> bool:
     return hasattr(value, "tocsr")
 
 
-def invert_vectors(vectors: list[Any], first: int) -> Inverted:
+def invert_vectors(vectors: list[Any], first: int) -> Inversion:
     if isinstance(vectors[0], _Table):
         read = vectors[0].read(first, len(vectors))
     elif all(_is_sparse(each) and each.shape[:-1] in ((), (1,)) for each in vectors):

@@ -10,9 +10,9 @@ from termspace._base._sorting import sort_strings
 from termspace._base._strings import Strings
 from termspace._base.arrays import Array, Arrays, Floats, Ints, Numbers
 from termspace.analysis import Analyzer, TermReader
-from termspace.indexing._tokens import encode_places, occurrences, sort_places
+from termspace.indexing._tokens import count_places, occurrences, sort_places
 from termspace.postings._invert import transpose
-from termspace.postings._lists import Lists
+from termspace.postings._lists import PlainLists
 from termspace.segments.fields import split_fields
 from termspace.segments.segment import STATISTICS, narrow
 
@@ -20,9 +20,8 @@ from termspace.segments.segment import STATISTICS, narrow
 MAX_READER_TERMS = 1 << 20
 
 
-class Inverted(NamedTuple):
-    terms: Strings
-    lists: Lists
+class Inversion(NamedTuple):
+    lists: PlainLists
     statistics: Arrays
 
 
@@ -42,16 +41,16 @@ def _statistics(*values: Array) -> Arrays:
     return dict(zip(STATISTICS, map(narrow, values), strict=True))
 
 
-def invert_weights(terms: Strings, starts: Ints, numbers: Numbers, weights: Floats) -> Inverted:
+def invert_weights(terms: Strings, starts: Ints, numbers: Numbers, weights: Floats) -> Inversion:
     """Document d has the distinct terms numbers[starts[d]:starts[d + 1]]."""
     cursors = np.bincount(numbers, minlength=len(terms)).astype(np.int64, copy=False)
     used = np.flatnonzero(cursors)
     terms, bounds = _lay_out(terms.take(used), used, cursors)
-    lists = Lists.encode(bounds, *transpose(starts, numbers, weights, cursors), True)
+    documents, moved = transpose(starts, numbers, weights, cursors)
+    documents, moved = documents.astype(np.uint16), moved.astype(np.float32)
+    lists = PlainLists(terms, bounds, documents, moved, len(starts) - 1)
     distinct = np.diff(starts)
-    return Inverted(
-        terms, lists, _statistics(distinct, distinct, distinct > 0, np.zeros_like(distinct))
-    )
+    return Inversion(lists, _statistics(distinct, distinct, distinct > 0, np.zeros_like(distinct)))
 
 
 class TextInverter:
@@ -62,7 +61,7 @@ class TextInverter:
         self.fields = fields
         self.local = threading.local()
 
-    def __call__(self, documents: list[Any], first: int) -> Inverted:
+    def __call__(self, documents: list[Any], first: int) -> Inversion:
         reader = getattr(self.local, "reader", None)
         if reader is None or len(reader) > MAX_READER_TERMS:
             reader = self.local.reader = self.analyzer.reader()
@@ -82,10 +81,13 @@ class TextInverter:
         terms, starts = _lay_out(Strings(*reader.vocabulary(used)), used, cursors)
         lengths = repeats @ np.diff(bounds)
         places = sort_places(together, bounds, cursors)
-        lists, distinct, max_tf = encode_places(places, starts, repeats, lengths)
-        return Inverted(
-            terms, lists, _statistics(lengths, distinct, max_tf, repeats @ np.array(sizes))
+        starts, holders, counts, distinct, max_tf = count_places(
+            places, starts, repeats, len(documents)
         )
+        lists = PlainLists(
+            terms, starts, holders, counts.astype(narrow(max_tf).dtype), len(documents)
+        )
+        return Inversion(lists, _statistics(lengths, distinct, max_tf, repeats @ np.array(sizes)))
 
 
 def _read_field(

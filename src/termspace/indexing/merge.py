@@ -1,122 +1,105 @@
-"""Merging adjacent segments, and when to do it."""
+"""Writing one segment from adjacent ones, or from drafts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from operator import call
 
 import numpy as np
 
+from termspace._base.arrays import Array, Arrays, Bytes, Ints, Scores
 from termspace._base.batches import map_in_order
 from termspace.columns.table import MetadataTable
-from termspace.postings._lists import Lists
+from termspace.postings._dictionary import encode_dictionary
+from termspace.postings._lists import PADDING
+from termspace.postings._writer import encode_lists
 from termspace.segments.ids import Ids
-from termspace.segments.segment import STATISTICS, Segment, narrow
+from termspace.segments.segment import STATISTICS, assemble, narrow
 from termspace.segments.snapshot import BLOCK_POSTINGS, Part, Snapshot
 from termspace.segments.stored import StoredTexts
+from termspace.weighting import DEFAULT, Weighting
+from termspace.weighting.basis import Basis, can_be_saved
+from termspace.weighting.collection import Collection
+from termspace.weighting.norms import exact_sum
+from termspace.weighting.runs import Run
+from termspace.weighting.shapes import Shape, TfIdf, declared
 
-# A merge holds its result in memory: about 200 MB at this size.
-MAX_MERGED_POSTINGS = 1 << 26
-# A posting is copied only into a segment this many times larger, so O(log n) times in all.
-GROWTH = 4
-MAX_DELETED_SHARE = 0.25
 _MANY_IDS = 1 << 16
 
 
-def merge(parts: Sequence[Part], threads: int = 1) -> Part:
+def saved_shape(weighting: Weighting, collection: Collection) -> Shape:
+    """The shape that levels are set for: the weighting's own if it can be, or else BM25's."""
+    run, model = Run(collection, None), declared(weighting)
+    shape = model and model.document_shape(run)
+    return shape if shape and can_be_saved(shape) else saved_shape(DEFAULT, collection)
+
+
+def merge(parts: Sequence[Part], shape: Shape, threads: int = 1) -> Part:
     """One segment of the parts' live documents, in their order."""
-    if len(parts) == 1 and not len(parts[0].deleted):
-        return parts[0]
     snapshot = Snapshot(parts)
     segments = [part.segment for part in snapshot.parts]
     keeps = [None if part.is_deleted is None else ~part.is_deleted for part in snapshot.parts]
-    live = snapshot.live
+    has_deleted = snapshot.documents < snapshot.span
+
+    def live(arrays: list[Array]) -> Array:
+        joined = np.concatenate(arrays) if len(arrays) > 1 else arrays[0]
+        return joined[snapshot.is_live] if has_deleted else joined
+
     ids = Ids.concatenate([segment.ids for segment in segments])
-    statistics = {
-        name: np.concatenate([segment.statistics[name] for segment in segments])
-        for name in STATISTICS
-    }
-    if snapshot.documents < snapshot.span:
-        ids = ids.take(live.astype(np.int64))
-        statistics = {name: narrow(values[live]) for name, values in statistics.items()}
+    ids = ids.take(snapshot.live.astype(np.int64)) if has_deleted else ids
     if ids.kind is str and len(ids) > _MANY_IDS and threads > 1:
         # Neither sort can be split, but they can run side by side.
-        sorts = (lambda: snapshot.vocabulary, ids.first_repeat)
-        list(map_in_order(call, sorts, threads))
-    vocabulary = snapshot.vocabulary
-    texts = [
-        (segment.texts, keep)
-        for segment, keep in zip(segments, keeps, strict=True)
-        if segment.texts is not None
-    ]
-    columns = [(segment.metadata, keep) for segment, keep in zip(segments, keeps, strict=True)]
-    return Part(
-        Segment(
-            vocabulary.terms.take(np.flatnonzero(vocabulary.df)),
-            _merge_lists(snapshot, threads),
-            statistics,
-            ids,
-            MetadataTable.concatenate(columns),
-            StoredTexts.concatenate(texts) if texts else None,
-        )
+        list(map_in_order(call, (lambda: snapshot.vocabulary, ids.first_repeat), threads))
+    statistics = {name: live([each.statistic(name) for each in segments]) for name in STATISTICS}
+    if has_deleted:
+        statistics = {name: narrow(values) for name, values in statistics.items()}
+
+    norms = None
+    if isinstance(shape.x, int):
+        collection = Collection(snapshot)
+        norm = Run(collection, None).named(shape.tfidf, shape.x)
+        x = norms = live([each.values for each in collection.part_norms(norm)])
+    else:
+        x = np.ones(len(ids)) if shape.x is None else statistics[shape.x]
+    total = None if norms is None else exact_sum(norms)
+    basis = Basis.fitted(shape, x[statistics["length"] > 0], total)
+    weighted = segments[0].is_weighted
+    lists, terms = _merge_lists(snapshot, shape.tfidf, basis.scales(x), weighted, threads)
+
+    kept = list(zip(segments, keeps, strict=True))
+    texts = [(segment.texts, keep) for segment, keep in kept if segment.texts is not None]
+    segment = assemble(
+        lists,
+        statistics,
+        ids,
+        MetadataTable.concatenate([(segment.metadata, keep) for segment, keep in kept]),
+        StoredTexts.concatenate(texts) if texts else None,
+        norms,
+        {"terms": terms, "weighted": weighted, "basis": basis.facts()},
     )
+    segment.derived["basis"] = basis
+    return Part(segment)
 
 
-def _merge_lists(snapshot: Snapshot, threads: int) -> Lists:
-    selection = snapshot.vocabulary.selection
-    weighted = any(part.segment.lists.weighted for part in snapshot.parts)
-    renumbered = None
+def _merge_lists(
+    snapshot: Snapshot, tfidf: TfIdf, scales: Scores, weighted: bool, threads: int
+) -> tuple[Arrays, int]:
+    """The arrays of the lists and their dictionary, and the number of terms."""
+    terms, _, selection = snapshot.vocabulary
+    df, renumbered = snapshot.vocabulary.df, None
     if snapshot.documents < snapshot.span:
-        renumbered = np.zeros(snapshot.span, np.uint32)
-        renumbered[snapshot.live] = np.arange(snapshot.documents)
+        renumbered = np.cumsum(snapshot.is_live, dtype=np.uint32) - np.uint32(1)
+        terms, df = terms.take(np.flatnonzero(df)), df[df > 0]
 
-    def encode(terms: tuple[int, int]) -> Lists:
-        starts, documents, values = selection.read(*terms)
+    def encode(some: tuple[int, int]) -> tuple[Bytes, Ints]:
+        starts, documents, values = selection.read(*some)
         if renumbered is not None:
             starts, documents = np.unique(starts), renumbered.take(documents)
-        return Lists.encode(starts, documents, values, weighted)
+        heights = tfidf.local_weights.heights(values, documents, scales)
+        return encode_lists(starts, documents, values, heights, snapshot.documents, weighted)
 
-    df = snapshot.vocabulary.df
-    most_skips = np.minimum(df, snapshot.documents >> 16).sum()
-    blocks = map_in_order(encode, selection.ranges(BLOCK_POSTINGS), threads)
-    return Lists.concatenate(blocks, int(df.sum() + most_skips))
-
-
-def consolidate(
-    parts: Iterable[Part], threads: int = 1, limit: int = MAX_MERGED_POSTINGS
-) -> Iterable[Part]:
-    """Merge a stream of parts into as few as the limit on postings allows."""
-    group: list[Part] = []
-    bulk = 0
-    for part in parts:
-        if group and bulk + part.segment.bulk > limit:
-            yield merge(group, threads)
-            group, bulk = [], 0
-        group.append(part)
-        bulk += part.segment.bulk
-    if group:
-        yield merge(group, threads)
-
-
-def tidy(snapshot: Snapshot, added: Sequence[Part], threads: int = 1) -> Snapshot:
-    """Append new parts, and do the merges that keep segments few and mostly live.
-
-    The last segments merge when the new ones bring them to GROWTH times the first of them.
-    Segments that were as large before, as a build in little memory leaves them, are left alone:
-    a small change must not set off a merge of the whole index.
-    """
-    parts = [
-        merge([part], threads) if part.deleted_share > MAX_DELETED_SHARE else part
-        for part in snapshot.parts
-    ]
-    parts += added
-    new = sum(part.segment.bulk for part in added)
-    first, total = len(parts), 0
-    for at in reversed(range(len(parts))):
-        bulk = parts[at].segment.bulk
-        total += bulk
-        if total > MAX_MERGED_POSTINGS:
-            break
-        if total >= GROWTH * bulk and total - new < GROWTH * max(bulk, new):
-            first = at
-    if first < len(parts):
-        parts[first:] = [merge(parts[first:], threads)]
-    return snapshot if tuple(parts) == snapshot.parts else Snapshot(parts)
+    data, sizes = bytearray(), [np.empty(0, np.int64)]  # a bytearray grows without a second copy
+    for lists, more in map_in_order(encode, selection.ranges(BLOCK_POSTINGS), threads):
+        data += lists.data
+        sizes.append(more)
+    data += PADDING
+    dictionary = encode_dictionary(terms, df, np.concatenate(sizes))
+    return dictionary | {"data": np.frombuffer(data, np.uint8)}, len(terms)

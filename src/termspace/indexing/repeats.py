@@ -14,7 +14,6 @@ from xxhash import xxh3_64_intdigest
 
 from termspace._base._strings import Strings
 from termspace._base.arrays import Array
-from termspace.indexing.staging import release_pages
 from termspace.segments.ids import Id
 from termspace.segments.snapshot import Part
 from termspace.storage.durable import naming
@@ -60,7 +59,7 @@ def _hashes(part: Part) -> Array:
             hashes[first : first + _SLICE] = np.fromiter(map(xxh3_64_intdigest, texts), np.uint64)
     else:
         hashes = values.view(np.uint64) * _SCATTER
-    release_pages(part.segment.bundle)
+    part.segment.bundle.release_pages()
     return hashes
 
 

@@ -1,8 +1,6 @@
 """A state to a commit's content and bundles, and back."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +8,10 @@ from termspace import storage
 from termspace.analysis import Analyzer
 from termspace.analysis.tokens import Tokenizer
 from termspace.columns.values import KINDS, UNSET
-from termspace.errors import CorruptIndexError
+from termspace.indexing import format1
 from termspace.indexing.settings import Settings, VectorSettings
 from termspace.indexing.state import State
-from termspace.segments.segment import Segment
+from termspace.segments.segment import Segment, blaming
 from termspace.segments.snapshot import Part, Snapshot
 from termspace.storage import Commit, layout
 from termspace.storage.commits import VACANT
@@ -47,21 +45,6 @@ def save(state: State, folder: str | os.PathLike[str], base: Commit) -> Commit:
     return storage.commit(folder, content, bundles, base=base)
 
 
-@contextmanager
-def _blaming(path: object) -> Iterator[None]:
-    try:
-        yield
-    except (
-        ValueError,
-        TypeError,
-        LookupError,
-        AttributeError,
-        OverflowError,
-        RecursionError,
-    ) as error:
-        raise CorruptIndexError(f"{path} is damaged: {error!r}") from error
-
-
 def load(
     folder: str | os.PathLike[str],
     tokenizer: Tokenizer | None = None,
@@ -74,7 +57,7 @@ def load(
     segments = {part.segment.bundle.name: part.segment for part in known.parts} if known else {}
     commit = storage.load(folder, reuse=[segment.bundle for segment in segments.values()])
     content = commit.content
-    with _blaming(commit.folder / layout.MANIFEST):
+    with blaming(commit.folder / layout.MANIFEST):
         weighting = names.restore(content["weighting"]) or own_weighting
         settings = (VectorSettings if content["given_weights"] else Settings).checked(
             Analyzer.restore(content["analyzer"], tokenizer),
@@ -83,7 +66,10 @@ def load(
             content["store"],
         )
         settings = replace(settings, notes={**content.get("notes", {})})
-        snapshot = Snapshot(_load_part(commit, segments, *each) for each in content["segments"])
+        if commit.version == 1:
+            snapshot = format1.convert(commit, settings)
+        else:
+            snapshot = Snapshot(_load_part(commit, segments, *each) for each in content["segments"])
         state = State(settings, snapshot, content["next_id"], {**content["metadata"]})
         _check_agreement(state)
     if weighting is None:
@@ -119,13 +105,11 @@ def localised(
 
 
 def _load_part(commit: Commit, known: dict[str, Segment], name: str, deletions: Any) -> Part:
-    bundle = commit.bundles[name]
-    with _blaming(bundle.path):
-        segment = known.get(name) or Segment.from_bundle(bundle)
+    segment = known.get(name) or Segment(commit.bundles[name])
     if deletions is None:
         return Part(segment)
     bundle = commit.bundles[deletions]
-    with _blaming(bundle.path):
+    with blaming(bundle.path):
         return Part.from_bundle(segment, bundle)
 
 
@@ -136,7 +120,7 @@ def _check_agreement(state: State) -> None:
     if state.next_id is not None and not (
         type(state.next_id) is int
         and 0 <= state.next_id < 2**62
-        and all(segment.ids.are_below(state.next_id) for segment in segments)
+        and all(segment.bundle.facts["highest_id"] < state.next_id for segment in segments)
     ):
         raise ValueError("the next id does not follow the others")
     if not all(kind in (*KINDS, UNSET) for kind in state.metadata_kinds.values()):
@@ -144,9 +128,9 @@ def _check_agreement(state: State) -> None:
     is_weighted = isinstance(state.settings, VectorSettings)
     for segment in segments:
         if (
-            segment.ids.kind is not state.snapshot.id_kind
-            or (segment.texts is not None) != state.settings.store
-            or (len(segment.lists) and segment.lists.weighted != is_weighted)
-            or not segment.metadata.kinds.items() <= state.metadata_kinds.items()
+            segment.id_kind is not state.snapshot.id_kind
+            or segment.has_texts != state.settings.store
+            or segment.is_weighted != is_weighted
+            or not segment.metadata_kinds.items() <= state.metadata_kinds.items()
         ):
             raise ValueError(f"the segment {segment.bundle.name} belongs to another index")

@@ -1,7 +1,7 @@
 """The choices that an index is built with."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
@@ -11,7 +11,8 @@ from termspace.analysis import Analyzer
 from termspace.indexing.chunks import Inverter
 from termspace.indexing.given_weights import as_documents, invert_vectors
 from termspace.indexing.invert import TextInverter
-from termspace.weighting import DEFAULT, DotProduct, SklearnTfidf, Smart, Weighting, resolve
+from termspace.indexing.merge_policy import Merger
+from termspace.weighting import DEFAULT, DotProduct, SklearnTfidf, Smart, Weighting, names, resolve
 
 DEFAULT_MEMORY = 10**9  # of a build
 DEFAULT_CACHE_BYTES = 4 << 30
@@ -77,9 +78,10 @@ class Settings:
         """The user's choice of weighting for one comparison of documents."""
         return self.cosine if weighting is None else resolve(weighting)
 
-    def analyze(self, text: str) -> list[str]:
-        """The terms of a query."""
-        return self.analyzer(text)
+    @property
+    def analyze(self) -> Callable[[str], list[str]]:
+        """What gives the terms of a query."""
+        return self.analyzer
 
     def terms_of(self, word: str) -> list[str]:
         """The terms of a word in a filter or a table of synonyms."""
@@ -97,6 +99,10 @@ class Settings:
     def threads_for(self, asked: int | None) -> int:
         """The threads of one call, whose own `threads` overrides the index's."""
         return thread_count(self.threads if asked is None else asked)
+
+    def merger(self) -> Merger:
+        saved = self.saved_weighting and names.restore(self.saved_weighting)
+        return Merger(saved or self.weighting, self.build_threads())
 
     def build_threads(self) -> int:
         # A user's tokenizer may not be safe on threads, unless they say so by asking for some.
@@ -124,10 +130,9 @@ class VectorSettings(Settings):
             )
         return model
 
-    def analyze(self, text: str) -> list[str]:
-        raise TypeError(
-            "an index of given weights has no analyzer: give a mapping of term to weight"
-        )
+    @property
+    def analyze(self) -> Callable[[str], list[str]]:
+        return _refuse_text
 
     def terms_of(self, word: str) -> list[str]:
         return [word]
@@ -140,6 +145,10 @@ class VectorSettings(Settings):
 
     def inverter(self) -> Inverter:
         return invert_vectors
+
+
+def _refuse_text(text: str) -> list[str]:
+    raise TypeError("an index of given weights has no analyzer: give a mapping of term to weight")
 
 
 def _check_fields(fields: Mapping[str, int]) -> dict[str, int]:

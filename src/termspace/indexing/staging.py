@@ -1,7 +1,6 @@
 """The segments of an unfinished build, and a journal of the input that each came from."""
 
 import json
-import mmap
 import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -20,9 +19,10 @@ from termspace.segments._texts import blocks
 from termspace.segments.segment import Segment
 from termspace.segments.snapshot import Part
 from termspace.storage import layout
-from termspace.storage.bundle import Bundle, random_name
+from termspace.storage.bundle import random_name
 from termspace.storage.durable import discard, naming, write_file
 from termspace.storage.locks import locked
+from termspace.storage.manifest import FORMAT_VERSION
 
 _LOCK = "build.lock"  # never removed: a builder that had opened it would lock a nameless file
 _RECORDS = "*.json"
@@ -65,18 +65,9 @@ def _settings_digest(settings: Settings) -> str:
 
     if settings.analyzer.user_tokenizer is not None:
         return random_name()  # nothing can show that a function is what it was
-    versions = __version__, unicodedata.unidata_version, Stemmer.version()
+    versions = __version__, FORMAT_VERSION, unicodedata.unidata_version, Stemmer.version()
     choices = settings.analyzer.describe(), settings.fields, settings.store
     return xxh3_128_hexdigest(json.dumps([versions, choices]).encode())
-
-
-def release_pages(bundle: Bundle) -> None:
-    """Take a mapped file's pages out of resident memory. They come back when next read."""
-    owner: Any = next(iter(bundle.arrays.values()))
-    while isinstance(owner, np.ndarray | memoryview):
-        owner = owner.obj if isinstance(owner, memoryview) else owner.base
-    if isinstance(owner, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-        owner.madvise(mmap.MADV_DONTNEED)
 
 
 class StagedSegment(NamedTuple):
@@ -105,15 +96,18 @@ class Staging:
             if digest != xxh3_128_hexdigest(body).encode():
                 return None
             record = StagedSegment(*json.loads(body))
-            return (record, self._read(record)) if record.settings == self._settings else None
+            if record.settings != self._settings:
+                return None
+            part = self._read(record)
+            part.segment.bundle.verify()
+            part.segment.bundle.release_pages()
+            return record, part
         except (FileNotFoundError, CorruptIndexError):
             return None
 
     def _read(self, record: StagedSegment) -> Part:
-        bundle = storage.read_bundle(layout.bundle_path(self.folder, record.name), record.checksum)
-        segment = Segment.from_bundle(bundle)
-        release_pages(bundle)
-        return Part(segment)
+        path = layout.bundle_path(self.folder, record.name)
+        return Part(Segment(storage.read_bundle(path, record.checksum)))
 
     def keep(self, record: StagedSegment, part: Part) -> None:
         self._kept |= {self._record_path(), layout.bundle_path(self.folder, record.name)}

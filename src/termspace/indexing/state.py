@@ -9,7 +9,7 @@ import numpy as np
 from termspace._base.batches import iterate
 from termspace.columns.table import kinds_with
 from termspace.indexing.chunks import Chunk, build_parts, read_chunks
-from termspace.indexing.merge import consolidate, merge, tidy
+from termspace.indexing.merge_policy import groups
 from termspace.indexing.settings import Settings
 from termspace.segments.snapshot import Part, Snapshot
 
@@ -32,10 +32,12 @@ class State:
             metadata_kinds=self.metadata_kinds,
         )
 
-    def build(self, chunks: Iterator[Chunk]) -> Iterable[Part]:
-        settings, threads = self.settings, self.settings.build_threads()
-        small = build_parts(chunks, settings.inverter(), store=settings.store, threads=threads)
-        return consolidate(small, threads)
+    def build(self, chunks: Iterator[Chunk]) -> list[Part]:
+        settings, merger = self.settings, self.settings.merger()
+        drafts = build_parts(
+            chunks, settings.inverter(), store=settings.store, threads=merger.threads
+        )
+        return merger.finished(drafts, self.snapshot.parts)
 
     def add(self, documents: Any, ids: Any, metadata: Any, *, upsert: bool = False) -> "State":
         if ids is None and upsert:
@@ -44,7 +46,7 @@ class State:
             raise ValueError("this index has ids of your own, so new documents need ids= too")
         if ids is not None and self.next_id and not upsert:
             raise ValueError("this index numbers its documents itself, so it takes no ids=")
-        parts = list(self.build(self.chunks(self.settings.documents(documents), ids, metadata)))
+        parts = self.build(self.chunks(self.settings.documents(documents), ids, metadata))
         return self.extended(parts, given_ids=ids is not None, upsert=upsert)
 
     def extended(self, parts: list[Part], *, given_ids: bool, upsert: bool = False) -> "State":
@@ -59,7 +61,7 @@ class State:
         elif self.next_id is not None:
             next_id = self.next_id + sum(map(len, parts))
         kinds = kinds_with(self.metadata_kinds, (part.segment.metadata for part in parts))
-        snapshot = tidy(old, parts, self.settings.build_threads())
+        snapshot = self.settings.merger().tidy(old, parts)
         return State(self.settings, snapshot, next_id, kinds)
 
     def _without_ids_of(self, parts: list[Part], upsert: bool) -> Snapshot:
@@ -81,23 +83,24 @@ class State:
         return self.snapshot.without(numbers) if len(numbers) else self.snapshot
 
     def compacted(self) -> "State":
-        parts = tuple(consolidate(self.snapshot.parts, self.settings.build_threads()))
-        return self if parts == self.snapshot.parts else replace(self, snapshot=Snapshot(parts))
+        return self._rewritten(groups(self.snapshot.parts))
 
     def purged(self) -> "State":
         """Without the data of deleted documents, which a copy must not carry away."""
         if self.snapshot.documents == self.snapshot.span:
             return self
-        threads = self.settings.build_threads()
-        parts = (merge([part], threads) for part in self.snapshot.parts)
-        return replace(self, snapshot=Snapshot(parts))
+        return self._rewritten([part] for part in self.snapshot.parts)
+
+    def _rewritten(self, each: Iterable[list[Part]]) -> "State":
+        parts = tuple(self.settings.merger().rewritten(each, self.snapshot.parts))
+        return self if parts == self.snapshot.parts else replace(self, snapshot=Snapshot(parts))
 
     def delete(self, ids: Any) -> "State":
         numbers = self.snapshot.numbers(list(iterate("ids", ids)))
         if not len(numbers):
             return self
         remaining = self.snapshot.without(numbers)
-        return replace(self, snapshot=tidy(remaining, [], self.settings.build_threads()))
+        return replace(self, snapshot=self.settings.merger().tidy(remaining, []))
 
 
 def _refuse_repeats(parts: list[Part]) -> None:

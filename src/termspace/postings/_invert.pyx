@@ -63,3 +63,11 @@ def transpose_into(
                 to = cursors[columns[at]]
                 cursors[columns[at]] = to + 1
                 rows[to], moved[to] = first_row + row, <value> values[at]
+
+
+def tally(i64[::1] counts, const u32[::1] numbers):
+    """Count each of the numbers, which are known to be in range."""
+    cdef i64 at
+    with nogil:
+        for at in range(numbers.shape[0]):
+            counts[numbers[at]] += 1

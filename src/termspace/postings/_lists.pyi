@@ -1,19 +1,23 @@
-from collections.abc import Iterable
+from termspace._base._strings import Strings
+from termspace._base.arrays import Array, Ints, Numbers
+from termspace.storage.bundle import Verifying
 
-from termspace._base.arrays import Array, Arrays, Floats, Ints, Numbers
+PADDING: bytes
 
-TABLE_WIDTH: int
-
-class Lists:
-    arrays: dict[str, Array]
+class Inverted:
+    terms: Strings
+    df: Numbers
+    span: int
+    postings: int
     weighted: bool
-    def __init__(self, arrays: Arrays) -> None: ...
-    def __len__(self) -> int: ...
-    @staticmethod
-    def encode(bounds: Ints, documents: Numbers, values: Floats, weighted: bool) -> Lists: ...
-    @staticmethod
-    def concatenate(parts: Iterable[Lists], capacity: int) -> Lists: ...
-    def sum_by_document(
-        self, table: Floats, rows: Ints, large: Floats, documents: int
-    ) -> Floats: ...
-    def check(self, terms: int, documents: int) -> None: ...
+
+class PlainLists(Inverted):
+    nbytes: int
+    def __init__(
+        self, terms: Strings, starts: Ints, documents: Array, values: Array, span: int
+    ) -> None: ...
+
+class Lists(Inverted):
+    def __init__(
+        self, arrays: Verifying, terms: int, postings: int, span: int, weighted: bool
+    ) -> None: ...

@@ -1,237 +1,277 @@
-"""One segment's posting lists, at three bytes a posting.
+"""One segment's terms and their postings: as just inverted, or as they are saved and searched."""
 
-An entry is a uint16 gap from the document before and a uint8 count. A count of 0 is no posting:
-its gap is in units of 65,536 documents. A count of 255 stands for the next value in a side table.
-Lists of given weights have a count of 1 and a float32 for each posting.
-"""
+cimport cython
+from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
+from libc.float cimport FLT_MAX
+from libc.string cimport memset
 
-import numpy as np
+from termspace._base._buffers cimport items_of
+from termspace._base._intrinsics cimport any_f64, any_u16, any_u32, any_u64, count_bits, dispatched
+from termspace._base._types cimport f32, u16
+from termspace.postings._cursor cimport count_at, packed_mask, packed_place, read_window
+from termspace.postings._layout cimport (
+    BLOCK,
+    BLOCK_BITS,
+    ESCAPE_BYTES,
+    LEVELS,
+    PACKED,
+    SHORT,
+    SHORT_BELOW,
+    SLACK,
+    SPARSE,
+    WINDOW,
+    WINDOW_BITS,
+    WINDOWS,
+    has_block_levels,
+    lay_out,
+    pieces_of,
+)
+from termspace.storage._pieces cimport damaged, require
 
-from libc.math cimport isfinite
+PADDING = bytes(SLACK)
 
-cdef enum:
-    CHECK_BLOCK = 1 << 15
+ctypedef fused stored:
+    u8
+    u16
+    u32
+    f32
+    f64
 
-TABLE_WIDTH = LARGE + 1
-
-DTYPES = {
-    "starts": np.int64, "df": np.uint32, "gaps": np.uint16, "counts": np.uint8,
-    "large_at": np.int64, "large": np.float64, "weights": np.float32,
-}
-
-
-cdef inline u32 step(u16 gap, u8 count) noexcept nogil:
-    return <u32> gap << (16 * (count == SKIP))
+ctypedef fused widened:
+    u32
+    f64
 
 
-cdef inline i64 count_skips(const u32[::1] documents, i64 first, i64 last) noexcept nogil:
+cdef class Inverted:
+    """Ascending `terms`, each with its `df`. They have `postings` among `span` documents."""
+
+    cdef int decode(self, i64 term, i64 df, u32* documents, f64* values) except -1 nogil:
+        """Write a term's ascending documents, up to OVERRUN more, and its counts or weights."""
+        raise NotImplementedError
+
+
+cdef inline void widen(const stored* source, i64 size, widened* out) noexcept nogil:
     cdef i64 at
-    cdef u32 skips = first < last and documents[first] > 0xFFFF
-    for at in range(first + 1, last):
-        skips += documents[at] - documents[at - 1] > 0xFFFF
-    return skips
+    for at in range(size):
+        out[at] = <widened> source[at]
 
 
-cdef class Lists:
-    def __init__(self, arrays):
-        self.arrays = {name: arrays[name] for name in DTYPES}
-        self.starts, self.df = arrays["starts"], arrays["df"]
-        self.gaps, self.counts = arrays["gaps"], arrays["counts"]
-        self.large_at, self.large = arrays["large_at"], arrays["large"]
-        self.weights = arrays["weights"]
-        self.weighted = self.weights.shape[0] > 0
+@cython.final
+cdef class PlainLists(Inverted):
+    """Term t has documents[starts[t]:starts[t + 1]]. Both arrays are as narrow as they can be."""
 
-    def __len__(self):
-        return self.gaps.shape[0]
+    cdef readonly object terms, df
+    cdef readonly i64 nbytes
+    cdef const i64[::1] starts
+    cdef tuple arrays
+    cdef const void* documents
+    cdef const void* values
+    cdef int document_width, value_width
 
-    @staticmethod
-    def encode(
-        const i64[::1] bounds, const u32[::1] documents, const f64[::1] values, bint weighted
-    ):
-        """Term t's postings are documents[bounds[t]:bounds[t + 1]], which ascend."""
-        cdef i64 term, at, terms = bounds.shape[0] - 1, size = documents.shape[0], end = 0
-        cdef u32 before
-        with nogil:
-            for term in range(terms):
-                size += count_skips(documents, bounds[term], bounds[term + 1])
-        arrays = {
-            "starts": np.zeros(terms + 1, np.int64),
-            "df": np.diff(bounds).astype(np.uint32),
-            "gaps": np.empty(size, np.uint16),
-            "counts": np.empty(size, np.uint8),
-            "weights": np.zeros(size if weighted else 0, np.float32),
-        }
-        cdef i64[::1] starts = arrays["starts"]
-        cdef u16[::1] gaps = arrays["gaps"]
-        cdef u8[::1] counts = arrays["counts"]
-        cdef f32[::1] weights = arrays["weights"]
-        cdef u32 gap
-        with nogil:
-            for term in range(terms):
-                before = 0
-                for at in range(bounds[term], bounds[term + 1]):
-                    gap, before = documents[at] - before, documents[at]
-                    # A skip is written every time, and kept only if it is needed.
-                    gaps[end], counts[end] = gap >> 16, SKIP
-                    end += gap > 0xFFFF
-                    gaps[end] = <u16> gap
-                    if weighted:
-                        counts[end], weights[end] = 1, <f32> values[at]
-                    else:
-                        counts[end] = <u8> min(<i64> values[at], LARGE)
-                    end += 1
-                starts[term + 1] = end
-        arrays["large_at"] = np.flatnonzero(arrays["counts"] == LARGE)
-        plain = np.asarray(values)
-        arrays["large"] = plain[plain >= LARGE] if len(arrays["large_at"]) else np.empty(0)
-        return Lists(arrays)
+    def __init__(self, terms, starts, documents, values, i64 span):
+        self.terms, self.starts = terms, starts
+        self.df = (starts[1:] - starts[:len(terms)]).astype("u4")
+        self.span, self.postings, self.arrays = span, starts[len(terms)], (documents, values)
+        self.document_width, self.value_width = documents.itemsize, values.itemsize
+        self.documents = items_of(documents, self.postings, self.document_width)
+        self.values = items_of(values, self.postings, self.value_width)
+        self.weighted = values.dtype == "f4"
+        held = terms.data, terms.offsets, starts, self.df, documents, values
+        self.nbytes = sum([array.nbytes for array in held])
 
-    @staticmethod
-    def concatenate(parts, i64 capacity):
-        """The lists of consecutive ranges of terms, of at most `capacity` entries in all, as one.
+    cdef int decode(self, i64 term, i64 df, u32* documents, f64* values) except -1 nogil:
+        cdef i64 first = self.starts[term]
+        if self.document_width == 2:
+            widen(<const u16*> self.documents + first, df, documents)
+        else:
+            widen(<const u32*> self.documents + first, df, documents)
+        if self.value_width == 1:
+            widen(<const u8*> self.values + first, df, values)
+        elif self.value_width == 2:
+            widen(<const u16*> self.values + first, df, values)
+        elif self.weighted:
+            widen(<const f32*> self.values + first, df, values)
+        elif self.value_width == 4:
+            widen(<const u32*> self.values + first, df, values)
+        else:
+            widen(<const f64*> self.values + first, df, values)
+        return 0
 
-        Each part is copied as it comes, so that the next can use its memory.
-        """
-        pieces = {name: [np.zeros(int(name == "starts"), dtype)] for name, dtype in DTYPES.items()}
-        whole, end = {}, 0
-        for part in parts:
-            moved = {
-                "starts": part.arrays["starts"][1:] + end,
-                "large_at": part.arrays["large_at"] + end,
-            }
-            for name, array in (part.arrays | moved).items():
-                if name not in ("gaps", "counts", "weights"):
-                    pieces[name].append(array)
-                elif len(array):
-                    if name not in whole:
-                        whole[name] = np.empty(capacity, array.dtype)
-                    whole[name][end:end + len(array)] = array
-            end += len(part)
-        for array in whole.values():
-            array.resize(end, refcheck=False)
-        return Lists({name: np.concatenate(arrays) for name, arrays in pieces.items()} | whole)
 
-    cdef i64 first_large(self, i64 position) noexcept nogil:
-        cdef i64 low = 0, high = self.large_at.shape[0], middle
-        while low < high:
-            middle = (low + high) >> 1
-            if self.large_at[middle] < position:
-                low = middle + 1
-            else:
-                high = middle
-        return low
+@cython.final
+cdef class Lists(Inverted):
+    """Lists where they lie. Each one's checksums and structure are checked at its first use."""
 
-    cdef i64 count_live(self, i64 term, const u8* deleted) noexcept nogil:
-        if not deleted:
-            return self.df[term]
-        cdef i64 at, live = 0
-        cdef u32 document = 0
-        for at in range(self.starts[term], self.starts[term + 1]):
-            document += step(self.gaps[at], self.counts[at])
-            live += (self.counts[at] != SKIP) & (deleted[document] == 0)
-        return live
+    def __init__(self, arrays, i64 terms, i64 postings, i64 span, bint weighted):
+        if not 0 < span <= WINDOWS * WINDOW:
+            raise ValueError("a segment has too many documents")
+        self.dictionary, self.pieces = Dictionary(arrays, terms), arrays.pieces
+        self.data, self.span, self.postings = arrays.raw["data"], span, postings
+        self.weighted = weighted
+        self.checked = <u8*> PyMem_RawCalloc(terms // 8 + 1, 1)
+        if not self.checked:
+            raise MemoryError
 
-    cdef i64 decode(
-        self, i64 term, const u8* deleted, u32 base, u32* documents, f64* values
-    ) noexcept nogil:
-        """Write a term's live postings and return their number."""
-        cdef i64 at, size = 0, large = self.first_large(self.starts[term])
-        cdef const u16* gaps = &self.gaps[0]
-        cdef const u8* counts = &self.counts[0]
-        cdef u32 document = 0
-        cdef u8 count
-        cdef f64 value
-        cdef bint weighted = self.weighted
-        for at in range(self.starts[term], self.starts[term + 1]):
-            count = counts[at]
-            document += step(gaps[at], count)
-            value = self.weights[at] if weighted else count
-            if count == LARGE:
-                value = self.large[large]
-                large += 1
-            if count != SKIP and not (deleted and deleted[document]):
-                documents[size], values[size] = base + document, value
-                size += 1
-        return size
+    def __dealloc__(self):
+        PyMem_RawFree(self.checked)
 
-    def sum_by_document(
-        self, const f64[:, ::1] table, const i64[::1] rows, const f64[::1] large, i64 documents
-    ):
-        """Each document's sum of table[rows[term], count], adding in the order of the terms.
+    def _decoded(self):
+        if self.decoded is None:
+            terms, df = self.dictionary.decode()
+            if df.sum(dtype="i8") != self.postings or df.max(initial=0) > self.span:
+                damaged(self.pieces, "its terms do not have its postings")
+            self.decoded = terms, df
+        return self.decoded
 
-        Column 0 must be 0. The i-th count of the side table adds large[i].
-        """
-        all_sums = np.zeros(documents)
-        cdef f64[::1] sums = all_sums
-        cdef i64 term, at, next_large = 0
-        cdef const f64* row
-        cdef const u16[::1] gaps = self.gaps
-        cdef const u8[::1] counts = self.counts
-        cdef u32 document
-        cdef u8 count
-        with nogil:
-            for term in range(self.df.shape[0]):
-                row, document = &table[rows[term], 0], 0
-                for at in range(self.starts[term], self.starts[term + 1]):
-                    count = counts[at]
-                    document += step(gaps[at], count)
-                    if count == LARGE:
-                        sums[document] += large[next_large]
-                        next_large += 1
-                    else:
-                        sums[document] += row[count]
-        return all_sums
+    @property
+    def terms(self):
+        return self._decoded()[0]
 
-    def check(self, i64 terms, i64 documents):
-        """Raise ValueError unless every loop here can trust these arrays."""
-        cdef i64 term, size = self.gaps.shape[0], large = 0
-        if (
-            self.starts.shape[0] != terms + 1 or self.df.shape[0] != terms
-            or self.starts[0] != 0 or self.starts[terms] != size or self.counts.shape[0] != size
-            or self.weights.shape[0] not in (0, size)
-            or self.large.shape[0] != self.large_at.shape[0]
+    @property
+    def df(self):
+        return self._decoded()[1]
+
+    cdef inline int check_address(self, const Address* address) except -1 nogil:
+        if not (
+            0 < address.df <= self.span and address.term < self.dictionary.count
+            and (address.df < SHORT_BELOW or address.size > 2 * LEVELS + 2)
+            and address.start + address.size <= self.data.shape[0] - SLACK
         ):
-            raise ValueError("the posting arrays differ in length")
-        for term in range(terms):
-            if not self.starts[term] < self.starts[term + 1] <= size or not is_sound(
-                &self.gaps[self.starts[term]], &self.counts[self.starts[term]],
-                self.starts[term + 1] - self.starts[term], self.df[term], documents, &large,
-            ):
-                raise ValueError(f"the postings of term {term} are malformed")
-        large_at = self.arrays["large_at"]
-        if len(large_at) != large or (large and not (
-            0 <= large_at.min() <= large_at.max() < size
-            and (np.diff(large_at) > 0).all() and (self.arrays["counts"][large_at] == LARGE).all()
-        )):
-            raise ValueError("the table of large counts does not match the postings")
-        for values, least in ((self.arrays["large"], LARGE), (self.arrays["weights"], 0)):
-            if len(values) and not (values.min() >= least and isfinite(values.max())):
-                raise ValueError("a count or weight is out of range")
+            damaged(self.pieces, "a posting list lies outside its array")
+        return 0
+
+    cdef int open(self, const Address* address, List* list) except -1 nogil:
+        self.check_address(address)
+        cdef bint is_short = address.df < SHORT_BELOW
+        cdef const u8* start = &self.data[address.start]
+        cdef bint is_checked = self.checked[address.term >> 3] >> (address.term & 7) & 1
+        if not is_checked:
+            require(self.pieces, start, address.size)
+        list.size, list.span = address.df, self.span
+        cdef int form = SHORT if is_short else (<const any_u16*> start)[0]
+        list.mask_count = 0 if is_short else (<const any_u16*> start)[LEVELS]
+        cdef i64 rest = address.size - lay_out(list, start, form, self.weighted)
+        if rest < 0 or is_short != (list.kind == SHORT):
+            damaged(self.pieces, "a posting list is cut short")
+        list.escape_count = rest // ESCAPE_BYTES
+        find_windows(list)
+        cdef bint is_sound = True
+        if not is_checked:
+            check(list[0], &is_sound)
+            if not is_sound:
+                damaged(self.pieces, "a posting list is malformed")
+            # If threads race here, a list is at worst checked twice.
+            self.checked[address.term >> 3] |= 1 << (address.term & 7)
+        return 0
+
+    cdef int decode(self, i64 term, i64 df, u32* documents, f64* values) except -1 nogil:
+        cdef Address address
+        cdef List list
+        cdef i64 at, window
+        self.dictionary.address_of(term, &address)
+        if address.df != df:
+            damaged(self.pieces, "a term has two frequencies")
+        self.open(&address, &list)
+        for window in range(pieces_of(self.span, WINDOW_BITS)):
+            if list.windows[window] < list.windows[window + 1]:
+                read_window(&list, window, documents + list.windows[window])
+        cdef u32 falls = 0
+        for at in range(1, df):
+            falls |= documents[at] <= documents[at - 1]
+        if falls:
+            damaged(self.pieces, "a posting list is out of order")
+        if list.weights:
+            for at in range(df):
+                values[at] = list.weights[at]
+        else:
+            for at in range(df):
+                values[at] = count_at(&list, at)
+        return 0
 
 
-cdef bint is_sound(
-    const u16* gaps, const u8* counts, i64 size, i64 df, i64 documents, i64* large
+cdef inline void find_windows(List* list) noexcept nogil:
+    cdef i64 at, count = pieces_of(list.span, WINDOW_BITS)
+    if list.kind == SHORT:
+        memset(list.windows, 0, sizeof(list.windows))
+        for at in range(list.size):
+            list.windows[(list.counts[at] >> 4) + 1] = at + 1
+    for at in range(1, count):
+        if list.kind == SHORT:
+            list.windows[at] = max(list.windows[at], list.windows[at - 1])
+        elif list.kind == SPARSE:
+            list.windows[at] = (<const any_u16*> list.saved_windows)[at - 1]
+        else:
+            list.windows[at] = (<const any_u32*> list.saved_windows)[at]
+    list.windows[0], list.windows[count] = 0, list.size
+
+
+cdef dispatched check(List list, bint* is_sound) noexcept nogil:
+    """Whether no loop over this list can leave its arrays, or meet a value that is not finite."""
+    cdef i64 at, last = (list.span - 1) >> WINDOW_BITS
+    cdef u32 faults = 0
+    cdef f64 count
+    for at in range(last + 1):
+        faults |= list.windows[at] > list.windows[at + 1]
+    if has_block_levels(&list):
+        faults = faults or faults_of_masks(&list)
+    else:
+        faults = faults or faults_of_sparse(&list, last)
+    for at in range(list.size if list.weights else 0):
+        faults |= not ((list.weights[at] >= 0) & (list.weights[at] <= FLT_MAX))
+    for at in range(list.escape_count):
+        count = (<const any_f64*> (list.escapes + ESCAPE_BYTES * at + 4))[0]
+        faults |= not 1 <= count <= 2.0 ** 53
+    is_sound[0] = not faults
+
+
+cdef inline u32 faults_of_sparse(const List* list, i64 last) noexcept nogil:
+    cdef i64 window, at, end = list.size
+    cdef u16 faults = 0
+    for window in range(last + 1):
+        for at in range(<i64> list.windows[window] + 1, <i64> list.windows[window + 1]):
+            faults |= list.lows[at] <= list.lows[at - 1]
+    if list.windows[last] < end:
+        faults |= (last << WINDOW_BITS | list.lows[end - 1]) >= list.span
+    return faults
+
+
+cdef inline u32 faults_of_masks(const List* list) noexcept nogil:
+    cdef i64 at, blocks = pieces_of(list.span, BLOCK_BITS)
+    cdef u32 place, start = 0, last = list.masks[list.mask_count - 1] if list.mask_count else 0
+    cdef u32 faults = not ranks_agree(
+        <any_u64*> list.masks, 16 * list.mask_count, list.ranks, list.size
+    )
+    if list.kind == PACKED:
+        if not ranks_agree(list.occupied, blocks, list.masks_before, list.mask_count):
+            return True
+        last = packed_mask(list, blocks - 1)
+    faults |= last >> ((list.span - 1) & (BLOCK - 1)) >> 1
+    for at in range(1, 0 if faults else pieces_of(list.span, WINDOW_BITS)):
+        place = at << (WINDOW_BITS - BLOCK_BITS)
+        place = packed_place(list, place) if list.kind == PACKED else place
+        faults |= list.windows[at] - list.windows[at - 1] != count_between(list.masks, start, place)
+        start = place
+    return faults
+
+
+cdef inline bint ranks_agree(
+    const any_u64* words, i64 bits, const any_u16* ranks, u32 total
 ) noexcept nogil:
-    """Also adds the list's large counts to `large`."""
-    cdef i64 at, first = 1, last = step(gaps[0], counts[0]), skips = counts[0] == SKIP
-    cdef u32 moved, skipped
-    cdef u16 is_skip, block_skips, block_large, repeats = 0
-    large[0] += counts[0] == LARGE
-    while first < size:
-        # Within a block these narrow sums cannot overflow, and the compiler vectorises them.
-        moved = skipped = block_skips = block_large = 0
-        for at in range(first, min(first + CHECK_BLOCK, size)):
-            is_skip = counts[at] == SKIP
-            moved += gaps[at]
-            skipped += <u16> (gaps[at] * is_skip)
-            block_skips += is_skip
-            block_large += counts[at] == LARGE
-            # Only a skip, which always moves, may be followed by a gap of 0.
-            repeats |= (gaps[at] == 0) & (is_skip | (counts[at - 1] != SKIP))
-        last += moved + <i64> skipped * 0xFFFF
-        if last >= documents:
-            return False
-        skips += block_skips
-        large[0] += block_large
-        first += CHECK_BLOCK
-    return not repeats and last < documents and size - skips == df > 0
+    """Whether `total` of the first `bits` are set, none after, and each word has its right rank."""
+    cdef i64 at, size = pieces_of(bits, 6)
+    cdef u32 before = 0
+    cdef u16 faults = 0
+    for at in range(size):
+        faults |= ranks[at] ^ <u16> before
+        before += count_bits(words[at])
+    return size and not faults and before == total and not words[size - 1] >> ((bits - 1) & 63) >> 1
+
+
+cdef inline u32 count_between(const any_u16* masks, i64 first, i64 last) noexcept nogil:
+    cdef i64 at
+    cdef u32 count = 0
+    for at in range((last - first) // 4):
+        count += count_bits((<const any_u64*> (masks + first))[at])
+    for at in range(last - (last - first) % 4, last):
+        count += count_bits(masks[at])
+    return count

@@ -4,102 +4,103 @@ import numpy as np
 
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from libc.string cimport memcpy
 
 from termspace._base._buffers cimport memory_of
-from termspace._base._types cimport f64, i64, u8, u32
+from termspace._base._intrinsics cimport any_u32
+from termspace._base._search cimport count_below
+from termspace._base._types cimport f64, i64, u32
+from termspace.postings._cursor cimport OVERRUN
+from termspace.postings._dictionary cimport Address
 from termspace.postings._lists cimport Lists
-from termspace._base._strings cimport Strings
-
-
-@cython.final
-cdef class Source:
-    """A segment's terms and lists, its deletions, and the number of its first document."""
-
-    cdef Strings terms
-    cdef Lists lists
-    cdef const u8[::1] deleted_flags
-    cdef const u8* deleted
-    cdef u32 base
-
-    def __init__(self, Strings terms not None, Lists lists not None, deleted, u32 base):
-        self.terms, self.lists, self.base = terms, lists, base
-        if deleted is not None:
-            self.deleted_flags = deleted.view(np.uint8)
-            self.deleted = &self.deleted_flags[0]
+from termspace.postings._live cimport LiveLists, has_bit
 
 
 cdef struct Entry:
     u32 slot  # among the selected terms
-    u32 term  # in the source
+    u32 term  # in the segment
+    u32 df  # there, with deleted documents
 
 
 @cython.final
 cdef class Selection:
+    """Each segment is a LiveLists, whose documents are numbered from its one of `bases`."""
+
     cdef readonly object starts
     cdef i64* _starts
     cdef i64 terms
-    cdef list sources
-    cdef Entry* entries  # source by source, in ascending slots
+    cdef list segments, bases
+    cdef Entry* entries  # segment by segment, in ascending slots
     cdef i64* bounds
+    cdef i64 longest  # of the lists
 
     def __dealloc__(self):
         PyMem_Free(self.entries)
         PyMem_Free(self.bounds)
 
-    cdef allocate(self, list sources, i64 terms, i64 entries):
-        self.sources = sources
+    cdef allocate(self, list segments, list bases, i64 terms, i64 entries):
+        self.segments, self.bases = segments, bases
         self.terms, self.starts = terms, np.zeros(terms + 1, np.int64)
         self._starts = <i64*> memory_of(self.starts)
         self.entries = <Entry*> PyMem_Malloc((entries + 1) * sizeof(Entry))
-        self.bounds = <i64*> PyMem_Malloc((len(sources) + 1) * sizeof(i64))
+        self.bounds = <i64*> PyMem_Malloc((len(segments) + 1) * sizeof(i64))
         if not self.entries or not self.bounds:
             raise MemoryError
         self.bounds[0] = 0
 
     @staticmethod
-    def of_terms(list sources, list terms):
+    def of_terms(list segments, list bases, list terms):
         cdef Selection self = Selection()
-        self.allocate(sources, len(terms), len(terms) * len(sources))
-        cdef Source source
+        self.allocate(segments, bases, len(terms), len(terms) * len(segments))
+        cdef LiveLists segment
+        cdef Address address
         cdef bytes text
-        cdef i64 number, slot, term, end = 0
+        cdef i64 number, slot, end = 0
         cdef list encoded = [str.encode(each, "utf-8", "surrogatepass") for each in terms]
-        for number, source in enumerate(sources):
+        for number, segment in enumerate(segments):
             for slot, text in enumerate(encoded):
-                term = source.terms._find(text, len(text), NULL)
-                if term >= 0:
-                    self.entries[end] = Entry(slot, term)
+                (<Lists?> segment.lists).dictionary.find(text, len(text), &address)
+                if address.df:
+                    (<Lists> segment.lists).check_address(&address)
+                    self.entries[end] = Entry(slot, address.term, address.df)
+                    self._starts[slot + 1] += segment.live_df(&address)
+                    self.longest = max(self.longest, address.df)
                     end += 1
             self.bounds[number + 1] = end
-        self.count()
+        np.cumsum(self.starts, out=self.starts)
         return self
 
     @staticmethod
-    def of_slots(list sources, list slots, i64 terms):
-        """Every term: slots[s][t], which ascends with t, is where term t of source s belongs."""
+    def of_slots(list segments, list bases, list slots, i64 terms):
+        """Every term: slots[s][t], which ascends with t, is where term t of segment s belongs."""
         cdef Selection self = Selection()
-        self.allocate(sources, terms, sum(map(len, slots)))
+        self.allocate(segments, bases, terms, sum(map(len, slots)))
+        cdef LiveLists segment
         cdef const i64[::1] to
+        cdef const u32[::1] df
         cdef i64 number, term, end = 0
-        for number, to in enumerate(slots):
+        for number, segment in enumerate(segments):
+            to, df = slots[number], segment.lists.df
             for term in range(to.shape[0]):
-                self.entries[end + term] = Entry(to[term], term)
+                self.entries[end + term] = Entry(to[term], term, df[term])
+                self.longest = max(self.longest, df[term])
             end += to.shape[0]
             self.bounds[number + 1] = end
-        self.count()
+        for number in range(len(segments)):
+            self.count(number)
+        np.cumsum(self.starts, out=self.starts)
         return self
 
-    cdef count(self):
-        cdef Source source
-        cdef i64 number, at
-        for number, source in enumerate(self.sources):
-            with nogil:
-                for at in range(self.bounds[number], self.bounds[number + 1]):
-                    self._starts[self.entries[at].slot + 1] += source.lists.count_live(
-                        self.entries[at].term, source.deleted
-                    )
-        for at in range(1, self.terms + 1):
-            self._starts[at] += self._starts[at - 1]
+    cdef count(self, i64 number):
+        cdef LiveLists segment = self.segments[number]
+        cdef Scratch scratch = Scratch(self.longest if segment.live else 0)
+        cdef Entry* entry
+        cdef i64 at, df
+        with nogil:
+            for at in range(self.bounds[number], self.bounds[number + 1]):
+                entry = &self.entries[at]
+                df = scratch.read(segment, entry) if segment.live else entry.df
+                self._starts[entry.slot + 1] += df
 
     def ranges(self, i64 limit):
         """Ranges of terms that cover them all, each one term or at most `limit` postings."""
@@ -115,34 +116,72 @@ cdef class Selection:
         """Where each of the terms first..last - 1 starts; the postings' documents and values."""
         if not 0 <= first <= last <= self.terms:
             raise IndexError((first, last))
-        cdef i64 size = self._starts[last] - self._starts[first], number, at, to
+        cdef i64 size = self._starts[last] - self._starts[first], number, at
         all_starts = np.empty(last - first + 1, np.int64)
         all_documents, all_values = np.empty(size, np.uint32), np.empty(size)
-        cdef i64* cursors = <i64*> memory_of(all_starts)
+        cdef i64* ends = <i64*> memory_of(all_starts) + 1 - first
         cdef u32* documents = <u32*> memory_of(all_documents)
         cdef f64* values = <f64*> memory_of(all_values)
-        cdef Source source
-        # Each cursor, kept one place up, runs from its term's start to the next term's.
-        cursors[0] = 0
+        cdef Scratch scratch = Scratch(self.longest)
+        cdef LiveLists segment
+        cdef Entry* entry
+        cdef u32 base
+        # Each term's end runs from its start to the next term's, as its postings are written.
+        ends[first - 1] = 0
         for at in range(first, last):
-            cursors[at - first + 1] = self._starts[at] - self._starts[first]
-        for number, source in enumerate(self.sources):
+            ends[at] = self._starts[at] - self._starts[first]
+        for number, segment in enumerate(self.segments):
+            base = self.bases[number]
             with nogil:
                 for at in range(self.first_entry(number, first), self.first_entry(number, last)):
-                    to = cursors[self.entries[at].slot - first + 1]
-                    if to < size:
-                        cursors[self.entries[at].slot - first + 1] += source.lists.decode(
-                            self.entries[at].term, source.deleted, source.base,
-                            &documents[to], &values[to],
-                        )
+                    entry = &self.entries[at]
+                    size = self._starts[entry.slot + 1] - self._starts[first] - ends[entry.slot]
+                    ends[entry.slot] += scratch.copy(
+                        segment, entry, base, size,
+                        documents + ends[entry.slot], values + ends[entry.slot],
+                    )
         return all_starts, all_documents, all_values
 
-    cdef i64 first_entry(self, i64 source, i64 slot) noexcept nogil:
-        cdef i64 low = self.bounds[source], high = self.bounds[source + 1], middle
-        while low < high:
-            middle = (low + high) >> 1
-            if self.entries[middle].slot < slot:
-                low = middle + 1
-            else:
-                high = middle
-        return low
+    cdef i64 first_entry(self, i64 segment, i64 slot) noexcept nogil:
+        cdef i64 low = self.bounds[segment], size = self.bounds[segment + 1] - low
+        return low + count_below(<const any_u32*> (self.entries + low), size, slot, 3)
+
+
+@cython.final
+cdef class Scratch:
+    """Room for one whole list."""
+
+    cdef u32* documents
+    cdef f64* values
+
+    def __cinit__(self, i64 size):
+        self.values = <f64*> PyMem_Malloc((size + OVERRUN) * (sizeof(f64) + sizeof(u32)))
+        if not self.values:
+            raise MemoryError
+        self.documents = <u32*> (self.values + size)
+
+    def __dealloc__(self):
+        PyMem_Free(self.values)
+
+    cdef i64 read(self, LiveLists segment, const Entry* entry) except -1 nogil:
+        """Hold a list's live postings, and return their number."""
+        cdef i64 at, kept = 0
+        segment.lists.decode(entry.term, entry.df, self.documents, self.values)
+        for at in range(entry.df):
+            self.documents[kept], self.values[kept] = self.documents[at], self.values[at]
+            kept += has_bit(segment.live, self.documents[kept])
+        return kept
+
+    cdef inline i64 copy(
+        self, LiveLists segment, const Entry* entry, u32 base, i64 room, u32* documents, f64* values
+    ) except -1 nogil:
+        cdef i64 at, size = entry.df
+        cdef const u32* local = self.documents
+        if segment.live:
+            size = min(self.read(segment, entry), room)
+            memcpy(values, self.values, size * sizeof(f64))
+        else:
+            segment.lists.decode(entry.term, size, self.documents, values)
+        for at in range(size):
+            documents[at] = base + local[at]
+        return size

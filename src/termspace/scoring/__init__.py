@@ -1,1 +1,1 @@
-"""Weights to the top k: compiled accumulation, pruning and selection. Knows no formula."""
+"""Weights to the top k. Start at _term_at_a_time.pyx and _heap.pxd: all else only saves time."""

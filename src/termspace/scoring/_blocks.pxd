@@ -1,24 +1,33 @@
-from termspace._base._types cimport f32, i64, u8, u16, u32, u64
-from termspace.scoring._bounds cimport BLOCKS
+from termspace._base._types cimport f32, i16, i64, u16, u32
+from termspace.postings._cursor cimport OVERRUN, SLOTS, Blocks
 from termspace.scoring._query cimport Query
-from termspace.scoring._survivors cimport Survivors
 from termspace.scoring._top cimport Top
 
 cdef enum:
-    SLOTS = 32768  # the most blocks scored together; memory is touched only as it is used
-    HITS = 1024  # postings found before their weights are fetched
+    PLACES = 65536
+    STRIDE = 1024  # candidates finished together, in the first-level cache
 
-cdef struct Slots:
-    i64 first  # the window's first block, from which `blocks` count
-    i64 size
-    u16[SLOTS + 1] blocks  # ascending
-    u16[BLOCKS] slot_of  # a block's slot plus 1; all 0 between calls
-    f32[SLOTS * 16] sums
-    f32[SLOTS * 16] uppers
-    u16[SLOTS] unseen  # a bit for each document
+cdef struct Candidates:
+    u32[STRIDE] documents
+    f32[STRIDE] scores  # so far
+    int[STRIDE] bounds
+
+# Memory is touched only as it is used.
+cdef struct Batch:
+    Blocks blocks
+    i16[SLOTS + 1] remaining  # for each slot, the most that the terms yet to come add, in steps
+    u16[SLOTS + 1] lanes  # a bit for each document that may be a hit, and is yet to be finished
+    u16[SLOTS + 1] alive  # the slots in which some document still has a chance
+    i64 alive_size
     u32[SLOTS + 1] chosen
-    u64[SLOTS] keys
-    u32[HITS] positions
-    Survivors survivors
+    f32[PLACES] scores  # for each document
+    i16[PLACES] bounds
+    Candidates candidates
+    # The postings at hand.
+    u16[PLACES + OVERRUN] places
+    u32[PLACES + OVERRUN] positions
+    u32[PLACES] documents
+    f32[PLACES] weights
+    u32[STRIDE] holders
 
-cdef void score_blocks(const Query* query, Slots* slots, Top* top) noexcept nogil
+cdef int score_batch(Query* query, Batch* batch, Top* top) except -1 nogil

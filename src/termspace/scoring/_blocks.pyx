@@ -1,205 +1,229 @@
-"""Term-at-a-time scoring inside chosen blocks.
+"""Scoring chosen blocks a term at a time, with the reasoning of MaxScore (Turtle and Flood, 1995).
 
-Each block gets a slot of 16 accumulators, and the rarer terms, the head, are added to them.
-For the common terms, the tail, a bitmap and a level bound what each document can still gain.
-The few documents that can reach the threshold survive.
+Each document of a block starts with the block's bound, which three stages tighten:
+
+1. The *essential* terms, those with sparse lists, are added to the block's 16 accumulators.
+2. Each common term's mask says which documents lack it, and their bounds lose its share. Most
+   blocks are dropped after a few masks.
+3. The *candidates* that are left get the common terms' true weights, one term after another,
+   and are dropped as soon as their bounds fall short.
+
+So the common terms, which have most of the postings, are hardly read.
 """
 
 from libc.string cimport memset
 
-from termspace._base._intrinsics cimport lowest_bit, prefetch
-from termspace.scoring._compare cimport dispatched, reach16
-from termspace.scoring._query cimport Cursor, needed_of_match, tail_steps
-from termspace.scoring._survivors cimport STRIDE, Survivor, finish
-from termspace.scoring._term cimport BLOCK, BLOCK_BITS, PostingList
-from termspace.scoring._top cimport make_key, score_of, select, settle
+from termspace._base._intrinsics cimport (
+    above16,
+    dispatched,
+    lowest_bit,
+    prefetch,
+    subtract_unless16,
+)
+from termspace._base._types cimport u8
+from termspace.postings._cursor cimport find_blocks, find_documents, packed_mask
+from termspace.postings._layout cimport (
+    BLOCK,
+    BLOCK_BITS,
+    PACKED,
+    WINDOW_BITS,
+    WINDOWS,
+    List,
+    has_block_levels,
+    level_of,
+)
+from termspace.scoring._block_bounds cimport cut_of
+from termspace.scoring._costs cimport first_candidates
+from termspace.scoring._query cimport Term, needed_steps, offer_match
+from termspace.scoring._top cimport settle
+from termspace.scoring._weigher cimport weigh
 
-cdef enum:
-    SEEK_FROM = 24  # with this many postings for each block, searching beats streaming
-    GROUP = 1024  # slots whose tails are bounded together, in the first-level cache
+
+cdef int score_batch(Query* query, Batch* batch, Top* top) except -1 nogil:
+    # The order of summing is fixed, so a common term that comes before a sparse one is essential.
+    cdef i64 number, essential = query.size
+    cdef int cut, least = needed_steps(query, top)
+    while essential and has_block_levels(&query.terms[essential - 1].list):
+        essential -= 1
+    open_slots(query, batch)
+    for number in range(essential):
+        accumulate(query, &query.terms[number], batch)
+    bound_documents(query, batch, least)
+    for number in range(essential, query.size):
+        subtract_absent(query.terms[number].list, query.terms[number].steps, batch, least)
+    if not top.is_full:  # the likeliest documents will give a threshold for the others
+        cut = cut_of(batch.bounds, batch.blocks.size * BLOCK, first_candidates(top.k))
+        finish_from(query, essential, batch, max(cut, least), top)
+    finish_from(query, essential, batch, needed_steps(query, top), top)
+    query.work.blocks_scored += batch.blocks.size
+    return 0
 
 
-cdef void score_blocks(const Query* query, Slots* slots, Top* top) noexcept nogil:
-    """Offer the documents of the slots' blocks, which no cursor's `next` may be past."""
-    cdef i64 slot, term
-    cdef Cursor* cursor
-    memset(slots.sums, 0, slots.size * BLOCK * sizeof(f32))
-    for slot in range(slots.size):
-        slots.slot_of[slots.blocks[slot]] = slot + 1
-        slots.unseen[slot] = (
-            query.allowed[slots.first + slots.blocks[slot]] if query.allowed else 0xFFFF
+cdef inline int steps_of(f32 score, f32 steps_a_unit) noexcept nogil:
+    """Rounded up, and at least 1, so that a match is never taken for none."""
+    cdef f32 steps = score * steps_a_unit
+    return <int> min(steps if steps > 0 else 0, <f32> 255) + 1
+
+
+# Stage 1
+
+
+cdef void open_slots(const Query* query, Batch* batch) noexcept nogil:
+    cdef Blocks* blocks = &batch.blocks
+    cdef const u8* x = query.weigher.x
+    cdef i64 slot, window, width = query.weigher.x_width * BLOCK
+    memset(blocks.windows, 0, sizeof(blocks.windows))
+    for slot in range(blocks.size):
+        blocks.slot_of[blocks.numbers[slot]] = slot + 1
+        blocks.windows[(blocks.numbers[slot] >> (WINDOW_BITS - BLOCK_BITS)) + 1] = slot + 1
+        prefetch(<void*> (<size_t> x + blocks.numbers[slot] * width))
+    for window in range(WINDOWS):
+        blocks.windows[window + 1] = max(blocks.windows[window + 1], blocks.windows[window])
+    memset(batch.scores, 0, blocks.size * BLOCK * sizeof(f32))
+    memset(batch.bounds, 0, blocks.size * BLOCK * sizeof(i16))
+
+
+cdef int accumulate(Query* query, const Term* term, Batch* batch) except -1 nogil:
+    cdef const u16* numbers = batch.blocks.numbers
+    cdef const u8* levels = term.list.levels
+    cdef i64 at, size = find_blocks(&term.list, &batch.blocks, batch.places, batch.positions)
+    cdef u32 place, level
+    for at in range(size):
+        place = batch.places[at]
+        batch.documents[at] = numbers[place >> BLOCK_BITS] << BLOCK_BITS | place & (BLOCK - 1)
+    if has_block_levels(&term.list):
+        for at in range(batch.blocks.size):
+            batch.remaining[at] -= term.steps[level_of(levels, numbers[at])]
+    else:
+        for at in range(size):
+            level = levels[batch.positions[at]] >> 4
+            batch.remaining[batch.places[at] >> BLOCK_BITS] -= term.steps[level]
+    weigh(query.weigher, &term.list, batch.positions, batch.documents, size, batch.weights)
+    add_weights(batch, size, term.weight, 1 / query.step)
+    query.work.postings_weighed += size
+    return 0
+
+
+cdef dispatched add_weights(Batch* batch, i64 size, f32 weight, f32 steps_a_unit) noexcept nogil:
+    cdef i64 at
+    for at in range(size):
+        batch.weights[at] *= weight
+        batch.positions[at] = steps_of(batch.weights[at], steps_a_unit)
+    for at in range(size):
+        batch.scores[batch.places[at]] += batch.weights[at]
+        batch.bounds[batch.places[at]] += batch.positions[at]
+
+
+# Stage 2
+
+
+cdef dispatched bound_documents(const Query* query, Batch* batch, int least) noexcept nogil:
+    """Add what the common terms could, and find the slots that are still alive."""
+    cdef const u16* allowed = query.allowed
+    cdef i64 slot, size = 0
+    cdef u32 block, lanes
+    for slot in range(batch.blocks.size):
+        block = batch.blocks.numbers[slot]
+        batch.blocks.slot_of[block] = 0
+        batch.lanes[slot] = lanes = allowed[block] if allowed else 0xFFFF
+        subtract_unless16(batch.bounds + slot * BLOCK, ~lanes, -batch.remaining[slot])
+        batch.alive[size] = slot
+        size += above16(batch.bounds + slot * BLOCK, least - 1) & lanes != 0
+    batch.alive_size = size
+
+
+cdef dispatched subtract_absent(List list, const u8* steps, Batch* batch, int least) noexcept nogil:
+    cdef i64 at, size = 0
+    cdef u32 slot, block, mask
+    for at in range(batch.alive_size):
+        slot = batch.alive[at]
+        block = batch.blocks.numbers[slot]
+        mask = packed_mask(&list, block) if list.kind == PACKED else list.masks[block]
+        batch.chosen[at] = mask << 16 | steps[level_of(list.levels, block)]
+    for at in range(batch.alive_size):
+        slot = batch.alive[size] = batch.alive[at]
+        subtract_unless16(
+            batch.bounds + slot * BLOCK, batch.chosen[at] >> 16, <u16> batch.chosen[at]
         )
-    for term in range(query.head):
-        cursor = &query.terms[term]
-        # Summing the bounds has brought a rare term's documents into the cache.
-        if cursor.postings.rises and slots.size <= min(
-            <i64> HITS, (cursor.last - cursor.first) // SEEK_FROM
-        ):
-            seek(cursor, slots)
-        else:
-            stream(cursor, slots)
-    for slot in range(slots.size):
-        slots.slot_of[slots.blocks[slot]] = 0
-
-    cdef const f32* uppers = slots.sums
-    if query.head < query.size:
-        for slot in range((slots.size + GROUP - 1) // GROUP):
-            bound_tail(query, slots, slot * GROUP, min(<i64> GROUP, slots.size - slot * GROUP))
-        uppers = slots.uppers
-    cdef f32 cut
-    if not top.is_full and slots.size > top.k:
-        # There is no threshold yet. The likeliest documents will give a good one.
-        cut = max(kth_peak(slots, uppers, top.k), needed_of_match(query, top.threshold))
-        collect(query, slots, uppers, cut, top)
-    collect(query, slots, uppers, needed_of_match(query, top.threshold), top)
+        size += above16(batch.bounds + slot * BLOCK, least - 1) & batch.lanes[slot] != 0
+    batch.alive_size = size
 
 
-cdef void stream(Cursor* cursor, Slots* slots) noexcept nogil:
-    cdef const u32* documents = cursor.postings.documents
-    cdef const f32* weights = cursor.postings.weights
-    cdef f32 weight = cursor.weight
-    cdef i64 at = cursor.next, each, slot, found = HITS
-    cdef u32 document, end = (slots.first + slots.blocks[slots.size - 1] + 1) * BLOCK
-    while found == HITS:
-        found = 0
-        while documents[at] < end and found < HITS:
-            slots.positions[found] = at
-            found += slots.slot_of[<u16> (documents[at] >> BLOCK_BITS)] != 0
-            at += 1
-        for each in range(found):
-            prefetch(weights + slots.positions[each])
-        for each in range(found):
-            document = documents[slots.positions[each]]
-            slot = slots.slot_of[<u16> (document >> BLOCK_BITS)] - 1
-            slots.sums[slot * BLOCK + (document & (BLOCK - 1))] += (
-                weight * weights[slots.positions[each]]
-            )
-    cursor.next = at
+# Stage 3
 
 
-cdef void seek(const Cursor* cursor, Slots* slots) noexcept nogil:
-    """Search for all the blocks in step, without branches."""
-    cdef const u32* documents = cursor.postings.documents
-    cdef const f32* weights = cursor.postings.weights
-    cdef u32[HITS] targets
-    cdef u32* positions = slots.positions
-    cdef i64 slot, at, found = 0, size = slots.size, left = cursor.last - cursor.next + 1
-    cdef u32 position, half
-    for slot in range(size):
-        positions[slot], targets[slot] = cursor.next, (slots.first + slots.blocks[slot]) * BLOCK
-    while left > 1:
-        half = left >> 1
-        for slot in range(size):
-            positions[slot] += half & -<u32> (documents[positions[slot] + half - 1] < targets[slot])
-        left -= half
-    for slot in range(size):
-        slots.chosen[found] = slot
-        found += documents[positions[slot]] - targets[slot] < BLOCK
-    for at in range(found):
-        prefetch(weights + positions[slots.chosen[at]])
-    for at in range(found):
-        slot = slots.chosen[at]
-        position = positions[slot]
-        while documents[position] - targets[slot] < BLOCK:
-            slots.sums[slot * BLOCK + documents[position] - targets[slot]] += (
-                cursor.weight * weights[position]
-            )
-            position += 1
-
-
-cdef dispatched bound_tail(const Query* query, Slots* slots, i64 start, i64 size) noexcept nogil:
-    """Bound each document of some slots, in bytes scaled so that their sum cannot overflow.
-
-    The steps are laid out lane by lane, so that one vector instruction serves many blocks.
-    """
-    cdef u8[8][2 * GROUP] steps
-    cdef u16[GROUP] masks, bounds
-    cdef const u16* blocks = slots.blocks + start
-    cdef const u16* all_masks
-    cdef const u8* levels
-    cdef const PostingList* coming
-    cdef const u16* coming_masks
-    cdef const u8* coming_levels
-    cdef const u8* half_masks = <const u8*> masks
-    cdef const u8* half_bounds = <const u8*> bounds
-    cdef i64 term, slot, half, lane, padded = (size + 15) & -16
-    cdef u16 scale
-    cdef u8 mask, bound
-    for lane in range(8):
-        memset(steps[lane], 0, 2 * padded)
-    for slot in range(size, padded):
-        masks[slot] = bounds[slot] = 0
-    for term in range(query.head, query.size):
-        all_masks = <const u16*> query.terms[term].postings.bits + slots.first
-        levels = query.terms[term].postings.levels + slots.first
-        scale = query.terms[term].tail_scale
-        # The processor does not look far enough ahead to hide these cache misses by itself.
-        coming = &query.terms[min(term + 1, query.size - 1)].postings
-        coming_masks = <const u16*> coming.bits + slots.first
-        coming_levels = coming.levels + slots.first
-        for slot in range(size):
-            prefetch(coming_masks + blocks[slot])
-            prefetch(coming_levels + blocks[slot])
-            masks[slot], bounds[slot] = all_masks[blocks[slot]], levels[blocks[slot]]
-        for slot in range(padded):
-            bounds[slot] = tail_steps(bounds[slot], scale) * 0x101
-        for half in range(2 * padded):
-            mask, bound = half_masks[half], half_bounds[half]
-            for lane in range(8):
-                steps[lane][half] += bound if mask & <u8> (1 << lane) else 0
-    cdef u8[GROUP * BLOCK] by_document
-    for half in range(2 * padded):
-        for lane in range(8):
-            by_document[8 * half + lane] = steps[lane][half]
-    cdef const f32* sums = slots.sums + start * BLOCK
-    cdef f32* uppers = slots.uppers + start * BLOCK
-    cdef f32 step = query.tail_step
-    for lane in range(size * BLOCK):
-        uppers[lane] = sums[lane] + step * by_document[lane]
-
-
-cdef f32 kth_peak(Slots* slots, const f32* uppers, i64 k) noexcept nogil:
-    """The k-th highest of the slots' highest bounds."""
-    cdef i64 slot, lane
-    cdef f32[4] peaks
-    cdef const f32* row
-    for slot in range(slots.size):
-        row = uppers + slot * BLOCK
-        for lane in range(4):
-            peaks[lane] = max(max(row[lane], row[lane + 4]), max(row[lane + 8], row[lane + 12]))
-        slots.keys[slot] = make_key(max(max(peaks[0], peaks[1]), max(peaks[2], peaks[3])), slot)
-    return score_of(select(slots.keys, slots.size, k - 1))
-
-
-cdef void collect(
-    const Query* query, Slots* slots, const f32* uppers, f32 cut, Top* top
-) noexcept nogil:
-    """Finish the documents, not yet seen, whose bounds reach the cut."""
-    cdef i64 slot, at, lane, found = 0, size = 0, left
-    cdef u32 bits
-    for slot in range(slots.size):
-        bits = reach16(uppers + slot * BLOCK, cut) & slots.unseen[slot]
-        slots.unseen[slot] ^= bits
-        slots.chosen[found] = slot << 16 | bits
-        found += bits != 0
+cdef int finish_from(Query* query, i64 essential, Batch* batch, int cut, Top* top) except -1 nogil:
+    """Finish the documents whose bounds reach the cut."""
+    cdef Candidates* candidates = &batch.candidates
+    cdef i64 at, left, found = 0, size = 0
+    cdef u32 slot, lanes, lane
+    for at in range(batch.alive_size):
+        slot = batch.alive[at]
+        lanes = above16(batch.bounds + slot * BLOCK, cut - 1) & batch.lanes[slot]
+        batch.lanes[slot] ^= lanes
+        batch.chosen[found] = slot << 16 | lanes
+        found += lanes != 0
     # Each pass takes one document from each slot: a loop over a slot's bits would mispredict.
     while found:
         left = 0
         for at in range(found):
-            slot, bits = slots.chosen[at] >> 16, slots.chosen[at] & 0xFFFF
-            lane = lowest_bit(bits)
-            slots.survivors.each[size] = Survivor(
-                (slots.first + slots.blocks[slot]) * BLOCK + lane,
-                slots.sums[slot * BLOCK + lane],
-                uppers[slot * BLOCK + lane],
-            )
-            bits &= bits - 1
-            slots.chosen[left] = slot << 16 | bits
-            left += bits != 0
-            size += 1
+            slot, lanes = batch.chosen[at] >> 16, batch.chosen[at] & 0xFFFF
+            lane = lowest_bit(lanes)
+            candidates.documents[size] = batch.blocks.numbers[slot] << BLOCK_BITS | lane
+            candidates.scores[size] = batch.scores[slot * BLOCK + lane]
+            candidates.bounds[size] = batch.bounds[slot * BLOCK + lane]
+            size += candidates.documents[size] < query.span  # a forged level can reach past it
+            lanes &= lanes - 1
+            batch.chosen[left] = slot << 16 | lanes
+            left += lanes != 0
             if size == STRIDE:
-                finish(query, &slots.survivors, size, top)
-                size = 0
+                size = finish(query, essential, batch, size, top)
         found = left
-    finish(query, &slots.survivors, size, top)
+    finish(query, essential, batch, size, top)
     settle(top)
+    return 0
+
+
+cdef int finish(Query* query, i64 essential, Batch* batch, i64 size, Top* top) except -1 nogil:
+    cdef Candidates* candidates = &batch.candidates
+    cdef i64 at
+    cdef int least = needed_steps(query, top)
+    for at in range(essential, query.size):
+        if size:
+            add_true_weights(query, &query.terms[at], batch, size)
+            size = keep_reaching(candidates, size, least)
+    for at in range(size):
+        offer_match(query, top, candidates.scores[at], candidates.documents[at])
+    return 0
+
+
+cdef inline i64 keep_reaching(Candidates* candidates, i64 size, int least) noexcept nogil:
+    cdef i64 at, kept = 0
+    cdef int bound
+    for at in range(size):
+        bound = candidates.bounds[kept] = candidates.bounds[at]
+        candidates.documents[kept] = candidates.documents[at]
+        candidates.scores[kept] = candidates.scores[at]
+        kept += bound >= least
+    return kept
+
+
+cdef int add_true_weights(Query* query, const Term* term, Batch* batch, i64 size) except -1 nogil:
+    """Give the candidates that hold a common term its weight, in place of its level."""
+    cdef Candidates* candidates = &batch.candidates
+    cdef const u8* levels = term.list.levels
+    cdef f32 score, weight = term.weight, steps_a_unit = 1 / query.step
+    cdef i64 at
+    cdef u32 holder
+    size = find_documents(&term.list, candidates.documents, size, batch.holders, batch.positions)
+    for at in range(size):
+        batch.documents[at] = candidates.documents[batch.holders[at]]
+    weigh(query.weigher, &term.list, batch.positions, batch.documents, size, batch.weights)
+    for at in range(size):
+        holder, score = batch.holders[at], weight * batch.weights[at]
+        candidates.scores[holder] += score
+        candidates.bounds[holder] += steps_of(score, steps_a_unit) - term.steps[
+            level_of(levels, batch.documents[at] >> BLOCK_BITS)
+        ]
+    query.work.postings_weighed += size
+    return 0

@@ -1,43 +1,73 @@
-"""The compiled search: takes weighed queries, picks a way to score each, and gives arrays."""
+"""The compiled search: finds queries' terms, scores each segment in turn, and gives arrays."""
 
 import numpy as np
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree, PyMem_RawMalloc
+from cpython.object cimport PyObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
 from libc.float cimport FLT_MAX
 from libc.math cimport INFINITY, fabs, nextafterf
+from libc.stdlib cimport calloc, free, malloc, realloc
 
-from termspace._base._buffers cimport memory_of
+from termspace._base._buffers cimport items_of, memory_of
+from termspace._base._strings cimport Strings
 from termspace._base._types cimport f32, f64, i64, u16, u32, u64
-from termspace.scoring._exhaustive cimport Accumulator, clear, score_all, score_one
-from termspace.scoring._pruned cimport Pruner, score_best
-from termspace.scoring._queries cimport Queries
-from termspace.scoring._query cimport Cursor, Query
-from termspace.scoring._term cimport BLOCK, Term
+from termspace.postings._dictionary cimport Address
+from termspace.postings._layout cimport BLOCK_BITS, WINDOW, pieces_of
+from termspace.scoring._accumulator cimport Accumulator
+from termspace.scoring._block_max_pruning cimport Pruner, can_prune, score_best
+from termspace.scoring._costs cimport pruning_pays
+from termspace.scoring._queries cimport Entry, Queries
+from termspace.scoring._query cimport Query, Term, Work
+from termspace.scoring._segment cimport SegmentScorer
+from termspace.scoring._term_at_a_time cimport Postings, score_all, score_chosen
 from termspace.scoring._top cimport Top, drain, reset
 
 cdef enum:
     POSTINGS_BETWEEN_SIGNALS = 100_000_000
+    KEPT_BYTES = 1 << 22  # of terms or keys; a workspace that has needed more is not used again
+
+cdef struct Scratch:
+    Pruner pruner
+    Accumulator accumulator
+    Postings postings
+
+cdef struct Options:
+    const u16* allowed
+    f32 min_score
+    int prune  # True or False to force the choice, or -1
 
 
 @cython.final
 cdef class Workspace:
-    """One thread's scratch memory, kept from search to search."""
+    """One thread's memory, kept from search to search. It is touched only as it is used."""
 
-    cdef Accumulator* accumulator
-    cdef Pruner* pruner
+    cdef Scratch* scratch
+    cdef Query query
+    cdef Top top
+    cdef i64 nbytes
 
     def __cinit__(self):
-        self.accumulator = <Accumulator*> PyMem_RawMalloc(sizeof(Accumulator))
-        self.pruner = <Pruner*> PyMem_RawCalloc(1, sizeof(Pruner))
-        if not self.accumulator or not self.pruner:
+        self.scratch = <Scratch*> calloc(1, sizeof(Scratch))
+        if not self.scratch:
             raise MemoryError
-        clear(self.accumulator)
 
     def __dealloc__(self):
-        PyMem_RawFree(self.accumulator)
-        PyMem_RawFree(self.pruner)
+        free(self.scratch)
+        free(self.query.terms)
+
+    cdef int prepare(self, i64 terms, i64 k) except -1:
+        cdef i64 needed = terms * sizeof(Term) + (2 * k + 1) * sizeof(u64)
+        cdef void* memory = self.query.terms
+        if needed > self.nbytes:
+            memory = realloc(memory, needed)
+            if not memory:
+                raise MemoryError
+            self.nbytes = needed
+        self.query.terms, self.query.work = <Term*> memory, Work(0, 0, 0)
+        self.top.keys = <u64*> (self.query.terms + terms)
+        return 0
 
 
 cdef list idle_workspaces = []
@@ -45,136 +75,175 @@ cdef object empty = np.empty
 cdef object INT64 = np.dtype(np.int64), UINT32 = np.dtype(np.uint32), FLOAT32 = np.dtype(np.float32)
 
 
-@cython.final
-cdef class Job:
-    """A batch of queries, copied out of Python's objects so that the GIL can go."""
+cdef Workspace take_workspace(i64 terms, i64 k):
+    cdef Workspace workspace = idle_workspaces.pop() if idle_workspaces else Workspace()
+    workspace.prepare(terms, k)
+    return workspace
 
-    cdef Queries owner  # of the terms
-    cdef Query* queries
-    cdef Cursor* cursors
-    cdef i64* postings  # of each query
-    cdef Top top
 
-    def __dealloc__(self):
-        PyMem_RawFree(self.queries)
-        PyMem_RawFree(self.top.keys)
+cdef give_back(Workspace workspace):
+    """Not after an error, which may have left accumulators that are not 0."""
+    if workspace.nbytes <= KEPT_BYTES:
+        idle_workspaces.append(workspace)
 
 
 @cython.final
 cdef class Kernel:
-    cdef i64 span
+    cdef list held
+    cdef PyObject** segments  # SegmentScorers
+    cdef i64 count, words
+    cdef Strings shared_terms
+    cdef const f64[::1] shared_df
     cdef const f32[::1] offsets
-    cdef const f32* first_offset
     cdef f32[2] offset_range
 
-    def __init__(self, i64 span, offsets):
-        self.span = span
-        if offsets is not None and span:
-            self.offsets = offsets
-            self.first_offset = &self.offsets[0]
+    def __init__(self, list segments not None, offsets, shared_df):
+        self.held, self.count = segments, len(segments)
+        self.segments = PySequence_Fast_ITEMS(segments)
+        for segment in segments:
+            self.words += pieces_of((<SegmentScorer?> segment).lists.span, BLOCK_BITS)
+        self.offsets = offsets if segments else None
+        if self.offsets is not None:
             self.offset_range[0], self.offset_range[1] = offsets.min(), offsets.max()
+        if shared_df is not None:
+            self.shared_terms, self.shared_df = shared_df
 
-    cdef Job load(self, Queries queries, const u16* allowed):
-        cdef Job job = Job.__new__(Job)
-        cdef i64 number, entry, count = queries.count
-        job.owner = queries
-        job.queries = <Query*> PyMem_RawCalloc(
-            1, count * (sizeof(Query) + sizeof(i64)) + (queries.starts[count] + 1) * sizeof(Cursor)
-        )
-        if not job.queries:
+    def look_up(self, Queries queries not None):
+        """Find each term's lists and its df, and put the terms in the order of summing."""
+        cdef i64 at, number, size = queries.starts[queries.count]
+        cdef Entry* entry
+        queries.addresses = <Address*> malloc((size * self.count + 1) * sizeof(Address))
+        if not queries.addresses:
             raise MemoryError
-        job.postings = <i64*> (job.queries + count)
-        job.cursors = <Cursor*> (job.postings + count)
-        cdef Query* query
-        cdef Cursor* cursor
-        cdef f64 magnitude
-        for number in range(count):
-            query, magnitude = &job.queries[number], 0
-            query.terms, query.span = job.cursors + queries.starts[number], self.span
-            query.allowed, query.offsets = allowed, self.first_offset
-            for entry in range(queries.starts[number], queries.starts[number + 1]):
-                cursor = &query.terms[query.size]
-                cursor.postings = (<Term> queries.entries[entry].term).postings
-                cursor.weight = <f32> queries.entries[entry].value
-                query.offset_weight += cursor.weight if self.first_offset else 0
-                query.size += cursor.postings.size > 0  # other shards may hold them all
-                job.postings[number] += cursor.postings.size
-                magnitude += fabs(cursor.weight) * (
-                    <f64> max(cursor.postings.highest, -cursor.postings.lowest)
-                    + max(self.offset_range[1], -self.offset_range[0])
-                )
-            if not magnitude + fabs(query.offset_weight) < FLT_MAX / 4:
-                raise ValueError("the weights are so large that a score could overflow float32")
-        return job
-
-    def score(self, Queries queries not None, const u32[::1] documents):
-        cdef Job job = self.load(queries, NULL)
-        all_scores = np.empty(documents.shape[0], np.float32)
-        cdef f32[::1] scores = all_scores
-        cdef i64 at
-        if queries.count != 1 or np.max(documents, initial=0) >= max(self.span, not len(documents)):
-            raise ValueError("one query and documents of this index are needed")
         with nogil:
-            for at in range(documents.shape[0]):
-                scores[at] = score_one(job.queries, documents[at])
-        return all_scores
+            for at in range(size):
+                queries.entries[at].addresses = queries.addresses + at * self.count
+            for number in range(self.count):
+                look_up_in(<SegmentScorer> self.segments[number], number, queries.entries, size)
+            for at in range(size if self.shared_terms is not None else 0):
+                entry = &queries.entries[at]
+                number = self.shared_terms._find(entry.text, entry.width, NULL)
+                entry.df = self.shared_df[number] if number >= 0 else 0
+            queries.put_in_order()
 
-    def search(self, Queries queries not None, i64 k, const u16[::1] allowed, f64 min_score, prune):
+    def search(self, Queries queries not None, i64 k, allowed, f64 min_score, prune):
         """`prune` is True or False to force the choice, and None to leave it to the kernel."""
-        if allowed is not None and allowed.shape[0] * BLOCK <= self.span:
-            raise ValueError("there are too few flags for the documents")
-        cdef const u16* flags = NULL
-        if allowed is not None:
-            flags = &allowed[0]
-        cdef Job job = self.load(queries, flags)
+        cdef Options options = Options(NULL, lowest_float32_from(min_score), -1)
+        if allowed is not None and self.words:
+            options.allowed = <const u16*> items_of(allowed, self.words, sizeof(u16))
+        if prune is not None:
+            options.prune = prune
         cdef i64 number, room = 0, largest = 0
         for number in range(queries.count):
-            room += min(k, job.postings[number])
-            largest = max(largest, min(k, job.postings[number]))
-        job.top.keys = <u64*> PyMem_RawMalloc((2 * largest + 1) * sizeof(u64))
-        if not job.top.keys:
-            raise MemoryError
+            room += self.most_hits(queries, number, k)
+            largest = max(largest, self.most_hits(queries, number, k))
         all_starts = empty(queries.count + 1, INT64)
         all_documents, all_scores = empty(room, UINT32), empty(room, FLOAT32)
         cdef i64* starts = <i64*> memory_of(all_starts)
         cdef u32* documents = <u32*> memory_of(all_documents)
         cdef f32* scores = <f32*> memory_of(all_scores)
-        cdef f32 least = lowest_float32_from(min_score)
-        cdef int forced = -1 if prune is None else prune
-        cdef Workspace workspace = idle_workspaces.pop() if idle_workspaces else Workspace()
-        cdef i64 end = 0, work = 0
+        cdef Workspace workspace = take_workspace(queries.longest, largest)
+        cdef i64 end = 0, postings = 0
         starts[0] = 0
         with nogil:
             for number in range(queries.count):
-                job.top.k = min(k, job.postings[number])
-                if job.top.k:
-                    self.rank(job, number, least, forced, workspace)
-                    end += drain(&job.top, &documents[end], &scores[end])
+                workspace.top.k = self.most_hits(queries, number, k)
+                if workspace.top.k:
+                    postings += self.rank(queries, number, options, workspace)
+                    end += drain(&workspace.top, &documents[end], &scores[end])
                 starts[number + 1] = end
-                work += job.postings[number]
-                if work > POSTINGS_BETWEEN_SIGNALS:
-                    work = 0
+                if postings > POSTINGS_BETWEEN_SIGNALS:
+                    postings = 0
                     with gil:
                         PyErr_CheckSignals()
-        idle_workspaces.append(workspace)
+        queries.work = workspace.query.work
+        give_back(workspace)
         if end < room:
             return all_starts, all_documents[:end].copy(), all_scores[:end].copy()
         return all_starts, all_documents, all_scores
 
-    cdef void rank(
-        self, Job job, i64 number, f32 least, int forced, Workspace workspace
-    ) noexcept nogil:
-        cdef Query* query = &job.queries[number]
-        # Bounding every block costs about as much as scoring this many postings.
-        cdef i64 break_even = 2000 + self.span // 1000 + 8 * job.top.k
-        if forced == 1 or (forced < 0 and job.postings[number] > break_even):
-            reset(&job.top, least)
-            query.may_give_up = forced < 0
-            if score_best(query, self.offset_range, workspace.pruner, &job.top):
-                return
-            least = job.top.threshold
-        reset(&job.top, least)
-        score_all(query, workspace.accumulator, &job.top)
+    cdef i64 most_hits(self, Queries queries, i64 number, i64 k) noexcept nogil:
+        cdef i64 at, postings = 0
+        for at in range(queries.starts[number], queries.starts[number + 1]):
+            postings += <i64> queries.entries[at].df
+        return min(k, postings)
+
+    cdef i64 rank(
+        self, Queries queries, i64 number, Options options, Workspace workspace
+    ) except -1 nogil:
+        """Fill the workspace's top k for one query. Returns how many postings its terms have."""
+        cdef Query* query = &workspace.query
+        cdef Scratch* scratch = workspace.scratch
+        cdef Top* top = &workspace.top
+        cdef i64 segment, postings, total = 0
+        reset(top, options.min_score)
+        query.is_filtered = options.allowed != NULL
+        for segment in range(self.count):
+            postings = self.load(queries, number, segment, query)
+            query.allowed = (<SegmentScorer> self.segments[segment]).live.live
+            if query.is_filtered:
+                query.allowed = options.allowed
+                options.allowed += pieces_of(query.span, BLOCK_BITS)
+            if not postings:
+                continue
+            if options.prune and can_prune(query) and (
+                options.prune > 0 or pruning_pays(postings, query.span, top.k)
+            ):
+                score_best(query, &scratch.pruner, top)
+            else:
+                score_all(query, &scratch.accumulator, &scratch.postings, top)
+            total += postings
+        return total
+
+    cdef i64 load(self, Queries queries, i64 number, i64 segment, Query* query) except -1 nogil:
+        cdef const Entry* entries = queries.entries + queries.starts[number]
+        cdef i64 at, size = queries.starts[number + 1] - queries.starts[number]
+        cdef PyObject* scorer = self.segments[segment]
+        cdef i64 postings = (<SegmentScorer> scorer).load(entries, size, segment, query)
+        cdef f64 low = 0, high = 0
+        query.offsets, query.offset_weight = NULL, 0
+        if self.offsets is not None:
+            query.offsets = &self.offsets[query.base]
+            for at in range(size):
+                query.offset_weight += <f32> entries[at].value
+            low = <f64> query.offset_weight * self.offset_range[0]
+            high = <f64> query.offset_weight * self.offset_range[1]
+        query.magnitude += max(fabs(low), fabs(high))
+        if not query.magnitude + fabs(query.offset_weight) < FLT_MAX / 4:
+            with gil:
+                raise ValueError("the weights are so large that a score could overflow float32")
+        query.most_offset = max(low, high)
+        return postings
+
+    def score(self, Queries queries not None, i64 segment, const u32[::1] documents):
+        """The scores of some documents of one segment, by their numbers there, for one query."""
+        cdef i64 at = 0, size = documents.shape[0]
+        cdef SegmentScorer scorer = self.held[segment]
+        if queries.count != 1 or np.max(documents) >= scorer.lists.span:
+            raise ValueError("one query and documents of this segment are needed")
+        all_scores = np.zeros(size, np.float32)
+        cdef f32* scores = <f32*> memory_of(all_scores)
+        cdef Workspace workspace = take_workspace(queries.longest, 0)
+        with nogil:
+            self.load(queries, 0, segment, &workspace.query)
+            while at < size:
+                score_chosen(
+                    &workspace.query, &documents[at], min(size - at, <i64> WINDOW),
+                    &workspace.scratch.postings, scores + at,
+                )
+                at += WINDOW
+        give_back(workspace)
+        return all_scores
+
+
+cdef int look_up_in(SegmentScorer segment, i64 number, Entry* entries, i64 size) except -1 nogil:
+    cdef i64 at
+    cdef Address* address
+    for at in range(size):
+        address = &entries[at].addresses[number]
+        segment.lists.dictionary.find(entries[at].text, entries[at].width, address)
+        entries[at].df += segment.live.live_df(address)
+    return 0
 
 
 cdef f32 lowest_float32_from(f64 value) noexcept:

@@ -1,22 +1,36 @@
 cimport cython
 from cpython.object cimport PyObject
 
-from termspace._base._types cimport f64, i64
+from termspace._base._growable cimport Buffer
+from termspace._base._types cimport f64, i64, u8
+from termspace.postings._dictionary cimport Address
 
 
+# One distinct term of one query.
 cdef struct Entry:
-    PyObject* term
+    const u8* text
+    i64 width
     f64 value  # a count, then a weight
+    f64 df
+    f64 cf  # known only for terms with overlays
+    Address* addresses  # one for each segment
+    PyObject* overlays
 
 
 @cython.final
 cdef class Queries:
     cdef readonly i64 count, longest
     cdef readonly bint needs_weights
-    cdef list names  # every query's tokens end to end; each gives way to its Term
+    cdef public dict work
+    cdef Buffer texts, ends
     cdef Entry* entries
+    cdef Address* addresses
     cdef i64* starts
     cdef char* is_weighted
+    cdef list held  # the entries' overlays
 
+    cdef int add_term(self, name) except -1
+    cdef bint add_given(self, query, str label, list weights) except -1
+    cdef void count_repeats(self) noexcept nogil
+    cdef void put_in_order(self) noexcept nogil
     cdef void normalise(self, i64 query, int order) noexcept
-    cdef i64 collapse(self, i64 query, i64 first, i64 last, i64 to) noexcept

@@ -1,50 +1,59 @@
-"""One query as the scoring loops see it."""
+"""One query in one segment, as the scoring loops see it."""
 
-from libc.float cimport FLT_MIN
+from termspace._base._types cimport f32, f64, i64, u8, u16, u32
+from termspace.postings._layout cimport LEVELS, SHORT_BELOW, List
+from termspace.postings._live cimport has_bit
+from termspace.scoring._top cimport Top, offer
+from termspace.scoring._weigher cimport Weigher
 
-from termspace._base._types cimport f32, f64, i64, u16, u32
-from termspace.scoring._term cimport PostingList
 
+cdef struct Term:
+    List list
+    f32 weight  # in the query
+    f32 lowest  # no document's weight is under this
+    f32[LEVELS] highest  # or over this, at each level
+    u8[LEVELS] steps  # the most that the term adds to a score at each level, in `Query.step`s
+    # A short list has no levels of its own, so it is weighed whole and given some.
+    f32[SHORT_BELOW] short_weights
+    u8[SHORT_BELOW] short_levels
 
-cdef struct Cursor:
-    PostingList postings
-    f32 weight
-    i64 first  # the postings in the window at hand
-    i64 last
-    i64 next
-    u16 block_scale  # from a level to steps of a block's bound, in 256ths
-    u16 tail_scale  # from a level to steps of a document's bound, in 65,536ths
+# What a search has done, for tests and for tuning.
+cdef struct Work:
+    i64 postings_weighed
+    i64 blocks_scored
+    i64 exhaustive_segments
 
 cdef struct Query:
-    Cursor* terms  # in the order of summing
+    Term* terms  # in the order of summing: the rarest first
     i64 size
-    i64 span  # document numbers are below this
+    Weigher* weigher
+    u32 base  # the number of the segment's first document
+    u32 span
     const u16* allowed  # a bit for each document, or NULL
+    bint is_filtered  # by more than deletions
     const f32* offsets  # or NULL
     f32 offset_weight
-    # The rest is set for pruning.
-    bint may_give_up  # when pruning turns out not to pay
-    i64 head  # these terms are added in every block scored; the others, the tail, to survivors
-    f64 block_step
-    f32 tail_step
-    f64 allowance  # the most that rounding and an offset can add to a bound
+    f64 most_offset  # of the products of those two
+    f64 magnitude  # no sum on the way to a score is further from 0
+    Work work
+    # Set by _block_max_pruning.pyx.
+    f64 step
+    f64 allowance
+
+
+cdef inline bint is_allowed(const Query* query, u32 document) noexcept nogil:
+    return not query.allowed or has_bit(query.allowed, document)
 
 
 cdef inline f32 with_offset(const Query* query, f32 total, u32 document) noexcept nogil:
     return total + query.offset_weight * query.offsets[document] if query.offsets else total
 
 
-cdef inline f32 needed(const Query* query, f32 threshold) noexcept nogil:
-    """What a bound must reach for its document to have a chance."""
-    return <f32> max(min(threshold - query.allowance, 3e38), -3e38)
+cdef inline void offer_match(const Query* query, Top* top, f32 total, u32 document) noexcept nogil:
+    offer(top, with_offset(query, total, document), query.base + document)
 
 
-cdef inline f32 needed_of_match(const Query* query, f32 threshold) noexcept nogil:
-    """The same, but positive, so that a document without any of the terms cannot reach it."""
-    return max(needed(query, threshold), FLT_MIN)
-
-
-cdef inline u16 tail_steps(u16 level, u16 scale) noexcept nogil:
-    """level * scale / 65,536, rounded up, in arithmetic that fits 16-bit lanes."""
-    cdef u16 rest = <u16> (level * (scale & 255) + 255) >> 8
-    return <u16> (level * (scale >> 8) + rest + 255) >> 8
+cdef inline int needed_steps(const Query* query, const Top* top) noexcept nogil:
+    """What a bound must reach for a document to have a chance. Any match has at least 1."""
+    cdef f64 steps = min((top.threshold - query.allowance) / query.step, 32767.0)
+    return <int> steps + 1 if steps > 0 else 1

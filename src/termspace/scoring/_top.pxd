@@ -19,7 +19,6 @@ cdef void reset(Top* top, f32 min_score) noexcept nogil
 cdef void admit(Top* top, u64 key) noexcept nogil
 cdef void settle(Top* top) noexcept nogil
 cdef i64 drain(Top* top, u32* documents, f32* scores) noexcept nogil
-cdef u64 select(u64* keys, i64 size, i64 rank) noexcept nogil
 
 
 cdef inline u64 make_key(f32 score, u32 document) noexcept nogil:

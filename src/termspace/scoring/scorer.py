@@ -1,29 +1,33 @@
-"""One snapshot under one weighting: prepares terms, weighs queries and runs the kernel."""
+"""One snapshot under one weighting: weighs queries, and runs the kernel."""
 
 import math
-from collections.abc import Callable
-from contextlib import suppress
-from itertools import compress
+from functools import partial
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from termspace._base.arrays import Bits, Ints, Numbers, Scores
-from termspace._base.lazy import lazy
+from termspace._base.arrays import Array, Bits, Floats, Ints, Numbers, Scores
+from termspace._base.lazy import lazy, remember
+from termspace.postings._lists import Inverted
+from termspace.postings._selection import Selection
 from termspace.scoring._kernel import Kernel
+from termspace.scoring._overlays import Cache, Overlays, make_overlays
 from termspace.scoring._queries import Queries
-from termspace.scoring._term import Arena, Term, prepare
-from termspace.segments.snapshot import Postings
+from termspace.scoring._segment import SegmentScorer
+from termspace.segments.segment import Segment
+from termspace.segments.snapshot import Part, Postings
+from termspace.storage._pieces import Pieces
+from termspace.weighting.basis import Basis
 from termspace.weighting.collection import Collection
 from termspace.weighting.model import Weighting
 from termspace.weighting.runs import Run
 from termspace.weighting.shapes import declared
 from termspace.weighting.views import SLICE, IndexedDocuments, VectorTerms, weigh_postings
 
-SMALL_INDEX = 1 << 19  # postings; preparing them all is a pause of some 30 ms
-POSTINGS_FOR_A_MISS = 1024  # what the fixed cost of a miss would pay for
-TERMS_FOR_A_MISS = 16
-KEPT_UNKNOWN = 1 << 14  # words that no document holds: users can type no end of them
+KEPT_WEIGHTINGS = 8
+
+_serial_numbers = count()
 
 
 class Ranked(NamedTuple):
@@ -34,95 +38,56 @@ class Ranked(NamedTuple):
     scores: Scores
 
 
-class Prepared:
-    def __init__(self) -> None:
-        self.terms: dict[str, Term] = {}
-        self.arena = Arena()
-        self.misses = 0
-        self.unknown: list[str] = []
-        self.is_whole = False  # a name that is not here is not in the index
-
-    def forget_unknown(self) -> None:
-        names, self.unknown = self.unknown, []
-        for name in names:
-            self.terms.pop(name, None)
-
-
 class Scorer:
-    def __init__(
-        self, collection: Collection, weighting: Weighting, on_growth: Callable[[], None]
-    ) -> None:
-        self.collection = collection
-        self.weighting = weighting
-        self._on_growth = on_growth
-        self.forget()
+    """Each segment is scored in place if its levels serve this weighting, or else by overlays."""
 
-    def forget(self) -> None:
-        """Let go of the prepared terms. A search under way keeps the ones that it has."""
-        self.prepared = Prepared()
-
-    def _prepare(self, names: list[str], kept: Prepared) -> None:
-        collection, span = self.collection, self.collection.snapshot.span
-        selection = collection.snapshot.select(names)
-        for first, last in selection.ranges(SLICE):
-            some, postings = names[first:last], Postings(*selection.read(first, last))
-            df, cf = collection.frequencies(some, postings)
-            weights = weigh_postings(self.weighting, collection, postings, df, cf)
-            starts, documents, _ = postings
-            prepare(some, starts, documents, weights, df, cf, span, kept.arena, kept.terms)
-            if not df.all():
-                kept.unknown += compress(some, df == 0)
-
-    def _prepare_all(self, kept: Prepared) -> None:
-        # A model that fails on a term must fail only the searches for that term.
-        with suppress(ValueError), np.errstate(all="ignore"):
-            self._prepare(self.collection.snapshot.vocabulary.terms.tolist(), kept)
-            kept.is_whole = True
-
-    def resolve(self, queries: Queries) -> None:
-        """Give queries their prepared terms."""
-        kept = self.prepared
-        is_whole = kept.is_whole
-        wanted = queries.resolve(kept.terms)
-        if wanted and not is_whole:
-            before, kept.misses = kept.misses, kept.misses + 1 + len(wanted) // TERMS_FOR_A_MISS
-            if before < self._misses_to_prepare_all <= kept.misses:
-                self._prepare_all(kept)
-            if not kept.is_whole:
-                self._prepare(wanted, kept)
-            queries.resolve(kept.terms)
-            if len(kept.unknown) > KEPT_UNKNOWN:
-                kept.forget_unknown()
-            self._on_growth()
-
-    @lazy
-    def _misses_to_prepare_all(self) -> int:
-        """In a small index, misses soon cost more than preparing every term would. 0 is never."""
-        parts = self.collection.snapshot.parts
-        postings = sum(len(part.segment.lists) for part in parts)
-        if postings > SMALL_INDEX or self.collection.documents > self.collection.snapshot.documents:
-            return 0
-        return 4 + postings // POSTINGS_FOR_A_MISS
-
-    @lazy
-    def _kernel(self) -> Kernel:
-        return Kernel(self.collection.snapshot.span, self._offsets())
+    def __init__(self, collection: Collection, weighting: Weighting, cache: Cache) -> None:
+        self.collection, self.weighting = collection, weighting
+        self._cache, self._prefix = cache, b"%d " % next(_serial_numbers)
+        snapshot, model, run = collection.snapshot, declared(weighting), Run(collection, None)
+        shape = model and model.document_shape(run)
+        damping = shape.compiled_damping if shape else {}
+        self._overlaid: list[tuple[Inverted, int] | None] = []
+        segments = []
+        for part, base in zip(snapshot.parts, snapshot.bases, strict=False):
+            segments.append(SegmentScorer(part.lists, base))
+            basis = Basis.of(part.segment)
+            if shape and basis and (stretch := basis.stretch(shape)):
+                measure = _measure(part.segment, shape.x)
+                segments[-1].weigh_in_place(shape.tfidf.local_weights, damping, stretch, *measure)
+                self._overlaid.append(None)
+            else:
+                self._overlaid.append((part.segment.lists, base))
+        self.is_in_place = not any(self._overlaid)
+        self._kernel = Kernel(segments, self._offsets(), collection.shared_df)
+        self._query_shape: tuple[Any, Any, int] | None = None
+        shape = model and model.query_shape(run)
+        if shape and shape.tfidf.reads_tf_alone and not isinstance(shape.x, str):
+            self._query_shape = shape.tfidf.compiled_local, shape.tfidf.compiled_idf, shape.x or 0
 
     def _offsets(self) -> Scores | None:
         snapshot = self.collection.snapshot
-        if type(self.weighting).document_offsets is Weighting.document_offsets:
+        if type(self.weighting).document_offsets is Weighting.document_offsets or not snapshot.span:
             return None
         live = IndexedDocuments(self.collection, snapshot.live).offsets(self.weighting)
         if live is None:
             return None
-        offsets = np.full(snapshot.span, live[0] if len(live) else 0, np.float32)
+        offsets = np.full(snapshot.span, live[0], np.float32)
         offsets[snapshot.live] = live
         return offsets
 
+    def look_up(self, queries: Queries) -> None:
+        """Find the queries' terms. Do this, or `weigh`, once for each `Queries`."""
+        self._kernel.look_up(queries)
+        if not self.is_in_place and (missing := self._cache.attach(queries, self._prefix)):
+            made = self._make_overlays(missing)
+            self._cache.attach(queries, self._prefix, made)
+            self._cache.keep(self._prefix, made)
+
     def weigh(self, queries: Queries) -> Queries:
-        """Give queries their prepared terms and final weights. Do this once for each `Queries`."""
-        self.resolve(queries)
-        queries.arrange()
+        """Find the queries' terms, and give them their final weights."""
+        self.look_up(queries)
+        queries.drop_unknown()
         if not queries.needs_weights:
             return queries
         if self._query_shape:
@@ -132,13 +97,35 @@ class Scorer:
         return queries
 
     @lazy
-    def _query_shape(self) -> tuple[Any, Any, int] | None:
-        """The queries' local weight, idf and norm, if compiled code can work those out."""
-        model = declared(self.weighting)
-        shape = model and model.query_shape(Run(self.collection, None))
-        if not shape or not shape.tfidf.reads_tf_alone or isinstance(shape.x, str):
-            return None
-        return shape.tfidf.compiled_local, shape.tfidf.compiled_idf, shape.x or 0
+    def _overlaid_whole(self) -> tuple[list[Any], list[int]]:
+        """The lists of those segments, with deleted documents, and their bases."""
+        pairs = zip(self.collection.snapshot.parts, self._overlaid, strict=True)
+        chosen = [(Part(part.segment).lists, each[1]) for part, each in pairs if each]
+        return [lists for lists, _ in chosen], [base for _, base in chosen]
+
+    def _make_overlays(self, names: list[str]) -> dict[str, Overlays]:
+        selection, made = Selection.of_terms(*self._overlaid_whole, names), []
+        for first, last in selection.ranges(SLICE):
+            some, postings = names[first:last], Postings(*selection.read(first, last))
+            weights, cf = self._weigh_postings(some, postings)
+            made += make_overlays(self._overlaid, some, postings, weights, cf)
+        return dict(zip(names, made, strict=True))
+
+    def _weigh_postings(self, names: list[str], whole: Postings) -> tuple[Floats, Floats]:
+        """Their weights and the terms' cf. The formula never sees a deleted document."""
+        snapshot, live, kept = self.collection.snapshot, whole, None
+        if snapshot.documents < snapshot.span:
+            kept = np.flatnonzero(snapshot.is_live.take(whole.documents))
+            live = Postings(
+                kept.searchsorted(whole.starts), whole.documents[kept], whole.values[kept]
+            )
+        df, cf = self.collection.frequencies(names, live)
+        weights = weigh_postings(self.weighting, self.collection, live, df, cf)
+        if kept is None:
+            return weights, cf
+        padded = np.zeros(len(whole.values))
+        padded[kept] = weights
+        return padded, cf
 
     def search(
         self,
@@ -148,10 +135,50 @@ class Scorer:
         min_score: float = -math.inf,
         prune: bool | None = None,
     ) -> Ranked:
-        """The top k for each weighed query, among the documents whose numbers are allowed."""
+        """The top k for each weighed query, among the documents that `Snapshot.packed` allows."""
         k = min(k, self.collection.snapshot.documents)
         return Ranked(*self._kernel.search(queries, k, allowed, min_score, prune))
 
     def score(self, query: Queries, documents: Numbers) -> Scores:
         """The scores of given documents for one weighed query."""
-        return self._kernel.score(query, documents)
+        bases, scores = self.collection.snapshot.bases, np.empty(len(documents), np.float32)
+        owners = np.searchsorted(bases, documents, "right") - 1
+        for number in np.unique(owners).tolist():
+            own = owners == number
+            scores[own] = self._kernel.score(query, number, documents[own] - bases[number])
+        return scores
+
+
+def _measure(segment: Segment, x: str | int | None) -> tuple[Array | None, float, Pieces | None]:
+    """Each document's x; the least that it may be; and its file, if it has yet to be verified."""
+    if x is None:
+        return None, 0.0, None
+    if isinstance(x, int):  # a norm without idf is at least 1
+        return segment.unverified("norms", "f8"), 1.0, segment.bundle.arrays.pieces
+    if x == "length" and segment.totals[x] < 2**32:
+        return segment.unverified(x, "u1", "u2", "u4"), 0.0, segment.bundle.arrays.pieces
+    return segment.statistic(x), 0.0, None
+
+
+class Scorers:
+    """A snapshot's scorers, whose overlays share one limit in bytes."""
+
+    def __init__(self, collection: Collection, limit: int) -> None:
+        self.collection, self.cache = collection, Cache(limit)
+        self._scorers: dict[Weighting, Scorer] = {}
+        self._latest: tuple[Weighting | None, Scorer | None] = None, None
+
+    def __getitem__(self, weighting: Weighting) -> Scorer:
+        latest, scorer = self._latest
+        if weighting is not latest or scorer is None:  # hashing a model takes a microsecond
+            scorer = self._look_up(weighting)
+            self._latest = weighting, scorer
+        return scorer
+
+    def _look_up(self, weighting: Weighting) -> Scorer:
+        try:
+            hash(weighting)
+        except TypeError as error:
+            raise TypeError(f"the parameters of {weighting!r} must be hashable: {error}") from None
+        new = partial(Scorer, self.collection, weighting, self.cache)
+        return remember(self._scorers, weighting, new, KEPT_WEIGHTINGS)

@@ -34,7 +34,7 @@ class Restrictions:
         if ids is None:
             return allowed
         numbers = snapshot.locate(Ids.of(list(iterate("ids", ids)), snapshot.id_kind))
-        given = pack(self._only(numbers[numbers >= 0]))
+        given = snapshot.packed(self._only(numbers[numbers >= 0]))
         return given if allowed is None else given & allowed
 
     def _bits(self, where: Filter | None, required: Groups, excluded: Groups) -> Bits:
@@ -47,7 +47,7 @@ class Restrictions:
             allowed &= self._holding_all(group)
         for group in excluded:
             allowed &= ~self._holding_all(group)
-        return pack(allowed)
+        return self._snapshot.packed(allowed)
 
     def _only(self, numbers: Array) -> Bools:
         flags = np.zeros(self._snapshot.span, np.bool_)
@@ -99,10 +99,3 @@ class Restrictions:
 
     def _is_term(self, word: str) -> bool:
         return bool(self._collection.frequencies([word], self._snapshot.postings([word]))[0][0])
-
-
-def pack(flags: Bools) -> Bits:
-    bits = np.zeros(len(flags) // 16 + 1, np.uint16)
-    packed = np.packbits(flags, bitorder="little")
-    bits.view(np.uint8)[: len(packed)] = packed
-    return bits

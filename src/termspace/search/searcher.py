@@ -15,8 +15,7 @@ from termspace.errors import CorruptIndexError
 from termspace.indexing.settings import Settings
 from termspace.indexing.state import State
 from termspace.scoring._queries import Queries
-from termspace.scoring.cache import Scorers
-from termspace.scoring.scorer import Scorer
+from termspace.scoring.scorer import Scorer, Scorers
 from termspace.search.hits import Batch, Hits, IndexHits
 from termspace.search.request import Options, Query, Request
 from termspace.search.restrictions import Restrictions

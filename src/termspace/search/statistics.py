@@ -44,7 +44,7 @@ def of_collection(collection: Collection) -> CollectionStatistics:
 def of_document(collection: Collection, number: int) -> DocumentStatistics:
     segment, local = collection.snapshot.place(number)
     names = DocumentStatistics._fields
-    return DocumentStatistics(*(int(segment.statistics[name][local]) for name in names))
+    return DocumentStatistics(*(int(segment.statistic(name)[local]) for name in names))
 
 
 def of_terms(collection: Collection, terms: Iterable[str] | None) -> dict[str, TermStatistics]:

@@ -2,7 +2,13 @@ from collections.abc import Iterable
 
 from termspace._base._strings import Strings
 from termspace._base.arrays import Array, Numbers
+from termspace.storage._pieces import Pieces
 
 class Joined:
-    def __init__(self, arrays: Iterable[Array | Strings], dtype: type) -> None: ...
+    def __init__(
+        self,
+        arrays: Iterable[Array | Strings | range],
+        dtype: type,
+        files: Iterable[Pieces | None] = (),
+    ) -> None: ...
     def take(self, numbers: Numbers) -> Array: ...

@@ -6,7 +6,9 @@ cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 
 from termspace._base._buffers cimport items_of, memory_of
-from termspace._base._intrinsics cimport prefetch
+from termspace._base._intrinsics cimport any_u32, prefetch
+from termspace._base._search cimport count_below
+from termspace.storage._pieces cimport Pieces, damaged, require
 from termspace._base._types cimport f64, i64, u8, u16, u32
 from termspace._base._strings cimport Strings
 
@@ -24,33 +26,40 @@ cdef struct Piece:
     u32 size
     int width
     const u8* items
+    i64 first  # of a range, whose width is 0
 
 
 @cython.final
 cdef class Joined:
-    """Segments' arrays end to end: Strings, int64s, or float64s and narrower unsigned integers."""
+    """Segments' arrays end to end: Strings, int64s and ranges, or float64s and narrower integers.
 
-    cdef list arrays
+    Strings that have yet to be checked come with the `Pieces` of their files.
+    """
+
+    cdef list arrays, files
     cdef Piece* pieces
     cdef i64 count, size
     cdef object dtype
     cdef bint is_integer
 
-    def __init__(self, arrays, dtype):
-        self.arrays = [array for array in arrays if len(array)]
+    def __init__(self, arrays, dtype, files=()):
+        self.arrays, self.files = list(arrays), list(files)
         self.count, self.dtype = len(self.arrays), dtype
         self.is_integer = dtype is np.int64
         self.pieces = <Piece*> PyMem_Malloc((self.count + 1) * sizeof(Piece))
         if not self.pieces:
             raise MemoryError
-        cdef const u8[::1] items
+        cdef Piece* piece
         cdef i64 number
         for number, array in enumerate(self.arrays):
-            self.pieces[number] = Piece(self.size, len(array), 0, NULL)
-            if dtype is not object:
-                items = array.view(np.uint8)
-                self.pieces[number].width, self.pieces[number].items = array.itemsize, &items[0]
-            self.size += len(array)
+            piece = &self.pieces[number]
+            piece[0] = Piece(self.size, len(array), 0, NULL, 0)
+            if isinstance(array, range):
+                piece.first = array.start
+            elif dtype is not object:
+                piece.width = array.itemsize
+                piece.items = <const u8*> items_of(array, piece.size, piece.width)
+            self.size += piece.size
 
     def __dealloc__(self):
         PyMem_Free(self.pieces)
@@ -76,11 +85,8 @@ cdef class Joined:
         return taken
 
     cdef i64 piece_of(self, u32 document) noexcept nogil:
-        cdef i64 low = 0, size = self.count
-        while size > 1:
-            low += (size >> 1) * (self.pieces[low + (size >> 1)].base <= document)
-            size -= size >> 1
-        return low
+        cdef const any_u32* bases = <const any_u32*> self.pieces
+        return count_below(bases, self.count, <i64> document + 1, sizeof(Piece) // sizeof(u32)) - 1
 
     cdef bint decode(self, const u32* documents, i64 size, object[::1] out) except -1:
         cdef i64 at, number
@@ -88,27 +94,41 @@ cdef class Joined:
             if documents[at] >= self.size:
                 return False
             number = self.piece_of(documents[at])
-            out[at] = (<Strings?> self.arrays[number])._decode(
-                documents[at] - self.pieces[number].base
+            out[at] = checked_string(
+                self.arrays[number], self.files[number], documents[at] - self.pieces[number].base
             )
         return True
 
 
+cdef str checked_string(Strings strings, Pieces file, i64 number):
+    require(file, &strings._offsets[number], 2 * sizeof(i64))
+    cdef i64 start = strings._offsets[number], end = strings._offsets[number + 1]
+    if 0 <= start <= end <= strings._data.shape[0]:
+        require(file, strings._bytes + start, end - start)
+        try:
+            return strings._decode(number)
+        except UnicodeDecodeError:
+            pass
+    damaged(file, "an id is malformed")
+
+
 cdef bint gather(Joined joined, const u32* documents, i64 size, value* out) noexcept nogil:
-    cdef Piece piece = Piece(0, 0, 0, NULL)
+    cdef Piece piece = Piece(0, 0, 0, NULL, 0)
     cdef i64 at
     cdef u32 local
     for at in range(size):
         if at + AHEAD < size:
             local = min(documents[at + AHEAD] - piece.base, piece.size)
-            prefetch(piece.items + <i64> local * piece.width)
+            prefetch(<void*> (<size_t> piece.items + <i64> local * piece.width))
         local = documents[at] - piece.base
         if local >= piece.size:
             if documents[at] >= joined.size:
                 return False
             piece = joined.pieces[joined.piece_of(documents[at])]
             local = documents[at] - piece.base
-        if piece.width == 8:
+        if not piece.width:
+            out[at] = piece.first + local
+        elif piece.width == 8:
             out[at] = (<const value*> piece.items)[local]
         elif piece.width == 2:
             out[at] = (<const u16*> piece.items)[local]

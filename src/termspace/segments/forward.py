@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from termspace._base.arrays import Array, Ints, Numbers
-from termspace.postings._invert import transpose_into
-from termspace.postings._lists import TABLE_WIDTH
+from termspace.postings._invert import tally, transpose_into
 from termspace.segments.segment import Segment, narrow
 from termspace.segments.snapshot import Part, Snapshot
 
@@ -67,23 +66,24 @@ def counts(segment: Segment) -> Rows:
 
 
 def _transpose(segment: Segment) -> Rows:
-    lists, large = segment.lists, segment.lists.arrays["large"]
+    vocabulary = Snapshot([Part(segment)]).vocabulary
     # Counted from the postings, since `transpose_into` must be able to trust them.
-    ones = np.minimum(np.arange(TABLE_WIDTH), 1.0)[None]
-    first_row = np.zeros(len(segment.terms), np.int64)
-    sizes = lists.sum_by_document(ones, first_row, np.ones(len(large)), len(segment))
-    starts = starts_of(sizes.astype(np.int64))
-    dtype = np.float32 if lists.weighted else narrow(large).dtype
+    sizes, largest = np.zeros(len(segment), np.int64), 0.0
+    for _, postings in vocabulary.blocks():
+        tally(sizes, postings.documents)
+        largest = max(largest, postings.values.max())
+    starts = starts_of(sizes)
+    dtype = np.float32 if segment.is_weighted else narrow(np.array([largest])).dtype
     rows = Rows(starts, np.empty(starts[-1], np.uint32), np.empty(starts[-1], dtype))
     cursors = starts[:-1].copy()
-    for first, postings in Snapshot([Part(segment)]).vocabulary.blocks():
+    for first, postings in vocabulary.blocks():
         transpose_into(*postings, first, cursors, rows.terms, rows.weights)
     return rows
 
 
 def live_df(part: Part, terms: Ints) -> Ints:
     """How many of a part's live documents hold each of these terms, without reading their lists."""
-    df: Ints = part.segment.lists.arrays["df"][terms].astype(np.int64)
+    df: Ints = part.segment.lists.df[terms].astype(np.int64)
     if not len(part.deleted):
         return df
     deleted, lost = part.segment.derived.get("deleted terms", (None, None))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import pairwise
 from numbers import Integral
 from typing import Any, TypeAlias
 from uuid import UUID
@@ -14,6 +15,7 @@ from termspace._base._strings import Strings
 from termspace._base.arrays import Array, Arrays, Bools, Ints, Numbers
 from termspace._base.lazy import lazy
 from termspace._base.missing import is_missing
+from termspace.storage.array_checks import take
 
 Id: TypeAlias = int | str | UUID  # a UUID is held, and comes back, as its text
 
@@ -73,6 +75,9 @@ class Ids:
 
     @staticmethod
     def concatenate(parts: Sequence["Ids"]) -> "Ids":
+        ranges = [part.column for part in parts if isinstance(part, IdRange)]
+        if len(ranges) == len(parts) and all(a.stop == b.start for a, b in pairwise(ranges)):
+            return IdRange(ranges[0].start, sum(map(len, ranges)))
         values: list[Any] = [part.values for part in parts]
         return Ids(Strings.concatenate(values) if parts[0].kind is str else np.concatenate(values))
 
@@ -100,8 +105,13 @@ class Ids:
         rising = (self.values[1:] > self.values[:-1]).all()
         return self.values if rising else self.values[self._sorted[0]]
 
-    def are_below(self, limit: int) -> bool:
-        return not isinstance(self.values, Strings) and int(self.values.max()) < limit
+    @property
+    def highest(self) -> int | None:
+        return None if isinstance(self.values, Strings) else int(self.values.max())
+
+    @property
+    def column(self) -> range | Ints | Strings:
+        return self.values
 
     def first_repeat(self) -> int | None:
         """The position of the first id that an earlier one equals."""
@@ -138,11 +148,47 @@ class Ids:
             strings = Strings(arrays["data"], arrays["offsets"])
             strings.check(ascending=False)
             ids = Ids(strings)
+        elif "first" in arrays:
+            first = take(arrays, "first", "i8")
+            wraps_round = first.item() + size > 2**63
+            ids = Ids(first + np.arange(size)) if wraps_round else IdRange(first.item(), size)
         else:
-            values = arrays["first" if "first" in arrays else "values"]
-            if values.dtype != np.int64:
-                raise ValueError("integer ids are not int64")
-            ids = Ids(values.item() + np.arange(size) if "first" in arrays else values)
+            ids = Ids(take(arrays, "values", "i8"))
         if len(ids) != size:
             raise ValueError("the ids do not match the documents")
         return ids
+
+
+class IdRange(Ids):
+    """Consecutive integers, such as the default ids, which need no array."""
+
+    kind = int
+
+    def __init__(self, first: int, size: int) -> None:
+        self._range = range(first, first + size)
+
+    @lazy
+    def values(self) -> Ints:
+        return self._range.start + np.arange(len(self._range))
+
+    def __len__(self) -> int:
+        return len(self._range)
+
+    @property
+    def highest(self) -> int:
+        return self._range[-1]
+
+    @property
+    def column(self) -> range:
+        return self._range
+
+    def first_repeat(self) -> None:
+        return None
+
+    def find(self, wanted: Ids) -> Ints:
+        ids: Any = wanted.values
+        first = self._range.start
+        return np.where((ids >= first) & (ids <= self.highest), ids - first, -1)
+
+    def arrays(self) -> dict[str, Array]:
+        return {"first": np.array([self._range.start], np.int64)}

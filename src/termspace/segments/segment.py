@@ -1,6 +1,7 @@
 """A segment: an immutable run of documents with their postings."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,18 @@ from termspace._base._strings import Strings
 from termspace._base.arrays import Array, Arrays
 from termspace._base.lazy import lazy
 from termspace.columns.table import MetadataTable
-from termspace.postings._lists import Lists
+from termspace.errors import CorruptIndexError
+from termspace.postings._lists import Inverted, Lists, PlainLists
+from termspace.postings._writer import MAX_DOCUMENTS
 from termspace.segments.ids import Ids
-from termspace.segments.stored import StoredTexts
-from termspace.storage.bundle import Bundle
+from termspace.segments.stored import StoredTexts, decompress
+from termspace.storage.array_checks import take
+from termspace.storage.bundle import Bundle, dtype_code
 
 STATISTICS = ("length", "distinct", "max_tf", "size")
 _NARROW = (np.uint8, np.uint16, np.uint32)
+_CODES = {"u1": np.uint8, "u2": np.uint16, "u4": np.uint32, "f8": np.float64}
+_PACKED_FROM = 1 << 16  # documents; few searches read any statistic but the length
 
 
 def narrow(values: Array) -> Array:
@@ -27,93 +33,214 @@ def narrow(values: Array) -> Array:
     return values.astype(np.float64, copy=False)
 
 
-@dataclass(frozen=True, eq=False)
+@contextmanager
+def blaming(path: object) -> Iterator[None]:
+    """Wrap the reading of saved data, whose faults are damage to the file at `path`."""
+    try:
+        yield
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ) as error:
+        raise CorruptIndexError(f"{path or 'the index'} is damaged: {error!r}") from error
+
+
+def _whole_number(value: object, low: int = 0, high: int = 2**64) -> int:
+    if type(value) is not int or not low <= value <= high:
+        raise ValueError(f"{value!r} is not a whole number from {low} to {high}")
+    return value
+
+
 class Segment:
-    terms: Strings  # ascending, so a sum over a document's terms has one order in any segment
-    lists: Lists
-    statistics: Arrays  # by the names in STATISTICS
-    ids: Ids
-    metadata: MetadataTable
-    texts: StoredTexts | None
+    """A bundle, read as a segment. Each part of it is checked when it is first used."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle, facts = bundle, bundle.facts
+        # What later stages have worked out from this segment alone. It outlives snapshots.
+        self.derived: dict[Any, Any] = {}
+        self._statistics: dict[str, Array] = {}
+        with blaming(bundle.path):
+            self.size = _whole_number(facts["documents"], 1, MAX_DOCUMENTS)
+            self.totals = {name: _whole_number(facts["totals"][name]) for name in STATISTICS}
+            self.postings = _whole_number(self.totals["distinct"], 0, self.totals["length"])
+            self.is_weighted = bool(facts["weighted"])
+            self.metadata_kinds = {**facts["metadata"]}
+            self.id_kind: type = str if "ids.data" in bundle.arrays else int
+            self.has_texts = "texts.data" in bundle.arrays
 
     def __len__(self) -> int:
-        return len(self.ids)
+        return self.size
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Segment.from_bundle, (self.bundle,)
+        return Segment, (self.bundle,)
 
-    @lazy
-    def derived(self) -> dict[Any, Any]:
-        """What later stages have worked out from this segment alone; it outlives snapshots."""
-        return {}
-
-    @lazy
+    @property
     def bulk(self) -> int:
         """What it costs to merge."""
-        return len(self.lists) + len(self)
+        return self.postings + self.size
+
+    @property
+    def nbytes(self) -> int:
+        return self.bundle.nbytes
 
     @lazy
-    def tokens(self) -> int:
-        return int(self.statistics["length"].sum(dtype=np.int64))
+    def lists(self) -> Inverted:
+        with blaming(self.bundle.path):
+            arrays = self.bundle.arrays.group("lists")
+            terms = _whole_number(self.bundle.facts["terms"], 0, self.postings)
+            return Lists(arrays, terms, self.postings, self.size, self.is_weighted)
+
+    @property
+    def terms(self) -> Strings:
+        """Ascending, so that a sum over a document's terms has one order in any segment."""
+        return self.lists.terms
+
+    def statistic(self, name: str) -> Array:
+        """Each document's figure, by a name in STATISTICS."""
+        if name not in self._statistics:
+            with blaming(self.bundle.path):
+                self._statistics[name] = self._read_statistic(name)
+        return self._statistics[name]
+
+    def unverified(self, name: str, *dtypes: str) -> Array:
+        """An array with an item for each document, for a caller that verifies what it reads."""
+        try:
+            values = take(self.bundle.arrays.raw, f"documents.{name}", *dtypes)
+            if len(values) != self.size:
+                raise ValueError(f"the documents' {name} are too few or too many")
+        except ValueError:
+            with blaming(self.bundle.path):  # only now, since each change comes this way
+                raise
+        return values
+
+    def _read_statistic(self, name: str) -> Array:
+        arrays = self.bundle.arrays.group("documents")
+        if name in arrays:
+            values = take(arrays, name, *_CODES)
+        else:
+            code = next(iter(arrays.group(name)), "")
+            values = _unpacked(take(arrays, f"{name}.{code}", "u1"), _CODES[code], self.size)
+        return checked_statistic(values, self.size)
 
     @lazy
-    def bundle(self) -> Bundle:
-        groups: dict[str, Arrays] = {
-            "terms": {"data": self.terms.data, "offsets": self.terms.offsets},
-            "lists": self.lists.arrays,
-            "documents": self.statistics,
-            "ids": self.ids.arrays(),
-            "metadata": self.metadata.arrays(),
-            "texts": {} if self.texts is None else self.texts.arrays(),
-        }
-        return Bundle(
-            {
-                f"{group}.{name}": array
-                for group, arrays in groups.items()
-                for name, array in arrays.items()
-            }
-        )
+    def ids(self) -> Ids:
+        with blaming(self.bundle.path):
+            return Ids.from_arrays(self.bundle.arrays.group("ids"), self.size)
 
-    @staticmethod
-    def from_bundle(bundle: Bundle) -> "Segment":
-        """Check a bundle's structure; a malformed one raises ValueError or KeyError."""
+    @lazy
+    def id_column(self) -> tuple[range | Array | Strings, Any]:
+        """The ids for `Joined`, which verifies only the strings that it is asked for."""
+        if self.id_kind is int or "ids" in vars(self):
+            return self.ids.column, None
+        with blaming(self.bundle.path):
+            arrays = self.bundle.arrays.group("ids")
+            strings = Strings(take(arrays.raw, "data", "u1"), take(arrays.raw, "offsets", "i8"))
+            if len(strings.offsets) != self.size + 1:
+                raise ValueError("the ids do not match the documents")
+        return strings, arrays.pieces
 
-        def group(prefix: str) -> dict[str, Array]:
-            return {
-                name.removeprefix(prefix): array
-                for name, array in bundle.arrays.items()
-                if name.startswith(prefix)
-            }
+    @lazy
+    def metadata(self) -> MetadataTable:
+        with blaming(self.bundle.path):
+            table = MetadataTable.from_arrays(self.bundle.arrays.group("metadata"), self.size)
+            if table.kinds != self.metadata_kinds:
+                raise ValueError("its metadata has other fields than it says")
+        return table
 
-        statistics = {name: bundle.arrays[f"documents.{name}"] for name in STATISTICS}
-        size = len(statistics["length"])
-        terms = Strings(bundle.arrays["terms.data"], bundle.arrays["terms.offsets"])
-        terms.check(ascending=True)
-        lists = Lists(group("lists."))
-        lists.check(len(terms), size)
-        _check_statistics(statistics, size, int(lists.arrays["df"].sum(dtype=np.int64)))
-        texts = group("texts.")
-        segment = Segment(
-            terms,
-            lists,
-            statistics,
-            Ids.from_arrays(group("ids."), size),
-            MetadataTable.from_arrays(group("metadata."), size),
-            StoredTexts.from_arrays(texts, size) if texts else None,
-        )
-        vars(segment)["bundle"] = bundle
-        return segment
+    @lazy
+    def texts(self) -> StoredTexts | None:
+        with blaming(self.bundle.path):
+            arrays = self.bundle.arrays.group("texts")
+            return StoredTexts.from_arrays(arrays, self.size) if self.has_texts else None
+
+    def with_ids(self, ids: Ids) -> "Segment":
+        """The same documents under other integer ids."""
+        old = self.bundle.arrays
+        arrays = {name: array for name, array in old.raw.items() if not name.startswith("ids.")}
+        facts = self.bundle.facts | {"highest_id": ids.highest}
+        bundle = Bundle(arrays | _named("ids", ids.arrays()), None, facts, old.pieces)
+        return Segment(bundle)
 
 
-def _check_statistics(statistics: Arrays, size: int, postings: int) -> None:
-    """What can be checked without counting every document's postings again."""
+class Draft(Segment):
+    """Documents that have been inverted, but not yet laid out for searching. A merge does that."""
+
+    def __init__(
+        self,
+        lists: PlainLists,
+        statistics: Arrays,
+        ids: Ids,
+        metadata: MetadataTable,
+        texts: StoredTexts | None,
+    ) -> None:
+        vars(self).update(lists=lists, ids=ids, metadata=metadata, texts=texts)
+        self.derived, self._statistics = {}, dict(statistics)
+        self.size, self.postings, self.is_weighted = len(ids), lists.postings, lists.weighted
+        self.totals, self.id_kind = _totals(statistics), ids.kind
+        self._list_bytes = lists.nbytes
+
+    @property
+    def nbytes(self) -> int:
+        others = self._statistics, self.ids.arrays(), self.metadata.arrays()
+        arrays = [array for group in others for array in group.values()]
+        arrays += self.texts.arrays().values() if self.texts else ()
+        return self._list_bytes + sum(array.nbytes for array in arrays)
+
+
+def assemble(
+    lists: Arrays,
+    statistics: Arrays,
+    ids: Ids,
+    metadata: MetadataTable,
+    texts: StoredTexts | None,
+    norms: Array | None,
+    facts: Mapping[str, Any],
+) -> Segment:
+    """A new segment. `facts` are those about its lists."""
+    documents = {} if norms is None else {"norms": norms}
     for name, values in statistics.items():
-        if not 0 < len(values) == size or values.dtype not in (*_NARROW, np.float64):
-            raise ValueError(f"the documents' {name} is malformed")
-        if values.dtype == np.float64 and not 0 <= values.min() <= values.max() < 2**53:
-            raise ValueError(f"the documents' {name} is out of range")
-    length, distinct, max_tf = (statistics[name] for name in ("length", "distinct", "max_tf"))
-    possible = (distinct <= length) & (max_tf <= length)
-    possible &= (length == 0) | ((distinct >= 1) & (max_tf >= 1))
-    if not possible.all() or distinct.sum(dtype=np.float64) != postings:
-        raise ValueError("the documents' statistics do not match the postings")
+        if name == "length" or len(values) < _PACKED_FROM:
+            documents[name] = values
+        else:
+            documents[f"{name}.{dtype_code(values)}"] = _packed(values)
+    arrays = _named("lists", lists) | _named("documents", documents) | _named("ids", ids.arrays())
+    arrays |= _named("metadata", metadata.arrays()) | _named(
+        "texts", texts.arrays() if texts else {}
+    )
+    own = {"documents": len(ids), "totals": _totals(statistics), "metadata": metadata.kinds}
+    segment = Segment(Bundle(arrays, None, {**facts, **own, "highest_id": ids.highest}))
+    vars(segment).update(ids=ids, metadata=metadata, texts=texts)
+    return segment
+
+
+def checked_statistic(values: Array, size: int) -> Array:
+    if len(values) != size or (
+        values.dtype.kind == "f" and not 0 <= values.min() <= values.max() < 2**53
+    ):
+        raise ValueError("the documents' statistics are malformed")
+    return values
+
+
+def _named(group: str, arrays: Arrays) -> dict[str, Array]:
+    return {f"{group}.{name}": array for name, array in arrays.items()}
+
+
+def _totals(statistics: Arrays) -> dict[str, int]:
+    return {name: int(values.sum(dtype=np.uint64)) for name, values in statistics.items()}
+
+
+def _packed(values: Array) -> Array:
+    """The values' first bytes, then their second, and so on, compressed."""
+    import zstandard
+
+    planes = values.view(np.uint8).reshape(len(values), -1).T.tobytes()
+    return np.frombuffer(zstandard.compress(planes, 1), np.uint8)
+
+
+def _unpacked(data: Array, dtype: type, size: int) -> Array:
+    planes = np.frombuffer(decompress(data.data, size * np.dtype(dtype).itemsize), np.uint8)
+    return planes.reshape(-1, size).T.copy().view(dtype).ravel()

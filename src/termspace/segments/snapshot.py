@@ -13,18 +13,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from termspace._base._strings import Strings
-from termspace._base.arrays import Bools, Floats, Ints, Numbers
+from termspace._base.arrays import Bits, Bools, Floats, Ints, Numbers
 from termspace._base.lazy import lazy
 from termspace.errors import UnknownIdError
-from termspace.postings._selection import Selection, Source
+from termspace.postings._live import LiveLists
+from termspace.postings._selection import Selection
 from termspace.postings.terms import merge_terms
 from termspace.segments._joined import Joined
 from termspace.segments.ids import Id, Ids
-from termspace.segments.segment import STATISTICS, Segment
+from termspace.segments.segment import Segment
+from termspace.storage.array_checks import take
 from termspace.storage.bundle import Bundle
 
 MAX_DOCUMENTS = 2**32 - 2**17
-BLOCK_POSTINGS = 1 << 18
+BLOCK_POSTINGS = 1 << 16  # read at a time, so that they stay in the cache
 
 
 class Postings(NamedTuple):
@@ -69,9 +71,20 @@ class Part:
         return self.deleted.searchsorted(numbers) < self.deleted.searchsorted(numbers, "right")
 
     @lazy
+    def lists(self) -> LiveLists:
+        return LiveLists(self.segment.lists, self.deleted)
+
+    @lazy
     def tokens(self) -> int:
-        lost = self.segment.statistics["length"][self.deleted]
-        return self.segment.tokens - int(lost.sum(dtype=np.int64))
+        return self.total("length")
+
+    def total(self, statistic: str) -> int:
+        """The sum over the live documents."""
+        whole = self.segment.totals[statistic]
+        if not len(self.deleted):
+            return whole
+        lost = self.segment.statistic(statistic)[self.deleted].sum(dtype=np.uint64)
+        return max(whole - int(lost), 0)
 
     @lazy
     def bundle(self) -> Bundle:
@@ -79,8 +92,8 @@ class Part:
 
     @staticmethod
     def from_bundle(segment: Segment, bundle: Bundle) -> "Part":
-        deleted = bundle.arrays["deleted"]
-        if deleted.dtype != np.uint32 or (deleted[1:] <= deleted[:-1]).any():
+        deleted = take(bundle.arrays, "deleted", "u4")
+        if (deleted[1:] <= deleted[:-1]).any():
             raise ValueError("the deletions are malformed")
         if deleted.max(initial=0) >= len(segment):
             raise ValueError("a deletion is past the segment's end")
@@ -119,6 +132,7 @@ class Snapshot:
         if self.span > MAX_DOCUMENTS:
             raise ValueError(f"an index holds at most {MAX_DOCUMENTS:,} documents")
         self.documents = sum(part.documents for part in self.parts)
+        self._statistics: dict[str, Joined] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Snapshot, (self.parts,)
@@ -128,26 +142,28 @@ class Snapshot:
         return sum(part.tokens for part in self.parts)
 
     @lazy
+    def is_live(self) -> Bools:
+        flags = np.ones(self.span, np.bool_)
+        for part, base in self._placed:
+            flags[base:][part.deleted] = False
+        return flags
+
+    @lazy
     def live(self) -> Numbers:
         """The numbers of the live documents."""
         numbers = np.arange(self.span, dtype=np.uint32)
-        if self.documents == self.span:
-            return numbers
-        return np.delete(numbers, np.concatenate([part.deleted + at for part, at in self._placed]))
+        return numbers if self.documents == self.span else numbers[self.is_live]
 
     @lazy
     def _placed(self) -> list[tuple[Part, int]]:
         return list(zip(self.parts, self.bases, strict=False))
 
     @lazy
-    def _sources(self) -> list[Source]:
-        return [
-            Source(part.segment.terms, part.segment.lists, part.is_deleted, base)
-            for part, base in self._placed
-        ]
+    def _lists(self) -> list[LiveLists]:
+        return [part.lists for part in self.parts]
 
     def select(self, terms: list[str]) -> Selection:
-        return Selection.of_terms(self._sources, terms)
+        return Selection.of_terms(self._lists, self.bases, terms)
 
     def postings(self, terms: list[str]) -> Postings:
         return Postings(*self.select(terms).read(0, len(terms)))
@@ -159,23 +175,37 @@ class Snapshot:
             slots = [np.arange(len(terms))]
         else:
             terms, slots = merge_terms([part.segment.terms for part in self.parts])
-        return Vocabulary(terms, slots, Selection.of_slots(self._sources, slots, len(terms)))
+        return Vocabulary(
+            terms, slots, Selection.of_slots(self._lists, self.bases, slots, len(terms))
+        )
 
-    @lazy
-    def statistics(self) -> dict[str, Joined]:
-        return {
-            name: Joined([part.segment.statistics[name] for part in self.parts], np.float64)
-            for name in STATISTICS
-        }
+    def statistic(self, name: str) -> Joined:
+        if name not in self._statistics:
+            arrays = (part.segment.statistic(name) for part in self.parts)
+            self._statistics[name] = Joined(arrays, np.float64)
+        return self._statistics[name]
 
     @lazy
     def id_kind(self) -> type | None:
-        return self.parts[0].segment.ids.kind if self.parts else None
+        return self.parts[0].segment.id_kind if self.parts else None
 
     @lazy
     def ids(self) -> Joined:
+        columns = [part.segment.id_column for part in self.parts]
         dtype = object if self.id_kind is str else np.int64
-        return Joined([part.segment.ids.values for part in self.parts], dtype)
+        return Joined((ids for ids, _ in columns), dtype, (file for _, file in columns))
+
+    def packed(self, flags: Bools) -> Bits:
+        """A bit for each live, flagged document. Each part starts on a new 16-bit word."""
+        words = []
+        for part, base in self._placed:
+            size = len(part.segment)
+            bits = np.zeros(-(-size // 16), np.uint16)
+            bits.view(np.uint8)[: -(-size // 8)] = np.packbits(
+                flags[base:][:size], bitorder="little"
+            )
+            words.append(bits if part.lists.bits is None else bits & part.lists.bits)
+        return words[0] if len(words) == 1 else np.concatenate([np.empty(0, np.uint16), *words])
 
     def locate(self, ids: Ids) -> Ints:
         """The number of the live document with each id, or -1."""

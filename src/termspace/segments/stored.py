@@ -9,11 +9,13 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from termspace._base.arrays import Array, Arrays, Bools, Bytes, Ints
+from termspace._base.arrays import Array, Bools, Bytes, Ints
 from termspace.errors import CorruptIndexError
 from termspace.segments._texts import SEPARATOR, blocks
 from termspace.segments.fields import Field, plain_field
+from termspace.storage._pieces import Pieces
 from termspace.storage.array_checks import take, take_offsets
+from termspace.storage.bundle import Verifying
 
 Document: TypeAlias = str | list[str] | dict[str, Field]
 
@@ -40,6 +42,7 @@ class StoredTexts:
     offsets: Ints
     firsts: Ints
     lengths: Ints
+    pieces: Pieces | None = None  # of the file that `data` lies in
 
     @classmethod
     def build(cls, documents: Iterable[Document]) -> Self:
@@ -64,17 +67,17 @@ class StoredTexts:
         return cls(*packer.finish())
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, size: int) -> Self:
+    def from_arrays(cls, arrays: Verifying, size: int) -> Self:
         """The inverse of `arrays`. Raises ValueError if they do not hold `size` documents."""
-        data, lengths = take(arrays, "data", "u1"), take(arrays, "lengths", "i8")
+        data, lengths = take(arrays.raw, "data", "u1"), take(arrays, "lengths", "i8")
         offsets = take_offsets(arrays, "offsets", len(data))
         firsts = take_offsets(arrays, "firsts", size)
         if not len(offsets) == len(firsts) == len(lengths) + 1 or (lengths < 0).any():
             raise ValueError("the arrays of stored text disagree about its blocks")
-        return cls(data, offsets, firsts, lengths)
+        return cls(data, offsets, firsts, lengths, arrays.pieces)
 
     def arrays(self) -> dict[str, Array]:
-        return dict(vars(self))
+        return {name: getattr(self, name) for name in ("data", "offsets", "firsts", "lengths")}
 
     def __len__(self) -> int:
         return int(self.firsts[-1])
@@ -90,17 +93,18 @@ class StoredTexts:
             raise CorruptIndexError(f"stored document {number} is damaged: {error}") from error
 
     def _frame(self, block: int) -> memoryview:
-        return self.data[self.offsets.item(block) : self.offsets.item(block + 1)].data
+        frame = self.data[self.offsets.item(block) : self.offsets.item(block + 1)]
+        if self.pieces is not None:
+            self.pieces.verify(frame)
+        return frame.data
 
     def _records(self, block: int) -> list[bytes]:
-        from zstandard import ZstdError
-
         count = self.firsts.item(block + 1) - self.firsts.item(block)
         try:
-            records = _decompress(self._frame(block), self.lengths.item(block)).split(SEPARATOR)
+            records = decompress(self._frame(block), self.lengths.item(block)).split(SEPARATOR)
             if len(records) != count:
                 raise ValueError(f"it holds {len(records)} documents, not {count}")
-        except (ZstdError, ValueError) as error:
+        except ValueError as error:
             raise CorruptIndexError(f"block {block} of stored text is damaged: {error}") from error
         return records
 
@@ -114,6 +118,16 @@ def _encode(document: Document) -> bytes:
 def _decode(record: bytes) -> Document:
     text = record.removeprefix(_JSON_MARK).decode("utf-8", "surrogatepass")
     return json.loads(text) if record.startswith(_JSON_MARK) else text
+
+
+def decompress(frame: memoryview, length: int) -> bytes:
+    """Raises ValueError unless the frame holds `length` bytes."""
+    from zstandard import ZstdError
+
+    try:
+        return _decompress(frame, length)
+    except ZstdError as error:
+        raise ValueError(str(error)) from None
 
 
 def _decompress(frame: memoryview, length: int) -> bytes:

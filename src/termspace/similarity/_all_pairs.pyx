@@ -10,7 +10,8 @@ import numpy as np
 cimport cython
 from libc.math cimport sqrt
 
-from termspace._base._intrinsics cimport prefetch
+from termspace._base._search cimport count_below
+from termspace._base._intrinsics cimport any_u32, prefetch
 from termspace._base._types cimport f32, f64, i64, u32
 from termspace.similarity._forest cimport Forest
 from termspace.similarity._prefixes cimport Entry, Prefixes, Probe, Row
@@ -226,12 +227,8 @@ cdef class Prober:
         return total
 
     cdef inline f32 norm_from(self, u32 term) noexcept nogil:
-        cdef i64 half, low = 0, size = self.row.prefix
-        while size > 1:
-            half = size >> 1
-            low += half & -<i64> (self.entries[low + half].key < term)
-            size -= half
-        return self.norms[low + (self.entries[low].key < term)]
+        cdef const any_u32* keys = <const any_u32*> self.entries
+        return self.norms[count_below(keys, self.row.prefix, term, sizeof(Entry) // sizeof(u32))]
 
     cdef bint join_large_group(self, u32 previous) noexcept nogil:
         """Look for one like row in a large group: the previous row, or near the lists' ends."""

@@ -76,22 +76,14 @@ class Nearest:
         """Like `Scorer.weigh`, but the terms that the index lacks count in the norms."""
         scorer, model = self.scorer, self.scorer.weighting
         queries.scale_given_to_unit_length()
-        scorer.resolve(queries)
-        lacking = queries.lacking()
-        owners, counts = np.array([text for text, _ in lacking], np.int64), list(lacking.values())
-        queries.arrange()
-        starts, tf, df, *_ = queries.columns()
+        scorer.look_up(queries)
+        starts, tf, df, *unread = queries.columns()  # no cosine reads cf or widths
         if len(tf):
-            ends = starts[owners + 1]
             # An unsmoothed idf has no value at 0, so there a new term is as rare as one can be.
-            unseen = 0 if isinstance(model, SklearnTfidf) and model.smooth_idf else 1
-            tf, df = np.insert(tf, ends, counts), np.insert(df, ends, unseen)
-            starts = starts + owners.searchsorted(np.arange(len(starts)))
-            unread = np.zeros(len(tf))  # no cosine reads cf or widths
-            terms = VectorTerms(scorer.collection, starts, tf, df, unread, unread)
-            queries.weigh(
-                np.delete(terms.weigh(model, "query_weights"), ends + np.arange(len(ends)))
-            )
+            df = np.maximum(df, 0 if isinstance(model, SklearnTfidf) and model.smooth_idf else 1)
+            terms = VectorTerms(scorer.collection, starts, tf, df, *unread)
+            queries.weigh(terms.weigh(model, "query_weights"))
+        queries.drop_unknown()
         return queries
 
     def _search(self, queries: Queries, k: int) -> Ranked:

@@ -1,13 +1,15 @@
 """The unit that is saved: an immutable set of named arrays."""
 
+import mmap
 import os
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
 from termspace._base.arrays import Array, Arrays
+from termspace.storage._pieces import Pieces
 
 DTYPES = frozenset({"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8"})
 
@@ -22,31 +24,75 @@ def random_name() -> str:
     return os.urandom(16).hex()
 
 
+class Verifying(Mapping[str, Array]):
+    """Arrays that are verified as they are taken. Take one from `raw` to verify only parts."""
+
+    def __init__(self, raw: Arrays, pieces: Pieces | None) -> None:
+        self.raw, self.pieces = raw, pieces
+
+    def verified(self, array: Array) -> Array:
+        if self.pieces is not None:
+            self.pieces.verify(array)
+        return array
+
+    def __getitem__(self, name: str) -> Array:
+        return self.verified(self.raw[name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.raw
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.raw)
+
+    def __len__(self) -> int:
+        return len(self.raw)
+
+    def group(self, name: str) -> "Verifying":
+        """The arrays called `name.something`, without that prefix."""
+        parts = ((key.partition("."), array) for key, array in self.raw.items())
+        return Verifying({key[2]: array for key, array in parts if key[0] == name}, self.pieces)
+
+
 class Bundle:
     """Named one-dimensional arrays that never change, so that `name` stands for their content.
 
-    The arrays are not copied: the caller must not write to them afterwards. `path` and `checksum`
-    are those of the file that the bundle was read from, or None.
+    The arrays are not copied: the caller must not write to them afterwards. `facts` are JSON
+    values that can be read without touching any array.
     """
 
-    __slots__ = ("__weakref__", "arrays", "checksum", "name", "path")
+    # Those of the file that the bundle was read from, if any.
+    path: Path | None = None
+    checksum: str | None = None
+    mapping: mmap.mmap | None = None
 
     def __init__(
         self,
         arrays: Arrays,
         name: str | None = None,
-        path: Path | None = None,
-        checksum: str | None = None,
+        facts: dict[str, Any] | None = None,
+        pieces: Pieces | None = None,
     ) -> None:
-        self.arrays: Arrays = MappingProxyType(
-            {key: _read_only(key, array) for key, array in arrays.items()}
+        self.arrays = Verifying(
+            {key: _read_only(key, each) for key, each in arrays.items()}, pieces
         )
-        self.name = name or random_name()
-        self.path = path
-        self.checksum = checksum
+        self.name, self.facts = name or random_name(), facts or {}
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in self.arrays.raw.values())
+
+    def verify(self) -> None:
+        """Raise CorruptIndexError if any of the file is damaged."""
+        if self.arrays.pieces is not None:
+            self.arrays.pieces.verify_all()
+
+    def release_pages(self) -> None:
+        """Take a mapped file's pages out of resident memory. They come back when next read."""
+        if self.mapping is not None and hasattr(mmap, "MADV_DONTNEED"):
+            self.mapping.madvise(mmap.MADV_DONTNEED)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Bundle, (dict(self.arrays), self.name)
+        return Bundle, (dict(self.arrays), self.name, self.facts)
 
     def __repr__(self) -> str:
         return f"<Bundle {self.name} of {len(self.arrays)} arrays>"

@@ -16,7 +16,7 @@ from termspace.storage.bundle import Bundle, random_name
 from termspace.storage.bundle_file import ends_with_checksum, read_bundle, write_bundle
 from termspace.storage.durable import discard, sync_folder
 from termspace.storage.locks import locked
-from termspace.storage.manifest import Manifest, read_manifest, write_manifest
+from termspace.storage.manifest import FORMAT_VERSION, Manifest, read_manifest, write_manifest
 
 # These stand for a commit's id where a folder has none to give.
 VACANT, UNREADABLE = "vacant", "unreadable"
@@ -30,6 +30,7 @@ class Commit:
     id: str
     content: dict[str, Any]
     bundles: dict[str, Bundle]
+    version: int = FORMAT_VERSION
     # Commits on top of this one that raised, but may have reached the disk: no conflict on a retry.
     _in_doubt: set[str] = field(default_factory=set, repr=False)
 
@@ -40,7 +41,7 @@ def current_id(folder: str | os.PathLike[str]) -> str:
 
 
 def load(folder: str | os.PathLike[str], *, reuse: Iterable[Bundle] = ()) -> Commit:
-    """Verify and map the present commit. Bundles in `reuse` are handed back, not read again."""
+    """Map the present commit. Bundles in `reuse` are handed back, not read again."""
     folder = local_path(folder).resolve()
     at_hand = {bundle.name: bundle for bundle in reuse}
     while True:
@@ -54,7 +55,7 @@ def load(folder: str | os.PathLike[str], *, reuse: Iterable[Bundle] = ()) -> Com
                 raise
             continue  # a writer has moved on, and removed the file
         bundles = {name: at_hand[name] for name in manifest.checksums}
-        return Commit(folder, manifest.id, manifest.content, bundles)
+        return Commit(folder, manifest.id, manifest.content, bundles, manifest.version)
 
 
 def _read_listed(folder: Path, name: str, checksum: str) -> Bundle:

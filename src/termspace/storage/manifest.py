@@ -11,13 +11,14 @@ from termspace.errors import CorruptIndexError, TermspaceError
 from termspace.storage.durable import write_file
 from termspace.storage.layout import BUNDLE_NAME, MANIFEST
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Manifest(NamedTuple):
     id: str
     content: dict[str, Any]
     checksums: dict[str, str]  # by bundle name
+    version: int = FORMAT_VERSION
 
 
 def _first_line(rest: bytes) -> bytes:
@@ -26,7 +27,7 @@ def _first_line(rest: bytes) -> bytes:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    fields = {"version": FORMAT_VERSION, **manifest._asdict()}
+    fields = manifest._asdict()
     rest = json.dumps(fields).removeprefix("{").encode() + b"\n"
     write_file(folder / MANIFEST, [_first_line(rest) + b"\n" + rest])
 
@@ -58,7 +59,7 @@ def _parse(path: Path) -> Manifest:
             f"{FORMAT_VERSION} that this termspace reads: upgrade termspace"
         )
     manifest = Manifest(*(fields[name] for name in Manifest._fields))
-    if fields["version"] != FORMAT_VERSION or list(map(type, manifest)) != [str, dict, dict]:
+    if list(map(type, manifest)) != [str, dict, dict, int] or manifest.version < 1:
         raise ValueError("its fields are invalid")
     for name, checksum in manifest.checksums.items():
         if not BUNDLE_NAME.fullmatch(name) or type(checksum) is not str:

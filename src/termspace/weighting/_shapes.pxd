@@ -1,9 +1,12 @@
 """The arithmetic of shapes.py, entry by entry. NumPy's formulas and the kernel both run this."""
 
+cimport cython
 from libc.math cimport log
 
 from termspace._base._types cimport f64
 
+cdef enum:
+    TABLED = 256
 
 cdef struct Local:
     char letter  # SMART's: n, l, b or d
@@ -23,6 +26,14 @@ cdef struct Damping:
     f64 k1
     f64 gain
     f64 delta
+
+
+@cython.final
+cdef class LocalWeights:
+    cdef Local local
+    cdef f64[TABLED] table
+
+    cdef f64 of(self, f64 count) noexcept nogil
 
 
 cdef inline f64 local_weight(Local local, f64 tf) noexcept nogil:

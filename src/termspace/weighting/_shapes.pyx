@@ -2,8 +2,10 @@
 
 import numpy as np
 
+cimport cython
+
 from termspace._base._buffers cimport memory_of
-from termspace._base._types cimport i64
+from termspace._base._types cimport f32, i64, u32
 
 cdef enum:
     REMEMBERED = 1024  # counts and frequencies repeat, and a logarithm is slow
@@ -49,3 +51,50 @@ def damped_weights(const f64[::1] undamped, const f64[::1] x, Damping damping):
         for at in range(min(undamped.shape[0], x.shape[0])):
             weights[at] = damped(damping, undamped[at], x[at])
     return all_weights
+
+
+@cython.final
+cdef class LocalWeights:
+    """A local weight, with a table of it for the counts from 1 to 256."""
+
+    def __init__(self, Local local):
+        self.local = local
+        cdef int count
+        for count in range(TABLED):
+            self.table[count] = local_weight(local, count + 1)
+
+    def heights(self, const f64[::1] tf, const u32[::1] documents, const f32[::1] scales):
+        """Each posting's local weight times its document's scale."""
+        all_heights = np.empty(tf.shape[0], np.float32)
+        cdef f32* heights = <f32*> memory_of(all_heights)
+        cdef i64 at
+        with nogil:
+            for at in range(tf.shape[0]):
+                heights[at] = min(self.of(tf[at]) * scales[documents[at]], 3e38)
+        return all_heights
+
+    def add_powers(
+        self, f64[::1] sums, postings, const f64[::1] idf, int order, const f64[::1] max_tf
+    ):
+        """Add each posting's (local x idf) ^ order to its document. `max_tf` is for SMART's a."""
+        cdef const i64[::1] starts = postings.starts
+        cdef const u32[::1] documents = postings.documents
+        cdef const f64[::1] tf = postings.values
+        cdef bint is_augmented = max_tf is not None
+        cdef i64 term, at
+        cdef f64 weight
+        with nogil:
+            for term in range(idf.shape[0]):
+                for at in range(starts[term], starts[term + 1]):
+                    if is_augmented:
+                        weight = (0.5 + 0.5 * tf[at] / max_tf[documents[at]]) * idf[term]
+                    else:
+                        weight = self.of(tf[at]) * idf[term]
+                    sums[documents[at]] += weight * weight if order == 2 else weight
+
+    cdef inline f64 of(self, f64 count) noexcept nogil:
+        if self.local.letter == c"n":  # which may be of a given weight
+            return count
+        if 1 <= count <= TABLED:
+            return self.table[<int> count - 1]
+        return local_weight(self.local, count)

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Hashable
 from fractions import Fraction
+from itertools import starmap
 
 import numpy as np
 
+from termspace._base._strings import Strings
 from termspace._base.arrays import Floats, Ints
 from termspace._base.lazy import lazy, remember
 from termspace.segments._joined import Joined
 from termspace.segments.snapshot import BLOCK_POSTINGS, Part, Postings, Snapshot
 from termspace.weighting._sums import frequencies
-from termspace.weighting.norms import Norms, exact_sum, segment_norms
+from termspace.weighting.norms import Norms, segment_norms
 from termspace.weighting.runs import Norm
 from termspace.weighting.shapes import TfIdf
 from termspace.weighting.terms import Statistic
@@ -21,9 +23,12 @@ _KEPT_NORMS = 8  # each costs 8 bytes a document
 class Collection:
     """Everything that a formula may learn from beyond the entries it is given."""
 
+    shared_df: tuple[Strings, Floats] | None = None  # of all shards, if this holds only some
+
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self.documents, self.tokens = snapshot, snapshot.documents, snapshot.tokens
-        self._norms: dict[Hashable, tuple[list[Norms], Joined]] = {}
+        self._norms: dict[Hashable, list[Norms]] = {}
+        self._joined: dict[Hashable, Joined] = {}
         self._means: dict[Hashable, float] = {}
 
     def frequencies(self, terms: list[str], postings: Postings) -> tuple[Floats, Floats]:
@@ -51,24 +56,22 @@ class Collection:
 
     def total(self, statistic: Statistic) -> Fraction:
         """The exact sum over the snapshot's live documents."""
-
-        def of_part(part: Part) -> Fraction:
-            values = part.segment.statistics[statistic]
-            return exact_sum(values) - exact_sum(values[part.deleted])
-
-        return sum(map(of_part, self.snapshot.parts), Fraction(0))
+        return Fraction(sum(part.total(statistic) for part in self.snapshot.parts))
 
     def total_norm(self, norm: Norm) -> Fraction:
-        by_part = zip(self.snapshot.parts, self._all_norms(norm)[0], strict=True)
+        by_part = zip(self.snapshot.parts, self.part_norms(norm), strict=True)
         return sum((norms.live_sum(part) for part, norms in by_part), Fraction(0))
 
     def _mean(self, key: Hashable, total: Callable[[], Fraction]) -> float:
         return remember(self._means, key, lambda: float(total() / max(self.documents, 1)), 64)
 
     def norms(self, norm: Norm) -> Joined:
-        return self._all_norms(norm)[1]
+        def joined() -> Joined:
+            return Joined([norms.values for norms in self.part_norms(norm)], np.float64)
 
-    def _all_norms(self, norm: Norm) -> tuple[list[Norms], Joined]:
+        return remember(self._joined, norm.key, joined, _KEPT_NORMS)
+
+    def part_norms(self, norm: Norm) -> list[Norms]:
         # Without idf, a document's norm is its own affair, and outlasts changes to the index.
         lasts = isinstance(norm.formula, TfIdf) and not norm.formula.idf
 
@@ -77,8 +80,7 @@ class Collection:
             kept = part.segment.derived.setdefault("norms", {}) if lasts else {}
             return remember(kept, norm.key, lambda: segment_norms(self, number, norm), _KEPT_NORMS)
 
-        def of_all() -> tuple[list[Norms], Joined]:
-            found = [of_part(number, part) for number, part in enumerate(self.snapshot.parts)]
-            return found, Joined([norms.values for norms in found], np.float64)
+        def of_all() -> list[Norms]:
+            return list(starmap(of_part, enumerate(self.snapshot.parts)))
 
         return remember(self._norms, norm.key, of_all, _KEPT_NORMS)

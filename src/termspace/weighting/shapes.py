@@ -6,13 +6,14 @@ Nearly every textbook weight is `local(tf) * idf / D` or `tf / (tf + k1 D)`, whe
 
 import math
 from dataclasses import asdict, dataclass, fields
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from termspace._base.arrays import Floats
 from termspace._base.lazy import lazy
-from termspace.weighting._shapes import damped_weights, idf_weights, local_weights
+from termspace.weighting._shapes import LocalWeights, damped_weights, idf_weights, local_weights
 from termspace.weighting.model import Factors, Weighting
 from termspace.weighting.terms import Statistic, Statistics, Terms
 
@@ -52,6 +53,10 @@ class TfIdf:
         log_of_base = math.log(self.log_base) if self.idf else 0.0
         return (self.idf or Idf())._asdict() | {"log_of_base": log_of_base}
 
+    @property
+    def local_weights(self) -> LocalWeights:
+        return _local_weights(*self.compiled_local.values())
+
     def local_of(self, tf: Floats) -> Floats:
         return tf if self.letter == "n" else local_weights(tf, self.compiled_local)
 
@@ -70,6 +75,11 @@ class TfIdf:
 
     def __call__(self, terms: Terms) -> Floats:
         return self.local(terms) * self.global_(terms) if self.idf else self.local(terms)
+
+
+@lru_cache(maxsize=64)
+def _local_weights(letter: int, log_of_base: float) -> LocalWeights:
+    return LocalWeights({"letter": letter, "log_of_base": log_of_base})
 
 
 class Saturation(NamedTuple):

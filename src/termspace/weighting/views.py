@@ -42,7 +42,7 @@ class IndexedDocuments(View):
         return self.totals.norms(norm).take(self.numbers)
 
     def _statistic(self, name: str) -> Floats:
-        return self.totals.snapshot.statistics[name].take(self.numbers)
+        return self.totals.snapshot.statistic(name).take(self.numbers)
 
     @lazy
     def length(self) -> Floats:

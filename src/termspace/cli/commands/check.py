@@ -11,7 +11,7 @@ from termspace.segments.verify import verify
 def command(path: str) -> None:
     """Verify an index, and exit with 1 if it is damaged.
 
-    Every command checks the files' checksums and structure. This one also decodes all postings and
+    Other commands check only the parts that they use. This one also decodes all postings and
     stored texts, and checks that no two documents have one id.
 
     \b

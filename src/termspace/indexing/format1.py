@@ -1,0 +1,108 @@
+"""Reading an index of format version 1. Its segments are converted in memory, as it is opened.
+
+There a posting was a uint16 gap from the document before, and a uint8 count. A count of 0 was no
+posting, and its gap was in units of 65,536 documents. A count of 255 stood for the next value in
+`large`. Given weights lay in `weights`, with a count of 1.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from termspace._base._strings import Strings
+from termspace._base.arrays import Array, Arrays
+from termspace.columns.table import MetadataTable
+from termspace.indexing.settings import Settings, VectorSettings
+from termspace.postings._lists import PlainLists
+from termspace.postings._writer import MAX_DOCUMENTS
+from termspace.segments.ids import Ids
+from termspace.segments.segment import STATISTICS, Draft, blaming, checked_statistic, narrow
+from termspace.segments.snapshot import Part, Snapshot
+from termspace.segments.stored import StoredTexts
+from termspace.storage import Commit
+from termspace.storage.array_checks import take, take_offsets
+from termspace.storage.bundle import Bundle
+
+_SKIP, _LARGE = 0, 255
+
+
+def convert(commit: Commit, settings: Settings) -> Snapshot:
+    """The commit's live documents as segments of today's format."""
+    merger, parts = settings.merger(), list[Part]()
+    for name, deletions in commit.content["segments"]:
+        bundle = commit.bundles[name]
+        with blaming(bundle.path):
+            part = Part(_draft(bundle, isinstance(settings, VectorSettings)))
+        if deletions is not None:
+            with blaming(commit.bundles[deletions].path):
+                part = Part.from_bundle(part.segment, commit.bundles[deletions])
+        for piece in _pieces(part):
+            parts.append(merger.merged([piece], parts))
+        bundle.release_pages()
+    return Snapshot(parts)
+
+
+def _pieces(part: Part) -> Iterator[Part]:
+    """A segment could hold more documents then. Each piece has all the others deleted."""
+    numbers = np.arange(len(part.segment), dtype=np.uint32)
+    live = np.delete(numbers, part.deleted)
+    for first in range(0, len(live), MAX_DOCUMENTS):
+        yield Part(part.segment, np.delete(numbers, live[first : first + MAX_DOCUMENTS]))
+
+
+def _draft(bundle: Bundle, weighted: bool) -> Draft:
+    arrays = bundle.arrays
+    size = len(arrays["documents.length"])
+    statistics = {
+        name: checked_statistic(take(arrays, f"documents.{name}", "u1", "u2", "u4", "f8"), size)
+        for name in STATISTICS
+    }
+    terms = Strings(take(arrays, "terms.data", "u1"), take(arrays, "terms.offsets", "i8"))
+    terms.check(ascending=True)
+    lists = _lists(arrays.group("lists"), terms, size, weighted)
+    if statistics["distinct"].sum(dtype=np.float64) != lists.postings:
+        raise ValueError("the documents' statistics do not match the postings")
+    texts = arrays.group("texts")
+    return Draft(
+        lists,
+        statistics,
+        Ids.from_arrays(arrays.group("ids"), size),
+        MetadataTable.from_arrays(arrays.group("metadata"), size),
+        StoredTexts.from_arrays(texts, size) if texts else None,
+    )
+
+
+def _lists(arrays: Arrays, terms: Strings, size: int, weighted: bool) -> PlainLists:
+    counts, df = take(arrays, "counts", "u1"), take(arrays, "df", "u4")
+    starts, is_posting = take_offsets(arrays, "starts", len(counts)), counts != _SKIP
+    bounds = np.append(0, np.cumsum(df, dtype=np.int64))
+    if len(df) != len(terms) or not df.all() or bounds[-1] != np.count_nonzero(is_posting):
+        raise ValueError("the posting arrays differ in length")
+    # One running sum for all the lists, in 32 bits that wrap round; then less each list's start.
+    sums = take(arrays, "gaps", "u2").astype(np.uint32)
+    sums[~is_posting] <<= 16
+    np.cumsum(sums, out=sums)
+    documents = sums[is_posting]
+    documents -= np.repeat(np.where(starts[:-1] > 0, sums[starts[:-1] - 1], 0), df)
+    rises = documents[1:] > documents[:-1]
+    rises[bounds[1:-1] - 1] = True
+    if not rises.all() or documents.max(initial=0) >= size:
+        raise ValueError("the postings are malformed")
+    values = _weights(arrays, is_posting) if weighted else _counts(arrays, counts[is_posting])
+    return PlainLists(terms, bounds, documents, values, size)
+
+
+def _weights(arrays: Arrays, is_posting: Array) -> Array:
+    weights: Array = take(arrays, "weights", "f4")[is_posting]
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise ValueError("a weight is out of range")
+    return weights
+
+
+def _counts(arrays: Arrays, counts: Array) -> Array:
+    large, is_large = take(arrays, "large", "f8"), counts == _LARGE
+    if len(large) != np.count_nonzero(is_large) or not ((large >= _LARGE) & (large < 2**53)).all():
+        raise ValueError("the table of large counts does not match the postings")
+    counts = counts.astype(narrow(large).dtype, copy=False)
+    counts[is_large] = large
+    return counts

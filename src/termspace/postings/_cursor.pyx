@@ -1,0 +1,212 @@
+"""The three ways to read a list where it lies: in order, by document, and by block.
+
+Each works on many postings at once and branches little on what it reads, so that the processor
+can overlap their cache misses.
+"""
+
+from termspace._base._bits cimport append_set_bits
+from termspace._base._intrinsics cimport any_u16, any_u64, dispatched
+from termspace.postings._layout cimport (
+    BLOCK,
+    BLOCK_BITS,
+    DENSE,
+    PACKED,
+    WINDOW_BITS,
+    has_block_levels,
+    pieces_of,
+)
+
+cdef enum:
+    WINDOW_BLOCKS = 4096
+    STRIDE = 256
+    SEEK_COST = 16  # of finding a block in a sparse list, in postings read in order
+
+
+# In order
+
+
+cdef i64 read_window(const List* list, i64 window, u32* documents) noexcept nogil:
+    """Write the documents of one window, whose positions start at `list.windows[window]`."""
+    cdef i64 at, first = list.windows[window], size = list.windows[window + 1] - first
+    cdef const any_u16* lows = list.lows
+    if has_block_levels(list):
+        read_masks(list[0], window, documents)
+    else:
+        for at in range(size):
+            documents[at] = window << WINDOW_BITS | lows[first + at]
+    return size
+
+
+cdef dispatched read_masks(List list, i64 window, u32* documents) noexcept nogil:
+    cdef i64 at, first = window * WINDOW_BLOCKS, size = 0
+    cdef i64 end = min(first + WINDOW_BLOCKS, pieces_of(list.span, BLOCK_BITS))
+    cdef u16[WINDOW_BLOCKS + 8] blocks
+    cdef const any_u16* masks
+    if list.kind == DENSE:
+        for at in range(first, end):
+            documents = append_block(documents, at, list.masks[at])
+        return
+    for at in range(first >> 3, pieces_of(end, 3)):
+        size += append_set_bits(blocks + size, 8 * at, (<const unsigned char*> list.occupied)[at])
+    masks = list.masks + list.masks_before[first >> 6]
+    for at in range(size):
+        documents = append_block(documents, blocks[at], masks[at])
+
+
+cdef inline u32* append_block(u32* documents, u32 block, u32 mask) noexcept nogil:
+    cdef u16[2 * BLOCK] lanes
+    cdef i64 lane, size = append_set_bits(lanes, 0, mask & 255)
+    size += append_set_bits(lanes + size, 8, mask >> 8)
+    for lane in range(BLOCK):
+        documents[lane] = block << BLOCK_BITS | lanes[lane]
+    return documents + size
+
+
+# By document
+
+
+cdef inline u32 masked_position(const List* list, u32 place, u32 document) noexcept nogil:
+    """The postings before a document, whose block has the mask at `place`."""
+    cdef u32 bit = (place & 3) << BLOCK_BITS | document & (BLOCK - 1)
+    cdef u64 before = (<const any_u64*> list.masks)[place >> 2] & ((<u64> 1 << bit) - 1)
+    cdef u32 first = list.windows[document >> WINDOW_BITS]
+    return first + <u16> (list.ranks[place >> 2] + count_bits(before) - first)
+
+
+cdef i64 find_documents(
+    const List* list, const u32* documents, i64 size, u32* holders, u32* positions
+) noexcept nogil:
+    """For each of the documents that has a posting, write its index and that position."""
+    find_documents_of_any_kind(list[0], documents, &size, holders, positions)
+    return size
+
+
+cdef dispatched find_documents_of_any_kind(
+    List list, const u32* documents, i64* size, u32* holders, u32* positions
+) noexcept nogil:
+    cdef i64 at, found = 0
+    cdef u32 document, position, first, end
+    if list.kind == DENSE:
+        for at in range(size[0]):
+            holders[found] = at
+            found += list.masks[documents[at] >> BLOCK_BITS] >> (documents[at] & (BLOCK - 1)) & 1
+        for at in range(found):
+            document = documents[holders[at]]
+            positions[at] = masked_position(&list, document >> BLOCK_BITS, document)
+    elif list.kind == PACKED:
+        for at in range(size[0]):
+            document, holders[found] = documents[at], at
+            found += packed_mask(&list, document >> BLOCK_BITS) >> (document & (BLOCK - 1)) & 1
+        for at in range(found):
+            document = documents[holders[at]]
+            positions[at] = masked_position(
+                &list, packed_place(&list, document >> BLOCK_BITS), document
+            )
+    else:
+        for at in range(size[0]):
+            document = documents[at]
+            first = list.windows[document >> WINDOW_BITS]
+            end = list.windows[(document >> WINDOW_BITS) + 1]
+            position = first + count_below(
+                <const any_u16*> list.lows + first, end - first, <u16> document, 1
+            )
+            holders[found], positions[found] = at, position
+            found += (position < end) & (list.lows[position] == <u16> document)
+    size[0] = found
+
+
+# By block
+
+
+cdef i64 find_blocks(
+    const List* list, const Blocks* blocks, u16* places, u32* positions
+) noexcept nogil:
+    """Write the postings in some blocks.
+
+    A posting's place is 16 times its block's slot, plus its document's lane in the block.
+    """
+    cdef i64 window, first, last, entries, found = 0
+    if has_block_levels(list):
+        find_in_masks(list[0], blocks, places, positions, &found)
+        return found
+    for window in range(pieces_of(list.span, WINDOW_BITS)):
+        first, last = blocks.windows[window], blocks.windows[window + 1]
+        entries = list.windows[window + 1] - list.windows[window]
+        if first == last or not entries:
+            continue
+        if entries <= SEEK_COST * (last - first):
+            found += read_through(list, window, blocks, places + found, positions + found)
+            continue
+        while first < last:
+            found += seek(
+                list, window, blocks.numbers, first, min(last, first + STRIDE),
+                places + found, positions + found,
+            )
+            first += STRIDE
+    return found
+
+
+cdef dispatched find_in_masks(
+    List list, const Blocks* blocks, u16* places, u32* positions, i64* found
+) noexcept nogil:
+    cdef i64 slot, lane, size = 0
+    cdef u32 block, place, mask, first
+    for slot in range(blocks.size):
+        block = place = blocks.numbers[slot]
+        if list.kind == PACKED:
+            place, mask = packed_place(&list, block), packed_mask(&list, block)
+        else:
+            mask = list.masks[block]
+        first = masked_position(&list, place, block << BLOCK_BITS)
+        for lane in range(BLOCK):
+            positions[size + lane] = first + lane
+        size += append_set_bits(places + size, slot * BLOCK, mask & 255)
+        size += append_set_bits(places + size, slot * BLOCK + 8, mask >> 8)
+    found[0] = size
+
+
+cdef inline i64 read_through(
+    const List* list, i64 window, const Blocks* blocks, u16* places, u32* positions
+) noexcept nogil:
+    cdef const any_u16* lows = list.lows
+    cdef const u16* slot_of = &blocks.slot_of[window * WINDOW_BLOCKS]
+    cdef i64 at, size = 0
+    cdef u16 low
+    for at in range(<i64> list.windows[window], <i64> list.windows[window + 1]):
+        positions[size] = at
+        size += slot_of[lows[at] >> BLOCK_BITS] != 0
+    for at in range(size):
+        low = lows[positions[at]]
+        places[at] = (slot_of[low >> BLOCK_BITS] - 1) << BLOCK_BITS | low & (BLOCK - 1)
+    return size
+
+
+cdef inline i64 seek(
+    const List* list, i64 window, const u16* blocks, i64 first, i64 last,
+    u16* places, u32* positions,
+) noexcept nogil:
+    """A binary search for each of the slots first..last - 1, all in step."""
+    cdef const any_u16* lows = list.lows
+    cdef u32[STRIDE] at
+    cdef u16[STRIDE] targets, present
+    cdef u32 half, end = list.windows[window + 1], left = end - list.windows[window], position
+    cdef i64 slot, each, count = last - first, held = 0, size = 0
+    for slot in range(count):
+        at[slot], targets[slot] = end - left, blocks[first + slot] << BLOCK_BITS
+    while left > 1:
+        half = left >> 1
+        for slot in range(count):
+            at[slot] += half & -<u32> (lows[at[slot] + half - 1] < targets[slot])
+        left -= half
+    for slot in range(count):
+        present[held] = slot
+        held += <u16> (lows[at[slot]] - targets[slot]) < BLOCK
+    for each in range(held):
+        slot = present[each]
+        position = at[slot]
+        while True:
+            places[size] = (first + slot) << BLOCK_BITS | lows[position] & (BLOCK - 1)
+            positions[size], size, position = position, size + 1, position + 1
+            if (position == end) | (<u16> (lows[position] - targets[slot]) >= BLOCK):
+                break
+    return size

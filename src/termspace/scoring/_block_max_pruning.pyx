@@ -1,0 +1,133 @@
+"""Block-Max Pruning (Mallia, Suel and Tonellotto, SIGIR 2024), without its approximations.
+
+Sum the terms' block maxima into a bound for every block of 16 documents. Score the blocks from
+the highest bound down, and stop when no bound reaches the threshold: the k-th best score so far.
+With k = 1:
+
+    block           0    1    2    3
+    "leaf" adds   4.0    0  2.5    0    at most
+    "the" adds    0.5  0.4  0.5  0.3
+    bound         4.5  0.4  3.0  0.3
+
+If block 0 holds a document that scores 4.2, no other block is read. If its best is 2.8, block 2
+is scored too, and blocks 1 and 3 never are.
+
+The contract: a document is passed over only if its bound is under `threshold - allowance`.
+Whatever is scored is summed in the order of _term_at_a_time.pyx, and so has the same bits.
+"""
+
+from libc.float cimport FLT_EPSILON
+
+from termspace._base._types cimport f32, f64, i64
+from termspace.postings._cursor cimport SLOTS
+from termspace.postings._layout cimport LEVELS
+from termspace.scoring._block_bounds cimport (
+    HIGHEST_BOUND,
+    blocks_between,
+    cut_among,
+    cut_for,
+    sum_bounds,
+)
+from termspace.scoring._blocks cimport score_batch
+from termspace.scoring._costs cimport BATCH_BLOCKS, ROUND_GROWTH, first_round
+from termspace.scoring._query cimport Term, needed_steps
+
+cdef enum:
+    MOST_STEPS = 255  # of one term, so that its table is bytes
+    MOST_TERMS = 4096  # each rounds a bound up by as much as one of its 32,767 steps
+
+
+cdef bint can_prune(const Query* query) noexcept nogil:
+    """Levels bound weights from above only, so two negative weights could add more."""
+    cdef i64 number
+    for number in range(query.size):
+        if query.terms[number].weight < 0 and query.terms[number].lowest < 0:
+            return False
+    return query.size <= MOST_TERMS
+
+
+cdef int score_best(Query* query, Pruner* pruner, Top* top) except -1 nogil:
+    """Take the blocks in growing rounds, which costs less than sorting them."""
+    cdef i64 size, wanted = first_round(top.k)
+    cdef int cut, ceiling = HIGHEST_BOUND + 1
+    if plan(query) < needed_steps(query, top):
+        return 0
+    sum_bounds(&pruner.bounds, query)
+    if not top.is_full:
+        cut = max(cut_for(&pruner.bounds, wanted), needed_steps(query, top))
+        size = blocks_between(&pruner.bounds, cut, ceiling, pruner.waiting)
+        score_round(query, pruner, size, cut, top)
+        wanted, ceiling = wanted * ROUND_GROWTH, cut
+    if needed_steps(query, top) >= ceiling:
+        return 0
+    size = blocks_between(&pruner.bounds, needed_steps(query, top), ceiling, pruner.waiting)
+    while size:
+        cut = cut_among(&pruner.bounds, pruner.waiting, size, wanted) if size > 2 * wanted else 0
+        size = score_round(query, pruner, size, cut, top)
+        wanted *= ROUND_GROWTH
+    return 0
+
+
+cdef inline f32 most_added(const Term* term, int level) noexcept nogil:
+    return max(term.weight, 0) * max(term.highest[level], 0)
+
+
+cdef i64 plan(Query* query) noexcept nogil:
+    """Choose the size of a step, and each term's steps. Returns the highest possible bound."""
+    cdef f64 total = 0, largest = 1e-25
+    cdef i64 number, highest_bound = 0
+    cdef Term* term
+    for number in range(query.size):
+        term = &query.terms[number]
+        total += most_added(term, LEVELS - 1)
+        largest = max(largest, most_added(term, LEVELS - 1))
+    query.step = max(largest / (MOST_STEPS - 1), total / (HIGHEST_BOUND - 3 * query.size))
+    query.allowance = query.most_offset + rounding_allowance(query)
+    cdef f32 steps, steps_a_unit = 1 / query.step
+    cdef int level
+    for number in range(query.size):
+        term = &query.terms[number]
+        for level in range(LEVELS):
+            steps = most_added(term, level) * steps_a_unit
+            term.steps[level] = <int> steps + 1 if steps < MOST_STEPS - 1 else MOST_STEPS
+        term.steps[0] = 0
+        highest_bound += term.steps[LEVELS - 1]
+    return highest_bound
+
+
+cdef inline f64 rounding_allowance(const Query* query) noexcept nogil:
+    """How far rounding can lift a score above its bound.
+
+    One float32 operation errs by at most u = FLT_EPSILON / 2 of its result, and no result here is
+    further from 0 than M, the query's magnitude. With n terms:
+
+    - the score's n sums err by n u M, its products by u M together, and its offset by 2 u M;
+    - the bound rounds each rung's weight, two products and the step's reciprocal: 4 u M together;
+    - comparing the two rounds the threshold, the step, a product and a sum: 4 u M more.
+
+    That is (n + 11) u M, and we allow twice as much. For 5 terms and scores up to 20 it is 0.00004.
+    """
+    return (query.size + 11) * FLT_EPSILON * (query.magnitude + query.size * query.step)
+
+
+cdef i64 score_round(Query* query, Pruner* pruner, i64 size, int cut, Top* top) except -1 nogil:
+    """Score the waiting blocks that reach the cut. Returns how many others still wait."""
+    cdef i64 at = 0, left = 0, taken, room
+    cdef int least, high, bound
+    cdef u16 block
+    while at < size:
+        least, taken = needed_steps(query, top), 0
+        high = max(least, cut)
+        room = min(<i64> SLOTS, BATCH_BLOCKS + top.k * (1 if top.is_full else 4))
+        while at < size and taken < room:
+            block = pruner.waiting[at]
+            bound = pruner.bounds.values[block]
+            pruner.batch.blocks.numbers[taken] = pruner.waiting[left] = block
+            pruner.batch.remaining[taken] = bound
+            taken += bound >= high
+            left += (bound >= least) - (bound >= high)
+            at += 1
+        if taken:
+            pruner.batch.blocks.size = taken
+            score_batch(query, &pruner.batch, top)
+    return left

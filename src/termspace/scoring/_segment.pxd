@@ -1,0 +1,19 @@
+cimport cython
+
+from termspace._base._types cimport i64, u32
+from termspace.postings._lists cimport Lists
+from termspace.postings._live cimport LiveLists
+from termspace.scoring._queries cimport Entry
+from termspace.scoring._query cimport Query
+from termspace.scoring._weigher cimport Weigher
+
+
+@cython.final
+cdef class SegmentScorer:
+    cdef LiveLists live
+    cdef Lists lists
+    cdef u32 base
+    cdef Weigher weigher
+    cdef tuple held  # what the weigher points into
+
+    cdef i64 load(self, const Entry* entries, i64 size, i64 number, Query* query) except -1 nogil

@@ -1,0 +1,94 @@
+"""One segment under one weighting: opens a query's lists there."""
+
+cimport cython
+from cpython.object cimport PyObject
+from libc.math cimport fabs
+
+from termspace._base._buffers cimport items_of
+from termspace._base._intrinsics cimport any_f32
+from termspace._base._types cimport f32, f64, u8
+from termspace.postings._dictionary cimport Address
+from termspace.postings._layout cimport (
+    BLOCK_BITS,
+    LEVELS,
+    SHORT,
+    SHORT_BELOW,
+    WINDOW_BITS,
+)
+from termspace.scoring._overlays cimport Overlay, Overlays
+from termspace.scoring._query cimport Term
+from termspace.scoring._weigher cimport weigh, weigh_rungs
+from termspace.weighting._shapes cimport Damping, LocalWeights
+
+
+@cython.final
+cdef class SegmentScorer:
+    def __init__(self, LiveLists live not None, u32 base):
+        self.live, self.lists, self.base = live, <Lists?> live.lists, base
+
+    def weigh_in_place(
+        self, LocalWeights local not None, Damping damping, f64 stretch, x, f64 least_x, pieces
+    ):
+        """Use the lists' own counts and levels. `pieces` are those of x, if it is unverified."""
+        self.held = local, x, pieces
+        cdef Weigher* weigher = &self.weigher
+        weigher.local, weigher.locals, weigher.damping = local.local, local.table, damping
+        weigher.stretch, weigher.least_x, weigher.span = stretch, least_x, self.lists.span
+        if x is not None:
+            weigher.x_width = x.itemsize
+            weigher.x = <const u8*> items_of(x, weigher.span, weigher.x_width)
+            weigher.unverified = NULL if pieces is None else <PyObject*> pieces
+
+    cdef i64 load(self, const Entry* entries, i64 size, i64 number, Query* query) except -1 nogil:
+        """Fill in the terms that are here, in segment `number`. Returns their postings."""
+        cdef i64 at, postings = 0
+        cdef const Address* address
+        cdef const Overlay* overlay
+        cdef Term* term
+        query.size, query.weigher, query.magnitude = 0, &self.weigher, 0
+        query.base, query.span = self.base, self.lists.span
+        for at in range(size):
+            address = &entries[at].addresses[number]
+            if not address.df:
+                continue
+            term = &query.terms[query.size]
+            self.lists.open(address, &term.list)
+            term.weight, term.lowest = <f32> entries[at].value, 0
+            if self.held is None:
+                overlay = &(<Overlays> entries[at].overlays).each[number]
+                term.list.weights, term.lowest = overlay.weights, overlay.lowest
+                term.list.ladder, term.list.levels = overlay.ladder, overlay.levels
+            if term.list.kind == SHORT:
+                level_short_list(&self.weigher, term)
+            else:
+                weigh_rungs(&self.weigher, &term.list, term.highest)
+            query.magnitude += fabs(term.weight) * <f64> max(term.highest[LEVELS - 1], -term.lowest)
+            query.size += 1
+            postings += address.df
+        return postings
+
+
+cdef int level_short_list(Weigher* weigher, Term* term) except -1 nogil:
+    """Weigh it, and give it a ladder with even rungs up to its highest weight."""
+    cdef u32[SHORT_BELOW] positions, documents
+    cdef i64 at, first = 0, size = term.list.size, window = 0
+    for at in range(size):
+        while at >= term.list.windows[window + 1]:
+            window += 1
+        positions[at], documents[at] = at, window << WINDOW_BITS | term.list.lows[at]
+    weigh(weigher, &term.list, positions, documents, size, term.short_weights)
+    term.list.weights, term.list.levels = <any_f32*> term.short_weights, term.short_levels
+    cdef f32 highest = 1e-30
+    for at in range(size):
+        highest = max(highest, term.short_weights[at])
+    for at in range(LEVELS):
+        term.highest[at] = highest / (LEVELS - 1) * at
+    cdef f32 levels_a_unit = <f32> (LEVELS - 1) / highest, rungs
+    cdef u8 level
+    for at in range(size):
+        rungs = max(term.short_weights[at], 0) * levels_a_unit
+        level = (<int> rungs + 1 if rungs < LEVELS - 2 else LEVELS - 1) << 4
+        first = first if documents[at] >> BLOCK_BITS == documents[first] >> BLOCK_BITS else at
+        term.short_levels[at] = 0
+        term.short_levels[first] = max(term.short_levels[first], level)
+    return 0

@@ -1,0 +1,26 @@
+cimport cython
+from cpython.object cimport PyObject
+
+from termspace._base._types cimport f32, f64, i64, u8, u32
+from termspace.postings._layout cimport List
+from termspace.weighting._shapes cimport Damping, Local
+
+
+# A declared shape, in one segment.
+cdef struct Weigher:
+    Local local
+    const f64* locals  # of the counts from 1 to 256
+    Damping damping
+    const u8* x  # each document's measure, or NULL
+    int x_width
+    f64 least_x
+    i64 span
+    PyObject* unverified  # the Pieces of x, until it has all been verified
+    i64 verified_singly
+    f64 stretch  # heights have grown by at most this factor since the levels were set
+
+cdef int weigh(
+    Weigher* weigher, const List* list, const u32* positions, const u32* documents, i64 size,
+    f32* weights,
+) except -1 nogil
+cdef void weigh_rungs(const Weigher* weigher, const List* list, f32* weights) noexcept nogil

@@ -1,0 +1,122 @@
+"""Documents' weights from their counts, worked out only for the postings that a search needs."""
+
+from libc.float cimport FLT_MAX
+
+from termspace._base._intrinsics cimport dispatched
+from termspace._base._types cimport u16
+from termspace.postings._cursor cimport escaped_count, stored_count
+from termspace.postings._layout cimport LEVELS, rung
+from termspace.storage._pieces cimport Pieces, require
+from termspace.weighting._shapes cimport divisor, local_weight, saturated
+
+cdef enum:
+    STRIDE = 256
+    VERIFY_ALL_FROM = 32  # once 1 document in so many has been asked for
+
+ctypedef fused measure:
+    u8
+    u16
+    u32
+    f64
+
+
+cdef int weigh(
+    Weigher* weigher, const List* list, const u32* positions, const u32* documents, i64 size,
+    f32* weights,
+) except -1 nogil:
+    """The weights of the postings at these positions, which are those of these documents."""
+    cdef i64 at, some
+    if list.weights:
+        for at in range(size):
+            weights[at] = list.weights[positions[at]]
+        return 0
+    if weigher.unverified:
+        verify(weigher, documents, size)
+    at = 0
+    while at < size:
+        some = min(size - at, <i64> STRIDE)
+        weigh_counts(weigher, list, positions + at, documents + at, some, weights + at)
+        at += STRIDE
+    return 0
+
+
+cdef int verify(Weigher* weigher, const u32* documents, i64 size) except -1 nogil:
+    """The first queries need little of x, and should not wait for all its checksums."""
+    cdef PyObject* pieces = weigher.unverified
+    cdef i64 at, width = weigher.x_width
+    weigher.verified_singly += size
+    if pieces and weigher.verified_singly * VERIFY_ALL_FROM > weigher.span:
+        require(<Pieces> pieces, weigher.x, weigher.span * width)
+        weigher.unverified = NULL
+    elif pieces:
+        for at in range(size):
+            require(<Pieces> pieces, weigher.x + documents[at] * width, width)
+    return 0
+
+
+cdef inline void gather(const measure* x, const u32* documents, i64 size, f64* out) noexcept nogil:
+    cdef measure[STRIDE] gathered  # so that they are converted many at a time
+    cdef i64 at
+    for at in range(size):
+        gathered[at] = x[documents[at]]
+    for at in range(size):
+        out[at] = gathered[at]
+
+
+cdef dispatched weigh_counts(
+    const Weigher* weigher, const List* list, const u32* positions, const u32* documents, i64 size,
+    f32* weights,
+) noexcept nogil:
+    cdef f64[STRIDE] local, x
+    cdef i64 at
+    cdef u8[STRIDE] stored
+    cdef u8 highest = 0
+    for at in range(size):
+        stored[at] = stored_count(list, positions[at])
+    for at in range(size):
+        highest = max(highest, stored[at])
+    if weigher.local.letter == c"n":
+        for at in range(size):
+            local[at] = stored[at] + 1
+    else:
+        for at in range(size):
+            local[at] = weigher.locals[stored[at]]
+    for at in range(size if highest == list.escaped else 0):
+        if stored[at] == highest:
+            local[at] = local_weight(weigher.local, escaped_count(list, positions[at]))
+    if not weigher.x:
+        for at in range(size):
+            weights[at] = <f32> local[at]
+        return
+    if weigher.x_width == 2:
+        gather(<const u16*> weigher.x, documents, size, x)
+    elif weigher.x_width == 8:
+        gather(<const f64*> weigher.x, documents, size, x)
+        for at in range(size):
+            x[at] = x[at] if x[at] > weigher.least_x else weigher.least_x  # if forged, even NaN
+    elif weigher.x_width == 1:
+        gather(weigher.x, documents, size, x)
+    else:
+        gather(<const u32*> weigher.x, documents, size, x)
+    cdef Damping damping = weigher.damping
+    if damping.saturates:
+        for at in range(size):
+            weights[at] = <f32> saturated(damping, local[at], divisor(damping, x[at]))
+    else:
+        for at in range(size):
+            weights[at] = <f32> (local[at] / divisor(damping, x[at]))
+
+
+cdef void weigh_rungs(const Weigher* weigher, const List* list, f32* weights) noexcept nogil:
+    """The highest weight at each level. A rung bounds local / D, with which a weight rises."""
+    cdef int level
+    cdef f64[LEVELS] heights
+    for level in range(LEVELS):
+        heights[level] = min(rung(list, level), FLT_MAX) if level else 0
+    if not list.weights:
+        for level in range(LEVELS):
+            heights[level] = heights[level] * weigher.stretch + 1e-300
+        for level in range(LEVELS if weigher.damping.saturates else 0):
+            heights[level] = saturated(weigher.damping, heights[level], 1)
+    for level in range(LEVELS):
+        weights[level] = <f32> heights[level]

@@ -1,0 +1,13 @@
+from pathlib import Path
+
+from termspace._base.arrays import Array, Bytes
+
+PIECE_BYTES: int
+
+def checksums_of(data: bytes | bytearray | memoryview, seed: int, first: int) -> Array: ...
+
+class Pieces:
+    path: Path
+    def __init__(self, path: Path, file: Bytes, size: int, seed: int) -> None: ...
+    def verify(self, array: Array) -> None: ...
+    def verify_all(self) -> None: ...
