@@ -3,7 +3,10 @@ import random
 from datetime import UTC, date, datetime, timedelta, timezone
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+import termspace as ts
 from termspace.columns.filters import MAX_NESTING, Filter
 from termspace.columns.table import MetadataTable
 
@@ -167,3 +170,24 @@ def test_nesting_has_a_limit():
     assert Filter(where, KINDS) == Filter(where, KINDS)
     with pytest.raises(ValueError, match=f"at most {MAX_NESTING} deep"):
         Filter({"$not": where}, KINDS)
+
+
+@pytest.mark.parametrize("bound", ["2024-2-1", "02/01/2024", "2024-02-30", "1 Feb 2024"])
+def test_a_bound_on_iso_strings_must_be_iso(bound):
+    index = ts.Index(["a"] * 3, metadata=[{"day": day} for day in ("2024-02-01", "tbd", None)])
+    with pytest.raises(ValueError, match="holds ISO dates"):
+        index.search("a", where={"$not": {"day": {"gte": bound}}})
+    assert len(index.search("a", where={"day": {"gte": "2024-02", "lt": "2025"}})) == 1
+    index.add(["a"], metadata=[{"day": "0 days"}])  # now it is a field of any text
+    assert index.search("a", where={"day": {"lte": bound}})[-1].id == 3
+
+
+@given(st.lists(st.text("ab\U0010ffff", max_size=3), min_size=1), st.text("ab", max_size=2))
+def test_prefix_is_startswith(names, start):
+    rows = [{"name": name, "names": [name, name[1:]]} for name in names]
+    index = ts.Index(["a"] * len(rows), metadata=rows)
+    for field in rows[0]:
+        found = index.search("a", len(rows), where={field: {"prefix": start}})
+        held = ([row[field]] if field == "name" else row[field] for row in rows)
+        passing = [n for n, each in enumerate(held) if any(x.startswith(start) for x in each)]
+        assert found.ids.tolist() == passing

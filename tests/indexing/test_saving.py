@@ -245,3 +245,9 @@ def test_damage_in_a_large_file_is_found_before_it_is_used_and_no_sooner(tmp_pat
         with pytest.raises(ts.CorruptIndexError):
             ts.Index.open(tmp_path).save(tmp_path / "copy")
     assert outcomes == {"the same", "refused"}
+
+
+def test_an_empty_index_is_not_advised_to_overwrite(tmp_path):
+    ts.Index(["apple"]).save(tmp_path / "a")
+    with pytest.raises(ValueError, match="there are no documents"):
+        ts.Index().save(tmp_path / "a")

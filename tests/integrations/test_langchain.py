@@ -140,9 +140,10 @@ def test_an_iterator_inside_a_filter_holds_for_every_call():
     assert [each.id for _ in range(2) for each in retriever.invoke("a")] == ["1", "1"]
 
 
-def test_a_list_inside_a_filter_may_still_be_changed():
-    index, barred = ts.Index(["a"], metadata=[{"tenant": "x"}], store=True), []
-    retriever = Retriever(index=index, options={"where": {"tenant": {"not_in": barred}}})
-    assert retriever.invoke("a")
-    barred.append("x")
-    assert not retriever.invoke("a")
+def test_filters_are_copied_when_the_retriever_is_made():
+    index = ts.Index(["a", "a"], metadata=[{"tenant": "x"}, {"tenant": "y"}], store=True)
+    barred, ids = {"y"}, [0, 1]
+    options = {"where": {"$and": [{"tenant": {"not_in": barred}}]}, "ids": ids}
+    retriever = Retriever(index=index, options=options)
+    barred.clear(), ids.pop(0), options["where"].clear()
+    assert [each.id for each in retriever.invoke("a")] == ["0"]

@@ -36,6 +36,12 @@ def check_number(
 
 def check_many(name: str, values: object) -> None:
     """Refuse one string, mapping or table, which would be read by letter, key or column."""
+    if hasattr(type(values), "batches") and hasattr(values, "columns"):  # a reader's `Documents`
+        raise TypeError(
+            f"{name} cannot be a reader's records; with records = list(read_documents(...)), pass "
+            "[r.text for r in records], ids=[r.id for r in records] and "
+            "metadata=[r.metadata for r in records]"
+        )
     if (
         isinstance(values, str | bytes | Mapping)
         or hasattr(values, "columns")

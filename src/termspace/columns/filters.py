@@ -1,10 +1,12 @@
 """`where=`: conditions on metadata, checked once and turned into a mask for each segment."""
 
+import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, ValuesView
 from contextlib import suppress
+from copy import deepcopy
 from datetime import date, datetime
-from operator import is_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,13 +21,15 @@ MAX_NESTING = 64
 _EQUALITY = ("eq", "ne", "in", "not_in", "exists")
 _ORDER = ("gt", "gte", "lt", "lte")
 _OPERATORS = {
-    values.STRING: _EQUALITY + _ORDER,
+    values.STRING: (*_EQUALITY, *_ORDER, "prefix"),
     values.NUMBER: _EQUALITY + _ORDER,
     values.DATE: _EQUALITY + _ORDER,
     values.BOOLEAN: _EQUALITY,
-    values.LIST: (*_EQUALITY, "all"),
-    values.UNSET: (*_EQUALITY, *_ORDER, "all"),
+    values.LIST: (*_EQUALITY, "all", "prefix"),
+    values.UNSET: (*_EQUALITY, *_ORDER, "all", "prefix"),
 }
+# As text, these sort among ISO dates just where they should.
+_START_OF_DATE = re.compile(r"[0-9]{0,4}|[0-9]{4}-(?:(?:0[1-9]|1[0-2])-?)?")
 
 Span = tuple[Any, Any]  # the least and greatest sort keys that equal an operand
 
@@ -33,7 +37,7 @@ Span = tuple[Any, Any]  # the least and greatest sort keys that equal an operand
 class _Condition(NamedTuple):
     field: str
     kind: str
-    operator: str  # "in", "exists", or one of _ORDER
+    operator: str  # "in", "exists", "prefix", or one of _ORDER
     spans: frozenset[Span]
     negated: bool
     moments: frozenset[Span]  # of a string or list field: the keys of operands that are dates
@@ -71,23 +75,21 @@ class Filter:
         """Which of a segment's documents pass, as a new array."""
         return _mask(self._root, columns)
 
+    def masks(self, tables: Sequence[MetadataTable]) -> list[Bools]:
+        """`mask` for each of an index's segments, whose values may show a bound to be wrong."""
+        _check_text_bounds(self._root, tables)
+        return [self.mask(table) for table in tables]
+
 
 def rereadable(where: Any, depth: int = 0) -> Any:
-    """`where` with lists for its iterators, so that it can be used again, or pickled.
-
-    A part without any is not copied, since its owner may go on changing it.
-    """
+    """A deep copy of a filter, with lists for its iterators, to be used again or pickled."""
     if depth > 2 * MAX_NESTING + 2:  # `Filter` refuses it; each $and is a mapping and a list
         return where
-    if isinstance(where, Iterator):
-        return list(where)
-    if not isinstance(where, Mapping | list | tuple):
-        return where
-    old = list(where.values() if isinstance(where, Mapping) else where)
-    new = [rereadable(each, depth + 1) for each in old]
-    if all(map(is_, old, new)):
-        return where
-    return dict(zip(where, new, strict=True)) if isinstance(where, Mapping) else new
+    if isinstance(where, Mapping):
+        return {key: rereadable(each, depth + 1) for key, each in where.items()}
+    if isinstance(where, list | tuple | Iterator | Set | ValuesView | deque):
+        return [rereadable(each, depth + 1) for each in where]
+    return deepcopy(where)
 
 
 def _parse_where(where: Any, kinds: Mapping[str, str], depth: int) -> _Group:
@@ -135,6 +137,12 @@ def _parse_tests(field: str, kind: str, tests: Mapping[str, Any]) -> list[_Condi
             if not isinstance(operand, bool | np.bool_):
                 raise TypeError(f"'exists' takes True or False, not {operand!r}")
             conditions.append(condition(operator, [], not operand))
+        elif operator == "prefix":
+            if not isinstance(operand, str):
+                raise TypeError(f"'prefix' takes a string, not {operand!r}")
+            start = values.encode_item(operand) if kind == values.LIST else str(operand)
+            spans = frozenset([(start, start)])
+            conditions.append(_Condition(field, kind, operator, spans, False, frozenset()))
         elif operator in _ORDER:
             conditions.append(condition(operator, [operand]))
         elif operator in ("eq", "ne"):
@@ -205,6 +213,35 @@ def _parse_moment(text: str) -> date:
     raise ValueError(f"{text!r} is not an ISO date, such as 2020-12-31 or 2020-12-31T18:30:00Z")
 
 
+def _check_text_bounds(test: _Condition | _Group, tables: Sequence[MetadataTable]) -> None:
+    """Compared as text, "2024-2-1" would come after "2024-03-05"."""
+    if isinstance(test, _Group):
+        for member in test.members:
+            _check_text_bounds(member, tables)
+    elif test.kind == values.STRING and test.operator in _ORDER and not test.moments:
+        [(bound, _)] = test.spans
+        columns = (table.fields.get(test.field) for table in tables)
+        held = [column.dictionary for column in columns if column is not None]
+        if not _START_OF_DATE.fullmatch(bound) and _are_dates(held, bound[0].isdecimal()):
+            raise ValueError(
+                f"filter on field {test.field!r}, which holds ISO dates: "
+                f"{bound!r} is not one, such as 2020-12-31 or 2020-12-31T18:30:00Z"
+            )
+
+
+def _are_dates(held: list[Any], only_digit_led: bool) -> bool:
+    """Whether there are strings, and all are ISO dates; words such as "tbd" may be let pass."""
+    found = 0
+    for strings in held:
+        among = strings.digit_led if only_digit_led else range(len(strings))
+        if among and not (
+            values.iso_moment(strings.value(among[0])) and len(strings.moments[0]) == len(among)
+        ):
+            return False
+        found += len(among)
+    return found > 0
+
+
 def _mask(test: _Condition | _Group, columns: MetadataTable) -> Bools:
     mask = _group_mask(test, columns) if isinstance(test, _Group) else _field_mask(test, columns)
     return np.logical_not(mask, out=mask) if test.negated else mask
@@ -257,7 +294,9 @@ def _codes_by_date(strings: StringDictionary, condition: _Condition, as_text: li
 def _select(size: int, key: Callable[[int], Any], operator: str, span: Span) -> range:
     """Which of `size` positions, whose keys ascend, pass."""
     positions, start, stop = range(size), 0, size
-    if operator in ("in", "gte"):
+    if operator == "prefix":
+        stop = bisect_right(positions, span[1], key=lambda at: key(at)[: len(span[1])])
+    if operator in ("in", "gte", "prefix"):
         start = bisect_left(positions, span[0], key=key)
     if operator in ("in", "lte"):
         stop = bisect_right(positions, span[1], key=key)

@@ -12,6 +12,7 @@ from termspace.evaluation.constraints import CONSTRAINTS
 from termspace.evaluation.experiment import Judgments, Topics, Weightings, as_models
 from termspace.evaluation.trials import Cases, Trials
 from termspace.index import Index
+from termspace.search.searcher import Searcher
 from termspace.weighting import Weighting
 
 ROUNDING = 1e-13  # of float64, relative to the size of the scores
@@ -75,7 +76,7 @@ def _percent(share: float) -> str:
 
 
 def check_axioms(
-    index: Index,
+    index: Index | Searcher,
     weightings: Weightings | None = None,
     *,
     queries: Topics | None = None,

@@ -18,6 +18,7 @@ from termspace.evaluation.experiment import (
 from termspace.evaluation.measures import Measurer, aggregate, is_total
 from termspace.evaluation.significance import TESTS, adjusted_p_values, check_test, format_p
 from termspace.index import Index
+from termspace.search.searcher import Searcher
 from termspace.weighting import Weighting
 
 MEASURES = ("AP", "nDCG@10", "P@10", "R@100")
@@ -66,7 +67,7 @@ class Comparison(Tabular):
 
 
 def evaluate(
-    index: Index,
+    index: Index | Searcher,
     queries: Topics,
     judgments: Judgments,
     weightings: Weightings | None = None,

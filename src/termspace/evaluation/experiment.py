@@ -13,6 +13,7 @@ from termspace._base.batches import iterate
 from termspace._base.checks import check_integer
 from termspace.index import Index
 from termspace.search.request import Query
+from termspace.search.searcher import Searcher
 from termspace.segments.ids import Ids, spells_integer
 from termspace.segments.snapshot import Snapshot
 from termspace.weighting import Weighting
@@ -32,7 +33,7 @@ class JudgmentWarning(UserWarning):
     """Some judgments name a query or a document that is not there, or a query with no text."""
 
 
-def as_models(index: Index, weightings: Weightings | None) -> list[Weighting]:
+def as_models(index: Index | Searcher, weightings: Weightings | None) -> list[Weighting]:
     """Distinct models; by default, the index's own."""
     lone = weightings is None or isinstance(weightings, Weighting | str)
     given = [weightings] if lone else iterate("weightings", weightings)
@@ -45,7 +46,7 @@ def as_models(index: Index, weightings: Weightings | None) -> list[Weighting]:
 class Experiment:
     """The judged queries, on one snapshot of the index. Ids are matched as strings."""
 
-    def __init__(self, index: Index, queries: Topics, judgments: Judgments) -> None:
+    def __init__(self, index: Index | Searcher, queries: Topics, judgments: Judgments) -> None:
         self.searcher = index.searcher()
         texts = _by_string("queries", queries)
         grades = {id: _grades(id, each) for id, each in _by_string("judgments", judgments).items()}
@@ -156,7 +157,8 @@ def _by_number(pattern: re.Pattern[str], ids: Iterable[str]) -> dict[str, str]:
 
 def _by_string(name: str, values: Any) -> dict[str, Any]:
     if not isinstance(values, Mapping):
-        raise TypeError(f"{name} must be a mapping keyed by id, not {type(values).__name__}")
+        kind = type(values).__name__
+        raise TypeError(f"{name} must be a mapping keyed by id, not {kind}; dict(...) takes pairs")
     keyed = {str(id): value for id, value in values.items()}
     if len(keyed) < len(values):
         raise ValueError(f"{name} hold the same id as a number and as a string")

@@ -16,6 +16,7 @@ from termspace._base.table import Tabular, TextTable
 from termspace.evaluation.experiment import Experiment, Judgments, Topics, Weightings, as_models
 from termspace.evaluation.outputs import replacing
 from termspace.index import Index
+from termspace.search.searcher import Searcher
 from termspace.weighting import Weighting
 
 if TYPE_CHECKING:
@@ -80,7 +81,7 @@ class LengthBias(Tabular):
 
 
 def length_bias(
-    index: Index,
+    index: Index | Searcher,
     queries: Topics,
     judgments: Judgments,
     weightings: Weightings = BEFORE_AND_AFTER,

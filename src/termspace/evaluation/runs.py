@@ -9,9 +9,19 @@ from termspace.evaluation.outputs import replacing
 from termspace.search.hits import Hits
 
 
+def _paired(query_ids: Iterable[Any], batch: Iterable[Hits]) -> Iterator[tuple[Any, Hits]]:
+    ids, results = list(query_ids), 0
+    for results, hits in enumerate(batch, 1):
+        if results <= len(ids):
+            yield ids[results - 1], hits
+    if results != len(ids):
+        spent = "" if results and ids else "; an iterator can be read only once"
+        raise ValueError(f"there are {len(ids)} query ids, but {results} queries' hits{spent}")
+
+
 def run_lines(query_ids: Iterable[Any], batch: Iterable[Hits], tag: str) -> Iterator[str]:
     trec_column(str(tag), "tag")
-    for query, hits in zip(query_ids, batch, strict=True):
+    for query, hits in _paired(query_ids, batch):
         start = f"{trec_column(str(query), 'query id')} Q0"
         pairs = zip(hits.ids.tolist(), hits.scores.tolist(), strict=True)
         for rank, (id, score) in enumerate(pairs, 1):
@@ -26,5 +36,11 @@ def write_run(
     tag: str = "termspace",
 ) -> None:
     """Write each query's hits for trec_eval. On an error, a file at `path` stays as it was."""
+    ids = list(query_ids)
+    if not ids and os.path.isfile(path) and os.path.getsize(path):
+        raise ValueError(
+            f"there are no query ids, so the run in {path} was not replaced; "
+            "an iterator can be read only once"
+        )
     with replacing(path) as file:
-        file.writelines(map(str.encode, run_lines(query_ids, batch, tag)))
+        file.writelines(map(str.encode, run_lines(ids, batch, tag)))

@@ -20,6 +20,7 @@ from termspace.evaluation.grids import grid
 from termspace.evaluation.measures import Measurer, aggregate
 from termspace.evaluation.significance import format_p, p_value
 from termspace.index import Index
+from termspace.search.searcher import Searcher
 from termspace.weighting import Weighting
 
 DEFAULT_GRIDS = (
@@ -78,7 +79,7 @@ class Tuning(Tabular):
 
 
 def tune(
-    index: Index,
+    index: Index | Searcher,
     queries: Topics,
     judgments: Judgments,
     weightings: Weightings | None = None,

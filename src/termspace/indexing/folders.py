@@ -53,7 +53,8 @@ class Folders:
         if overwrite and folder != self.home:  # a copy, whatever has become of it since
             base = None
         if base is None:
-            base = storage.occupant(folder, overwrite)
+            # An empty index is refused below, where `overwrite=True` would be no help.
+            base = storage.occupant(folder, overwrite or not state.snapshot.documents)
             saving.refuse_emptying(state, base)
             self._attempts = {folder: base}
         saved = state if folder == self.home else state.purged()

@@ -1,6 +1,6 @@
 """A retriever's own search options, which hold for every call."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from termspace._base.batches import iterate
@@ -9,12 +9,8 @@ from termspace.segments.ids import Id, Ids
 
 
 def reusable(options: Mapping[str, Any]) -> dict[str, Any]:
-    """With lists in place of iterators, which the first search would use up."""
-    lasting = {
-        name: list(value) if isinstance(value, Iterator) else value
-        for name, value in options.items()
-    }
-    return lasting | {"where": rereadable(options["where"])} if "where" in options else lasting
+    """With the filters copied deeply: the caller may change them, or a search use them up."""
+    return {name: rereadable(value) if name in _BOTH else value for name, value in options.items()}
 
 
 def narrowed(own: Mapping[str, Any], call: Mapping[str, Any]) -> dict[str, Any]:

@@ -41,7 +41,7 @@ class Restrictions:
         if where is None:
             allowed = np.ones(self._snapshot.span, np.bool_)
         else:
-            masks = [where.mask(part.segment.metadata) for part in self._snapshot.parts]
+            masks = where.masks([part.segment.metadata for part in self._snapshot.parts])
             allowed = np.concatenate(masks) if len(masks) > 1 else masks[0]
         for group in required:
             allowed &= self._holding_all(group)

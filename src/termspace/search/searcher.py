@@ -70,6 +70,14 @@ class Searcher:
     def _restrictions(self) -> Restrictions:
         return Restrictions(self.collection, self.settings, self.state.metadata_kinds)
 
+    def searcher(self) -> "Searcher":
+        """Itself, so that whatever only reads an index takes a `Searcher` too."""
+        return self
+
+    @property
+    def weighting(self) -> Weighting:
+        return self.settings.weighting
+
     def release(self) -> None:
         """Let go of the caches, which hits that users keep would otherwise hold on to."""
         for name in ("scorers", "collection", "_restrictions"):
