@@ -68,7 +68,10 @@ def _rows(
         return row(job, f"{size}, {format}, k={k}", arguments, ["batch", theirs, batch, k, format])
 
     ours, theirs, query = folder / "termspace", folder / "tantivy", queries[0]
-    building = ["index", source, "-o", ours, "-w", "bm25"], ["index", source, theirs]
+    building = (
+        ["index", source, "-o", ours, "-w", "bm25", "--no-positions"],
+        ["index", source, theirs],
+    )
     yield row("The index command", size, *building)
     searching = ["search", ours, query, "-f", "trec"], ["search", theirs, query, 10, "trec"]
     yield row("The search command, one query", size, *searching)

@@ -27,7 +27,9 @@ BATCHES = {10: None, 1000: 4000}  # queries, by k
 def run(context: Context, corpus: Corpus) -> Iterator[Row]:
     folder, one = context.new_folder() / "shards", corpus.whole.ours()
     files = _files(corpus.whole.texts, context.new_folder())
-    with ShardedIndex.build(folder, files, weighting="bm25", progress=False) as built:
+    with ShardedIndex.build(
+        folder, files, weighting="bm25", positions=False, progress=False
+    ) as built:
         note = f"{len(built.client.nthreads())} workers"
         for k, size in BATCHES.items():
             queries = corpus.every_query[:size]

@@ -66,6 +66,7 @@ class Index:
         weighting: The default for searches; by default, `BM25()`.
         fields: Each field's weight, as in `{"title": 3, "text": 1}`.
         store: Keep the documents, compressed, for `hit.text` and snippets.
+        positions: Keep where each word stands, for phrases and proximity.
         threads: For builds and batches. By default, every CPU.
         cache_bytes: The most memory kept for searches under another weighting than this.
     """
@@ -80,10 +81,13 @@ class Index:
         weighting: Weighting | str | None = None,
         fields: Mapping[str, int] | None = None,
         store: bool = False,
+        positions: bool = True,
         threads: int | None = None,
         cache_bytes: int = DEFAULT_CACHE_BYTES,
     ) -> None:
-        settings = Settings.checked(analyzer, weighting, fields, store, threads, cache_bytes)
+        settings = Settings.checked(
+            analyzer, weighting, fields, store, threads, cache_bytes, positions
+        )
         self._start(State(settings).add(documents, ids, metadata), Folders())
 
     @classmethod
@@ -103,6 +107,7 @@ class Index:
         weighting: Weighting | str | None = None,
         fields: Mapping[str, int] | None = None,
         store: bool = False,
+        positions: bool = True,
         threads: int | None = None,
         cache_bytes: int = DEFAULT_CACHE_BYTES,
     ) -> Self:
@@ -120,7 +125,9 @@ class Index:
         """
         from termspace.indexing import building
 
-        settings = Settings.checked(analyzer, weighting, fields, store, threads, cache_bytes)
+        settings = Settings.checked(
+            analyzer, weighting, fields, store, threads, cache_bytes, positions
+        )
         settings = replace(settings, notes={} if notes is None else notes)
         iterate("documents", documents)  # refuses a lone string before any folder is made
         building.check_size(total := length_hint(documents))
@@ -165,7 +172,7 @@ class Index:
 
         It copies only the segments with deletions, and takes the first one's default weighting.
         An id in two of them is an error; `renumber=True` makes default ids go on from those of
-        the index before.
+        the index before. It has positions if they all do.
         """
         from termspace.indexing import combining
 
@@ -588,6 +595,10 @@ class Index:
     @property
     def store(self) -> bool:
         return self._searcher.settings.store
+
+    @property
+    def positions(self) -> bool:
+        return self._searcher.settings.positions
 
     @property
     def ids(self) -> Array:

@@ -45,6 +45,7 @@ ODD_VALUES = [
     [None, None],
 ]
 EDGES = [0, 1, 2, 127, 128, 254, 255, 65_535, 86_400, 2**31, 2**32 - 1, 2**53, 2**63 - 1, -1]
+STREAMS = r"lists\.(data|entries|positions\.data)"
 FILTERS = [
     {"lang": {"gte": "en"}},
     {"n": {"lt": 3}},
@@ -139,7 +140,7 @@ def alter_at_random(content, bundles, facts, draw):
         if draw.random() < 0.15 or not arrays:
             alter_json(draw.choice([each for each in (content, *facts) if each]), draw)
         elif draw.random() < 0.4 and "lists.data" in arrays:
-            name = draw.choice(["lists.data", "lists.data", "lists.entries"])
+            name = draw.choice([each for each in arrays if re.search(STREAMS, each)])
             data = arrays[name] = arrays[name].copy()
             for _ in range(draw.choice([1, 3, 30]) * bool(len(data))):
                 data[draw.randrange(len(data))] = draw.choice([0, 127, draw.randrange(128)])
@@ -157,6 +158,8 @@ def use(index):
     for prune in (True, False):
         scorer.search(scorer.weigh(Queries([query], str.split)), 3, prune=prune)
     index.score(query, index.ids[:9])
+    for leaf in index.searcher().snapshot.leaves if index.positions else ():
+        leaf.select(query).read_positions(0, len(query))
     for weighting in (
         [None] if settings.holds != "texts" else [None, "bm25", "dirichlet", "atc.Lnu"]
     ):
@@ -231,7 +234,8 @@ def test_values_that_would_fail_only_when_used_are_found(commits, tmp_path, name
 
 @pytest.mark.parametrize(("sample", "fields"), [(0, [["text", 1]]), (1, None)])
 def test_stored_text_must_have_the_manifests_fields(commits, tmp_path, sample, fields):
-    forge(commits[sample], tmp_path, lambda content, *rest: content.update(fields=fields))
+    changes = {"fields": fields, "positions": False, "sections": False}
+    forge(commits[sample], tmp_path, lambda content, *rest: content.update(changes))
     with pytest.raises(ts.CorruptIndexError, match="lacks its fields"):
         ts.Index.open(tmp_path).search("all")[0].snippet()
 

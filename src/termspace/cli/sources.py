@@ -153,6 +153,7 @@ def open_index(
     threads: int | None = None,
     *,
     store: bool = False,
+    positions: bool = False,
     metadata: Sequence[str] = (),
     used: Iterable[str] = (),
     stand_in: Weighting | str | None = "bm25",
@@ -181,6 +182,7 @@ def open_index(
             analyzer=analyzer,
             threads=threads,
             store=store,
+            positions=positions,
         )
 
 

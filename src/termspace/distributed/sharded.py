@@ -84,6 +84,7 @@ class ShardedIndex:
         weighting: Weighting | str | None = None,
         fields: Mapping[str, int] | None = None,
         store: bool = False,
+        positions: bool = True,
         cache_bytes: int = DEFAULT_CACHE_BYTES,
         scatter: Scatter = None,
         overwrite: bool = False,
@@ -100,7 +101,9 @@ class ShardedIndex:
 
         The other arguments are those of `Index`.
         """
-        settings = Settings.checked(analyzer, weighting, fields, store, None, cache_bytes)
+        settings = Settings.checked(
+            analyzer, weighting, fields, store, None, cache_bytes, positions
+        )
         path = local_path(folder).absolute()
         catalog = Catalog.replacing(path.resolve(), overwrite)
         index = cls(path, catalog, settings, client, scatter)

@@ -3,11 +3,15 @@
 import numpy as np
 
 from termspace._base._buffers cimport memory_of
-from termspace._base._types cimport i64, u16, u32
+from termspace._base._types cimport i64, u16, u32, u64
 
 cdef enum:
-    DOCUMENT_BITS = 16  # of a token's place; its field is above them
+    DOCUMENT_BITS = 16  # of a token's place; its field or its position is above them
     DOCUMENT_MASK = (1 << DOCUMENT_BITS) - 1
+
+ctypedef fused place:
+    u32
+    u64
 
 cdef struct Output:
     u16* documents
@@ -51,18 +55,41 @@ def sort_places(const u32[::1] tokens, const i64[:, ::1] bounds, u32[::1] cursor
     return all_places
 
 
+def sort_positions(
+    const u32[::1] tokens, const i64[::1] bounds, const u32[::1] positions, u32[::1] cursors,
+    place[::1] places,
+):
+    """The same for one field, with positions in the places. By default they are 0, 1, 2..."""
+    if bounds.shape[0] - 1 > 1 << DOCUMENT_BITS:
+        raise ValueError("a chunk holds at most 65,536 documents")
+    cdef i64 document, at, first
+    cdef bint are_given = positions is not None
+    cdef u32 to
+    with nogil:
+        for document in range(bounds.shape[0] - 1):
+            first = bounds[document]
+            for at in range(first, bounds[document + 1]):
+                to = cursors[tokens[at]]
+                cursors[tokens[at]] = to + 1
+                places[to] = document | <place> (
+                    positions[at] if are_given else at - first
+                ) << DOCUMENT_BITS
+
+
 def count_places(
-    const u32[::1] places, const i64[::1] bounds, const i64[::1] repeats, i64 documents
+    const place[::1] places, const i64[::1] bounds, const i64[::1] repeats, i64 documents
 ):
     """Where each list starts, its documents and counts; each document's terms and largest count.
 
     Term t has places[bounds[t]:bounds[t + 1]], at least one. Field f counts repeats[f] times.
+    With only one field, a place may hold anything in its stead.
     """
     cdef i64 term, terms = bounds.shape[0] - 1
     all_documents, all_counts = np.empty(len(places), np.uint16), np.empty(len(places), np.int64)
     all_starts = np.zeros(terms + 1, np.int64)
     distinct, max_tf = np.zeros(documents, np.uint32), np.zeros(documents, np.int64)
     cdef i64[::1] starts = all_starts
+    cdef u32 field_mask = DOCUMENT_MASK if repeats.shape[0] > 1 else 0
     cdef Output out = Output(
         <u16*> memory_of(all_documents), <i64*> memory_of(all_counts), 0,
         <u32*> memory_of(distinct), <i64*> memory_of(max_tf),
@@ -70,13 +97,13 @@ def count_places(
     with nogil:
         for term in range(terms):
             out.size = starts[term + 1] = add_term(
-                out, &places[bounds[term]], bounds[term + 1] - bounds[term], &repeats[0]
+                out, &places[bounds[term]], bounds[term + 1] - bounds[term], &repeats[0], field_mask
             )
     return all_starts, all_documents[:out.size].copy(), all_counts[:out.size], distinct, max_tf
 
 
 cdef inline i64 add_term(
-    Output out, const u32* places, i64 size, const i64* repeats
+    Output out, const place* places, i64 size, const i64* repeats, u32 field_mask
 ) noexcept nogil:
     cdef i64 at, document, same, entry = out.size - 1, count = 0, before = -1
     for at in range(size):
@@ -84,7 +111,7 @@ cdef inline i64 add_term(
         document = places[at] & DOCUMENT_MASK
         same, before = document == before, document
         entry += 1 - same
-        count = (count & -same) + repeats[places[at] >> DOCUMENT_BITS]
+        count = (count & -same) + repeats[places[at] >> DOCUMENT_BITS & field_mask]
         out.documents[entry], out.counts[entry] = document, count
         out.distinct[document] += 1 - same
         out.max_tf[document] = max(out.max_tf[document], count)

@@ -106,6 +106,16 @@ def read_chunks(
             raise ValueError(f"more {name} than the {first} documents")
 
 
+def _draft(
+    inverted: Inversion, ids: Ids, metadata: MetadataTable, texts: StoredTexts | None
+) -> Draft:
+    sections = {
+        name: _draft(each, IdRange(0, len(ids)), MetadataTable.from_arrays({}, len(ids)), None)
+        for name, each in inverted.sections.items()
+    }
+    return Draft(inverted.lists, inverted.statistics, ids, metadata, texts, sections)
+
+
 def build_parts(
     chunks: Iterator[Chunk], inverter: Inverter, *, store: bool, threads: int
 ) -> Iterator[Part]:
@@ -114,6 +124,6 @@ def build_parts(
     def build(chunk: Chunk) -> Part:
         inverted = inverter(chunk.documents, chunk.first)
         texts = StoredTexts.build(chunk.documents) if store else None
-        return Part(Draft(*inverted, chunk.ids, chunk.metadata, texts))
+        return Part(_draft(inverted, chunk.ids, chunk.metadata, texts))
 
     return map_in_order(build, chunks, threads)

@@ -1,6 +1,7 @@
 """Indexes that were built apart, as one state. Segments without deletions are shared."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from termspace.columns.table import MAX_FIELDS
@@ -30,6 +31,11 @@ def combine(states: Sequence[State], renumber: bool) -> State:
     kinds = joint_kinds({at: state.metadata_kinds for at, state in labelled.items()})
     numbered = joint_id_kind({at: id_kind(state) for at, state in labelled.items()}) == NUMBERED
     check_size(sum(state.snapshot.span for state in states))
+    settings = replace(
+        states[0].settings,
+        positions=all(state.settings.positions for state in states),
+        sections=all(state.settings.sections for state in states),
+    )
     if renumber:
         if any(state.next_id is None for state in states):
             raise ValueError("renumber=True is for default ids; these indexes have ids of your own")
@@ -37,14 +43,14 @@ def combine(states: Sequence[State], renumber: bool) -> State:
         for state in states:
             parts += shifted(state.snapshot.parts, next_id)
             next_id += state.next_id or 0
-        return State(states[0].settings, Snapshot(parts), next_id, kinds)
+        return State(settings, Snapshot(parts), next_id, kinds)
     by_label = {at: state.snapshot.parts for at, state in labelled.items()}
     refuse_shared_ids(by_label, "; renumber=True numbers each on from the last" * numbered)
     snapshot = Snapshot(part for state in states for part in state.snapshot.parts)
     next_ids = [state.next_id for state in states]
     if not numbered and None in next_ids:
-        return State(states[0].settings, snapshot, None, kinds)
-    return State(states[0].settings, snapshot, max(each or 0 for each in next_ids), kinds)
+        return State(settings, snapshot, None, kinds)
+    return State(settings, snapshot, max(each or 0 for each in next_ids), kinds)
 
 
 def agree(subject: str, values: Iterable[tuple[str, object]]) -> None:

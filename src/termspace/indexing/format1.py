@@ -69,6 +69,7 @@ def _draft(bundle: Bundle, weighted: bool) -> Draft:
         Ids.from_arrays(arrays.group("ids"), size),
         MetadataTable.from_arrays(arrays.group("metadata"), size),
         StoredTexts.from_arrays(texts, size) if texts else None,
+        {},
     )
 
 

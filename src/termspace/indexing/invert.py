@@ -1,7 +1,7 @@
 """Documents to the terms, lists and statistics of a segment."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,19 +10,22 @@ from termspace._base._sorting import sort_strings
 from termspace._base._strings import Strings
 from termspace._base.arrays import Array, Arrays, Floats, Ints, Numbers
 from termspace.analysis import Analyzer, TermReader
-from termspace.indexing._tokens import count_places, occurrences, sort_places
+from termspace.analysis.tokens import Tokens
+from termspace.indexing._tokens import count_places, occurrences, sort_places, sort_positions
 from termspace.postings._invert import transpose
 from termspace.postings._lists import PlainLists
-from termspace.segments.fields import split_fields
+from termspace.segments.fields import ITEM_GAP, field_section, split_fields
 from termspace.segments.segment import STATISTICS, narrow
 
 # Each chunk costs a pass over its reader's vocabulary, so start afresh when that has grown large.
 MAX_READER_TERMS = 1 << 20
+_ONCE = np.ones(1, np.int64)
 
 
 class Inversion(NamedTuple):
     lists: PlainLists
     statistics: Arrays
+    sections: Mapping[str, "Inversion"] = {}
 
 
 def _lay_out(names: Strings, used: Ints, sizes: Array) -> tuple[Strings, Ints]:
@@ -56,49 +59,89 @@ def invert_weights(terms: Strings, starts: Ints, numbers: Numbers, weights: Floa
 class TextInverter:
     """Inverts chunks of texts. Each thread keeps its reader, to stem a word only once."""
 
-    def __init__(self, analyzer: Analyzer, fields: Mapping[str, int] | None) -> None:
-        self.analyzer = analyzer
-        self.fields = fields
+    def __init__(
+        self, analyzer: Analyzer, fields: Mapping[str, int] | None, positions: bool, sections: bool
+    ) -> None:
+        self.analyzer, self.fields = analyzer, fields
+        self.positions, self.sections = positions, sections
         self.local = threading.local()
 
     def __call__(self, documents: list[Any], first: int) -> Inversion:
         reader = getattr(self.local, "reader", None)
         if reader is None or len(reader) > MAX_READER_TERMS:
             reader = self.local.reader = self.analyzer.reader()
-        if self.fields:
-            columns = split_fields(documents, first, self.fields)
-            read = [_read_field(reader, column, first) for column in columns]
-        else:
-            read = [reader.read(documents, first)]
-        repeats = np.array(list(self.fields.values()) if self.fields else [1], np.int64)
-        tokens, ends, sizes = zip(*read, strict=True)
-        bounds = np.zeros((len(read), len(documents) + 1), np.int64)
-        bounds[:, 1:] = ends
-        bounds[1:] += np.cumsum(bounds[:-1, -1])[:, None]
-        together = np.concatenate(tokens) if len(tokens) > 1 else tokens[0]
-        cursors = occurrences(together, len(reader))
-        used = np.flatnonzero(cursors > 0)
-        terms, starts = _lay_out(Strings(*reader.vocabulary(used)), used, cursors)
-        lengths = repeats @ np.diff(bounds)
-        places = sort_places(together, bounds, cursors)
-        starts, holders, counts, distinct, max_tf = count_places(
-            places, starts, repeats, len(documents)
+        if not self.fields:
+            return self._leaf(reader, self._read(reader, documents, first))
+        columns = split_fields(documents, first, self.fields)
+        read = [self._read_field(reader, column, first) for column in columns]
+        whole = _invert(reader, read, np.array(list(self.fields.values()), np.int64), False)
+        leaves = enumerate(read if self.sections else ())
+        return whole._replace(
+            sections={field_section(number): self._leaf(reader, each) for number, each in leaves}
         )
-        lists = PlainLists(
-            terms, starts, holders, counts.astype(narrow(max_tf).dtype), len(documents)
+
+    def _leaf(self, reader: TermReader, tokens: Tokens) -> Inversion:
+        return _invert(reader, [tokens], _ONCE, self.positions)
+
+    def _read(self, reader: TermReader, texts: list[Any], first: int) -> Tokens:
+        return reader.read_tokens(texts, first, positions=self.positions)
+
+    def _read_field(self, reader: TermReader, values: list[str | list[str]], first: int) -> Tokens:
+        """Here a list holds texts. Each is read alone, so that no n-gram joins two."""
+        if list not in set(map(type, values)):
+            return self._read(reader, values, first)
+        lists = [[value] if isinstance(value, str) else value for value in values]
+        items = self._read(reader, [text for texts in lists for text in texts], first)
+        counts = np.fromiter(map(len, lists), np.int64, len(lists))
+        stops = np.cumsum(counts)
+        spaces = counts - 1  # a list is as large as its texts with a space between each two
+        return items._replace(
+            ends=items.ends[stops - 1],
+            sizes=np.add.reduceat(items.sizes, stops - counts) + spaces,
+            positions=_spaced_positions(items, counts) if self.positions else None,
         )
-        return Inversion(lists, _statistics(lengths, distinct, max_tf, repeats @ np.array(sizes)))
 
 
-def _read_field(
-    reader: TermReader, values: list[str | list[str]], first: int
-) -> tuple[Numbers, Ints, Ints]:
-    """As `reader.read`, but a list holds texts. Each is read alone, so no n-gram joins two."""
-    if list not in set(map(type, values)):
-        return reader.read(values, first)
-    lists = [[value] if isinstance(value, str) else value for value in values]
-    tokens, ends, sizes = reader.read([text for texts in lists for text in texts], first)
-    counts = np.fromiter(map(len, lists), np.int64, len(lists))
-    stops = np.cumsum(counts)
-    spaces = counts - 1  # a list is as large as its texts with a space between each two
-    return tokens, ends[stops - 1], np.add.reduceat(sizes, stops - counts) + spaces
+def _spaced_positions(items: Tokens, counts: Ints) -> Numbers:
+    """Positions in documents that have `counts` items each, with a gap after every item."""
+    lengths = np.diff(items.ends, prepend=0)
+    within: Array | None = items.positions
+    if within is None:
+        within = np.arange(len(items.terms)) - np.repeat(items.ends - lengths, lengths)
+    widths = np.zeros(len(lengths), np.int64)
+    widths[lengths > 0] = within[items.ends[lengths > 0] - 1].astype(np.int64) + 1 + ITEM_GAP
+    starts = np.cumsum(widths) - widths
+    starts -= np.repeat(starts[np.cumsum(counts) - counts], counts)
+    positions: Array = within + np.repeat(starts, lengths)
+    if positions.max(initial=0) >> 32:
+        raise ValueError("a field's list holds at most a million texts, unless positions=False")
+    return positions.astype(np.uint32)
+
+
+def _invert(
+    reader: TermReader, fields: Sequence[Tokens], repeats: Ints, with_positions: bool
+) -> Inversion:
+    """Field f counts repeats[f] times. Only a lone field can keep its positions."""
+    documents = len(fields[0].ends)
+    bounds = np.zeros((len(fields), documents + 1), np.int64)
+    bounds[:, 1:] = [field.ends for field in fields]
+    bounds[1:] += np.cumsum(bounds[:-1, -1])[:, None]
+    tokens = np.concatenate([each.terms for each in fields]) if fields[1:] else fields[0].terms
+    cursors = occurrences(tokens, len(reader))
+    used = np.flatnonzero(cursors > 0)
+    terms, firsts = _lay_out(Strings(*reader.vocabulary(used)), used, cursors)
+    lengths, positions = repeats @ np.diff(bounds), None
+    if with_positions:
+        given = fields[0].positions
+        last = int(lengths.max() - 1 if given is None else given.max(initial=0))
+        places: Array = np.empty(len(tokens), np.uint32 if last < 1 << 16 else np.uint64)
+        sort_positions(tokens, bounds[0], given, cursors, places)
+        every = np.empty(len(places), np.min_scalar_type(max(last, 0)))
+        positions = firsts, np.right_shift(places, 16, out=every, casting="unsafe")
+    else:
+        places = sort_places(tokens, bounds, cursors)
+    starts, holders, counts, distinct, max_tf = count_places(places, firsts, repeats, documents)
+    counts = counts.astype(narrow(max_tf).dtype)
+    sizes = repeats @ np.array([field.sizes for field in fields])
+    lists = PlainLists(terms, starts, holders, counts, documents, positions)
+    return Inversion(lists, _statistics(lengths, distinct, max_tf, sizes))

@@ -10,6 +10,7 @@ from termspace._base.batches import map_in_order
 from termspace.columns.table import MetadataTable
 from termspace.postings._dictionary import encode_dictionary
 from termspace.postings._lists import PADDING
+from termspace.postings._positions import encode_positions
 from termspace.postings._writer import encode_lists
 from termspace.segments.ids import Ids
 from termspace.segments.segment import STATISTICS, assemble, narrow
@@ -64,6 +65,10 @@ def merge(parts: Sequence[Part], shape: Shape, threads: int = 1) -> Part:
     weighted = segments[0].is_weighted
     lists, terms = _merge_lists(snapshot, shape.tfidf, basis.scales(x), weighted, threads)
 
+    sections = {
+        name: merge(each.parts, saved_shape(DEFAULT, Collection(each)), threads).segment
+        for name, each in snapshot.sections.items()
+    }
     kept = list(zip(segments, keeps, strict=True))
     texts = [(segment.texts, keep) for segment, keep in kept if segment.texts is not None]
     segment = assemble(
@@ -73,6 +78,7 @@ def merge(parts: Sequence[Part], shape: Shape, threads: int = 1) -> Part:
         MetadataTable.concatenate([(segment.metadata, keep) for segment, keep in kept]),
         StoredTexts.concatenate(texts) if texts else None,
         norms,
+        sections,
         {"terms": terms, "weighted": weighted, "basis": basis.facts()},
     )
     segment.derived["basis"] = basis
@@ -82,24 +88,51 @@ def merge(parts: Sequence[Part], shape: Shape, threads: int = 1) -> Part:
 def _merge_lists(
     snapshot: Snapshot, tfidf: TfIdf, scales: Scores, weighted: bool, threads: int
 ) -> tuple[Arrays, int]:
-    """The arrays of the lists and their dictionary, and the number of terms."""
+    """The arrays of the lists, their dictionary and their positions, and the number of terms."""
     terms, _, selection = snapshot.vocabulary
     df, renumbered = snapshot.vocabulary.df, None
     if snapshot.documents < snapshot.span:
         renumbered = np.cumsum(snapshot.is_live, dtype=np.uint32) - np.uint32(1)
         terms, df = terms.take(np.flatnonzero(df)), df[df > 0]
 
-    def encode(some: tuple[int, int]) -> tuple[Bytes, Ints]:
-        starts, documents, values = selection.read(*some)
+    def encode(some: tuple[int, int]) -> list[tuple[Bytes, Ints]]:
+        if snapshot.has_positions:
+            starts, documents, values, positions = selection.read_positions(*some)
+        else:
+            starts, documents, values = selection.read(*some)
         if renumbered is not None:
             starts, documents = np.unique(starts), renumbered.take(documents)
         heights = tfidf.local_weights.heights(values, documents, scales)
-        return encode_lists(starts, documents, values, heights, snapshot.documents, weighted)
+        encoded = [encode_lists(starts, documents, values, heights, snapshot.documents, weighted)]
+        if snapshot.has_positions:
+            encoded.append(encode_positions(starts, values, positions))
+        return encoded
 
-    data, sizes = bytearray(), [np.empty(0, np.int64)]  # a bytearray grows without a second copy
-    for lists, more in map_in_order(encode, selection.ranges(BLOCK_POSTINGS), threads):
-        data += lists.data
-        sizes.append(more)
-    data += PADDING
-    dictionary = encode_dictionary(terms, df, np.concatenate(sizes))
-    return dictionary | {"data": np.frombuffer(data, np.uint8)}, len(terms)
+    lists, positions = streams = _Stream(), _Stream()
+    for encoded in map_in_order(encode, selection.ranges(BLOCK_POSTINGS), threads):
+        for stream, more in zip(streams, encoded, strict=False):
+            stream.append(*more)
+    data, sizes = lists.finished()
+    arrays = encode_dictionary(terms, df, sizes) | {"data": data}
+    if snapshot.has_positions:
+        data, sizes = positions.finished()
+        starts = np.zeros(len(sizes) + 1, np.uint64 if len(data) >> 32 else np.uint32)
+        starts[1:] = np.cumsum(sizes)
+        arrays |= {"positions.starts": starts, "positions.data": data}
+    return arrays, len(terms)
+
+
+class _Stream:
+    """Some bytes for each term, end to end."""
+
+    def __init__(self) -> None:
+        self.data = bytearray()  # which grows without a second copy
+        self.sizes = [np.empty(0, np.int64)]
+
+    def append(self, data: Bytes, sizes: Ints) -> None:
+        self.data += data.data
+        self.sizes.append(sizes)
+
+    def finished(self) -> tuple[Bytes, Ints]:
+        self.data += PADDING
+        return np.frombuffer(self.data, np.uint8), np.concatenate(self.sizes)

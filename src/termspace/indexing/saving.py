@@ -11,6 +11,7 @@ from termspace.columns.values import KINDS, UNSET
 from termspace.indexing import format1
 from termspace.indexing.settings import Settings, VectorSettings
 from termspace.indexing.state import State
+from termspace.segments.fields import field_section
 from termspace.segments.segment import Segment, blaming
 from termspace.segments.snapshot import Part, Snapshot
 from termspace.storage import Commit, layout
@@ -35,6 +36,8 @@ def save(state: State, folder: str | os.PathLike[str], base: Commit) -> Commit:
         "weighting": settings.saved_weighting or names.describe(settings.weighting),
         "fields": settings.fields and list(settings.fields.items()),
         "store": settings.store,
+        "positions": settings.positions,
+        "sections": settings.sections,
         "given_weights": isinstance(settings, VectorSettings),
         "notes": dict(settings.notes),
         "next_id": state.next_id,
@@ -65,7 +68,12 @@ def load(
             content["fields"] and dict(content["fields"]),
             content["store"],
         )
-        settings = replace(settings, notes={**content.get("notes", {})})
+        settings = replace(
+            settings,
+            notes={**content.get("notes", {})},
+            positions=settings.positions and bool(content.get("positions")),
+            sections=settings.sections and bool(content.get("sections")),
+        )
         if commit.version == 1:
             snapshot = format1.convert(commit, settings)
         else:
@@ -113,6 +121,13 @@ def _load_part(commit: Commit, known: dict[str, Segment], name: str, deletions: 
         return Part.from_bundle(segment, bundle)
 
 
+def _has_all_parts(segment: Segment, settings: Settings) -> bool:
+    """It may have more, if it was combined with an index that had less."""
+    names = map(field_section, range(len(settings.fields or ()) * settings.sections))
+    leaves = [segment.sections.get(name) for name in names] or [segment]
+    return all(leaf and leaf.has_positions >= settings.positions for leaf in leaves)
+
+
 def _check_agreement(state: State) -> None:
     segments = [part.segment for part in state.snapshot.parts]
     if len({segment.bundle.name for segment in segments}) < len(segments):
@@ -131,6 +146,7 @@ def _check_agreement(state: State) -> None:
             segment.id_kind is not state.snapshot.id_kind
             or segment.has_texts != state.settings.store
             or segment.is_weighted != is_weighted
+            or not _has_all_parts(segment, state.settings)
             or not segment.metadata_kinds.items() <= state.metadata_kinds.items()
         ):
             raise ValueError(f"the segment {segment.bundle.name} belongs to another index")

@@ -31,6 +31,8 @@ class Settings:
     cache_bytes: int = DEFAULT_CACHE_BYTES
     saved_weighting: dict[str, Any] | None = None  # the folder's default, if `open` got another
     notes: Mapping[str, Any] = field(default_factory=dict)  # JSON values, saved but never read here
+    positions: bool = True
+    sections: bool = True  # lists for each field and each word as written; format 1 had none
 
     holds: ClassVar[str] = "texts"
     # The defaults for judging what a document is about; for the same at unit length; and for
@@ -48,6 +50,7 @@ class Settings:
         store: bool = False,
         threads: int | None = None,
         cache_bytes: int = DEFAULT_CACHE_BYTES,
+        positions: bool = True,
     ) -> Self:
         if analyzer is not None and not isinstance(analyzer, Analyzer):
             raise TypeError(
@@ -61,6 +64,8 @@ class Settings:
             bool(store),
             None if threads is None else thread_count(threads),
             check_integer("cache_bytes", cache_bytes, 0),
+            positions=bool(positions) and cls.holds == "texts",
+            sections=cls.holds == "texts",
         )
 
     def noted(self, notes: Mapping[str, Any]) -> Self:
@@ -94,7 +99,7 @@ class Settings:
         raise TypeError("this index holds texts; vectors go in one made by Index.from_vectors")
 
     def inverter(self) -> Inverter:
-        return TextInverter(self.analyzer, self.fields)
+        return TextInverter(self.analyzer, self.fields, self.positions, self.sections)
 
     def threads_for(self, asked: int | None) -> int:
         """The threads of one call, whose own `threads` overrides the index's."""

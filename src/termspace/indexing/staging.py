@@ -66,7 +66,7 @@ def _settings_digest(settings: Settings) -> str:
     if settings.analyzer.user_tokenizer is not None:
         return random_name()  # nothing can show that a function is what it was
     versions = __version__, FORMAT_VERSION, unicodedata.unidata_version, Stemmer.version()
-    choices = settings.analyzer.describe(), settings.fields, settings.store
+    choices = settings.analyzer.describe(), settings.fields, settings.store, settings.positions
     return xxh3_128_hexdigest(json.dumps([versions, choices]).encode())
 
 

@@ -10,11 +10,18 @@ class Inverted:
     span: int
     postings: int
     weighted: bool
+    has_positions: bool
 
 class PlainLists(Inverted):
     nbytes: int
     def __init__(
-        self, terms: Strings, starts: Ints, documents: Array, values: Array, span: int
+        self,
+        terms: Strings,
+        starts: Ints,
+        documents: Array,
+        values: Array,
+        span: int,
+        positions: tuple[Ints, Array] | None = None,
     ) -> None: ...
 
 class Lists(Inverted):

@@ -6,6 +6,7 @@ from libc.float cimport FLT_MAX
 from libc.string cimport memset
 
 from termspace._base._buffers cimport items_of
+from termspace._base._growable cimport reserve
 from termspace._base._intrinsics cimport any_f64, any_u16, any_u32, any_u64, count_bits, dispatched
 from termspace._base._types cimport f32, u16
 from termspace.postings._cursor cimport count_at, packed_mask, packed_place, read_window
@@ -49,6 +50,10 @@ cdef class Inverted:
         """Write a term's ascending documents, up to OVERRUN more, and its counts or weights."""
         raise NotImplementedError
 
+    cdef int append_positions(self, i64 term, Buffer* out) except -1 nogil:
+        """The positions of each of a term's postings in turn, as u32s."""
+        raise NotImplementedError
+
 
 cdef inline void widen(const stored* source, i64 size, widened* out) noexcept nogil:
     cdef i64 at
@@ -58,7 +63,10 @@ cdef inline void widen(const stored* source, i64 size, widened* out) noexcept no
 
 @cython.final
 cdef class PlainLists(Inverted):
-    """Term t has documents[starts[t]:starts[t + 1]]. Both arrays are as narrow as they can be."""
+    """Term t has documents[starts[t]:starts[t + 1]]. The arrays are as narrow as they can be.
+
+    Any `positions` are a pair: where each term's start, and all of them.
+    """
 
     cdef readonly object terms, df
     cdef readonly i64 nbytes
@@ -66,9 +74,11 @@ cdef class PlainLists(Inverted):
     cdef tuple arrays
     cdef const void* documents
     cdef const void* values
-    cdef int document_width, value_width
+    cdef const i64[::1] position_starts
+    cdef const void* positions
+    cdef int document_width, value_width, position_width
 
-    def __init__(self, terms, starts, documents, values, i64 span):
+    def __init__(self, terms, starts, documents, values, i64 span, positions=None):
         self.terms, self.starts = terms, starts
         self.df = (starts[1:] - starts[:len(terms)]).astype("u4")
         self.span, self.postings, self.arrays = span, starts[len(terms)], (documents, values)
@@ -77,6 +87,12 @@ cdef class PlainLists(Inverted):
         self.values = items_of(values, self.postings, self.value_width)
         self.weighted = values.dtype == "f4"
         held = terms.data, terms.offsets, starts, self.df, documents, values
+        if positions is not None:
+            self.position_starts, every = positions
+            self.has_positions, self.most_positions = True, len(every)
+            self.position_width = every.itemsize
+            self.positions = items_of(every, len(every), every.itemsize)
+            self.arrays, held = self.arrays + positions, held + positions
         self.nbytes = sum([array.nbytes for array in held])
 
     cdef int decode(self, i64 term, i64 df, u32* documents, f64* values) except -1 nogil:
@@ -97,6 +113,18 @@ cdef class PlainLists(Inverted):
             widen(<const f64*> self.values + first, df, values)
         return 0
 
+    cdef int append_positions(self, i64 term, Buffer* out) except -1 nogil:
+        cdef i64 first = self.position_starts[term], size = self.position_starts[term + 1] - first
+        cdef u32* room = <u32*> reserve(out, size * sizeof(u32))
+        if self.position_width == 1:
+            widen(<const u8*> self.positions + first, size, room)
+        elif self.position_width == 2:
+            widen(<const u16*> self.positions + first, size, room)
+        else:
+            widen(<const u32*> self.positions + first, size, room)
+        out.size += size * sizeof(u32)
+        return 0
+
 
 @cython.final
 cdef class Lists(Inverted):
@@ -107,7 +135,10 @@ cdef class Lists(Inverted):
             raise ValueError("a segment has too many documents")
         self.dictionary, self.pieces = Dictionary(arrays, terms), arrays.pieces
         self.data, self.span, self.postings = arrays.raw["data"], span, postings
-        self.weighted = weighted
+        self.weighted, self.has_positions = weighted, "positions.data" in arrays and not weighted
+        if self.has_positions:
+            self.positions = Positions(arrays.group("positions"), terms)
+            self.most_positions = self.positions.capacity
         self.checked = <u8*> PyMem_RawCalloc(terms // 8 + 1, 1)
         if not self.checked:
             raise MemoryError
@@ -188,6 +219,13 @@ cdef class Lists(Inverted):
                 values[at] = count_at(&list, at)
         return 0
 
+    cdef int append_positions(self, i64 term, Buffer* out) except -1 nogil:
+        cdef Address address
+        cdef List list
+        self.dictionary.address_of(term, &address)
+        self.open(&address, &list)
+        return self.positions.append_all(term, &list, out)
+
 
 cdef inline void find_windows(List* list) noexcept nogil:
     cdef i64 at, count = pieces_of(list.span, WINDOW_BITS)
@@ -220,7 +258,7 @@ cdef dispatched check(List list, bint* is_sound) noexcept nogil:
         faults |= not ((list.weights[at] >= 0) & (list.weights[at] <= FLT_MAX))
     for at in range(list.escape_count):
         count = (<const any_f64*> (list.escapes + ESCAPE_BYTES * at + 4))[0]
-        faults |= not 1 <= count <= 2.0 ** 53
+        faults |= not 1 <= count <= 2.0 ** 53 or count != <i64> count
     is_sound[0] = not faults
 
 

@@ -4,9 +4,11 @@ import numpy as np
 
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
-from libc.string cimport memcpy
+from libc.stdlib cimport free
+from libc.string cimport memcpy, memmove
 
 from termspace._base._buffers cimport memory_of
+from termspace._base._growable cimport Buffer
 from termspace._base._intrinsics cimport any_u32
 from termspace._base._search cimport count_below
 from termspace._base._types cimport f64, i64, u32
@@ -14,6 +16,7 @@ from termspace.postings._cursor cimport OVERRUN
 from termspace.postings._dictionary cimport Address
 from termspace.postings._lists cimport Lists
 from termspace.postings._live cimport LiveLists, has_bit
+from termspace.storage._pieces cimport damaged
 
 
 cdef struct Entry:
@@ -142,6 +145,40 @@ cdef class Selection:
                     )
         return all_starts, all_documents, all_values
 
+    def read_positions(self, i64 first, i64 last):
+        """As `read`, and then each of those postings' positions, end to end."""
+        starts, documents, counts = self.read(first, last)
+        cdef const i64[::1] postings = starts
+        cdef const f64[::1] sizes = counts
+        cdef i64[:, ::1] spans = np.empty((last - first, 2), np.int64)  # what is left to fill
+        cdef Scratch scratch = Scratch(self.longest)
+        cdef LiveLists segment
+        cdef i64 number, at, size, term, total = 0, most = 0
+        for segment in self.segments:
+            if not segment.lists.has_positions:
+                raise ValueError("these lists have no positions")
+            most += segment.lists.most_positions
+        with nogil:
+            for term in range(last - first):
+                spans[term, 0] = total
+                for at in range(postings[term], postings[term + 1]):
+                    total = min(total + <i64> sizes[at], most + 1)
+                spans[term, 1] = total
+        if total > most:
+            damaged(None, "its counts exceed its positions")
+        all_positions = np.empty(total, np.uint32)
+        cdef u32* positions = <u32*> memory_of(all_positions)
+        for number, segment in enumerate(self.segments):
+            with nogil:
+                for at in range(self.first_entry(number, first), self.first_entry(number, last)):
+                    term = self.entries[at].slot - first
+                    size = scratch.read_positions(segment, &self.entries[at])
+                    if size > spans[term, 1] - spans[term, 0]:
+                        damaged(segment.lists.pieces, "its positions exceed its counts")
+                    memcpy(positions + spans[term, 0], scratch.positions.data, size * sizeof(u32))
+                    spans[term, 0] += size
+        return starts, documents, counts, all_positions
+
     cdef i64 first_entry(self, i64 segment, i64 slot) noexcept nogil:
         cdef i64 low = self.bounds[segment], size = self.bounds[segment + 1] - low
         return low + count_below(<const any_u32*> (self.entries + low), size, slot, 3)
@@ -153,6 +190,7 @@ cdef class Scratch:
 
     cdef u32* documents
     cdef f64* values
+    cdef Buffer positions
 
     def __cinit__(self, i64 size):
         self.values = <f64*> PyMem_Malloc((size + OVERRUN) * (sizeof(f64) + sizeof(u32)))
@@ -162,6 +200,7 @@ cdef class Scratch:
 
     def __dealloc__(self):
         PyMem_Free(self.values)
+        free(self.positions.data)
 
     cdef i64 read(self, LiveLists segment, const Entry* entry) except -1 nogil:
         """Hold a list's live postings, and return their number."""
@@ -170,6 +209,23 @@ cdef class Scratch:
         for at in range(entry.df):
             self.documents[kept], self.values[kept] = self.documents[at], self.values[at]
             kept += has_bit(segment.live, self.documents[kept])
+        return kept
+
+    cdef inline i64 read_positions(self, LiveLists segment, const Entry* entry) except -1 nogil:
+        """Hold the positions of a list's live postings, and return their number."""
+        self.positions.size = 0
+        segment.lists.append_positions(entry.term, &self.positions)
+        if not segment.live:
+            return self.positions.size // sizeof(u32)
+        cdef u32* positions = <u32*> self.positions.data
+        cdef i64 at, count, passed = 0, kept = 0
+        segment.lists.decode(entry.term, entry.df, self.documents, self.values)
+        for at in range(entry.df):
+            count = <i64> self.values[at]
+            if has_bit(segment.live, self.documents[at]):
+                memmove(positions + kept, positions + passed, count * sizeof(u32))
+                kept += count
+            passed += count
         return kept
 
     cdef inline i64 copy(

@@ -9,6 +9,13 @@ from termspace._base.missing import is_missing
 
 Field: TypeAlias = str | list[str] | None
 
+ITEM_GAP = 4096  # unused positions after each text of a list, which no phrase reaches across
+
+
+def field_section(number: int) -> str:
+    """The name of the section that holds a field's own lists."""
+    return f"field{number}"
+
 
 def plain_field(value: Any) -> Field:
     """The value with a null as None, and a list's nulls left out."""

@@ -56,7 +56,10 @@ def _whole_number(value: object, low: int = 0, high: int = 2**64) -> int:
 
 
 class Segment:
-    """A bundle, read as a segment. Each part of it is checked when it is first used."""
+    """A bundle, read as a segment. Each part of it is checked when it is first used.
+
+    Its `sections` are segments too: the same documents under other terms, such as one field's.
+    """
 
     def __init__(self, bundle: Bundle) -> None:
         self.bundle, facts = bundle, bundle.facts
@@ -71,6 +74,13 @@ class Segment:
             self.metadata_kinds = {**facts["metadata"]}
             self.id_kind: type = str if "ids.data" in bundle.arrays else int
             self.has_texts = "texts.data" in bundle.arrays
+            self.has_positions = "lists.positions.data" in bundle.arrays and not self.is_weighted
+            self.sections = {
+                name: Segment(bundle.inner(name, each))
+                for name, each in facts.get("sections", {}).items()
+            }
+            if any(len(each) != self.size or each.is_weighted for each in self.sections.values()):
+                raise ValueError("a section is of other documents")
 
     def __len__(self) -> int:
         return self.size
@@ -176,12 +186,14 @@ class Draft(Segment):
         ids: Ids,
         metadata: MetadataTable,
         texts: StoredTexts | None,
+        sections: Mapping[str, Segment],
     ) -> None:
         vars(self).update(lists=lists, ids=ids, metadata=metadata, texts=texts)
         self.derived, self._statistics = {}, dict(statistics)
         self.size, self.postings, self.is_weighted = len(ids), lists.postings, lists.weighted
         self.totals, self.id_kind = _totals(statistics), ids.kind
-        self._list_bytes = lists.nbytes
+        self.has_positions, self.sections = lists.has_positions, dict(sections)
+        self._list_bytes = lists.nbytes + sum(each.nbytes for each in sections.values())
 
     @property
     def nbytes(self) -> int:
@@ -198,6 +210,7 @@ def assemble(
     metadata: MetadataTable,
     texts: StoredTexts | None,
     norms: Array | None,
+    sections: Mapping[str, Segment],
     facts: Mapping[str, Any],
 ) -> Segment:
     """A new segment. `facts` are those about its lists."""
@@ -212,6 +225,10 @@ def assemble(
         "texts", texts.arrays() if texts else {}
     )
     own = {"documents": len(ids), "totals": _totals(statistics), "metadata": metadata.kinds}
+    for name, section in sections.items():
+        arrays |= _named(name, section.bundle.arrays)
+    if sections:
+        own["sections"] = {name: section.bundle.facts for name, section in sections.items()}
     segment = Segment(Bundle(arrays, None, {**facts, **own, "highest_id": ids.highest}))
     vars(segment).update(ids=ids, metadata=metadata, texts=texts)
     return segment

@@ -7,7 +7,7 @@ until its segment is merged.
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
+from itertools import accumulate, count, pairwise, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from termspace.postings._live import LiveLists
 from termspace.postings._selection import Selection
 from termspace.postings.terms import merge_terms
 from termspace.segments._joined import Joined
+from termspace.segments.fields import field_section
 from termspace.segments.ids import Id, Ids
 from termspace.segments.segment import Segment
 from termspace.storage.array_checks import take
@@ -73,6 +74,10 @@ class Part:
     @lazy
     def lists(self) -> LiveLists:
         return LiveLists(self.segment.lists, self.deleted)
+
+    @lazy
+    def sections(self) -> dict[str, "Part"]:
+        return {name: Part(each, self.deleted) for name, each in self.segment.sections.items()}
 
     @lazy
     def tokens(self) -> int:
@@ -140,6 +145,29 @@ class Snapshot:
     @lazy
     def tokens(self) -> int:
         return sum(part.tokens for part in self.parts)
+
+    @lazy
+    def sections(self) -> dict[str, "Snapshot"]:
+        """Those that every segment has. They number and delete documents as this does."""
+        return {
+            name: Snapshot(part.sections[name] for part in self.parts)
+            for name in (self.parts[0].segment.sections if self.parts else ())
+            if all(name in part.segment.sections for part in self.parts)
+        }
+
+    def field(self, number: int) -> "Snapshot":
+        """One field alone, with its raw counts."""
+        return self.sections[field_section(number)] if self.parts else self
+
+    @property
+    def leaves(self) -> list["Snapshot"]:
+        """What holds the positions and the words: each field, or without fields, this itself."""
+        names = takewhile(self.sections.__contains__, map(field_section, count()))
+        return [self.sections[name] for name in names] or [self]
+
+    @lazy
+    def has_positions(self) -> bool:
+        return all(part.segment.has_positions for part in self.parts)
 
     @lazy
     def is_live(self) -> Bools:

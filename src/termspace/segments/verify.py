@@ -4,7 +4,7 @@ import numpy as np
 
 from termspace.errors import CorruptIndexError
 from termspace.segments.segment import STATISTICS, Segment
-from termspace.segments.snapshot import Part, Snapshot
+from termspace.segments.snapshot import BLOCK_POSTINGS, Part, Snapshot
 
 
 def verify(snapshot: Snapshot, name: str) -> None:
@@ -13,13 +13,27 @@ def verify(snapshot: Snapshot, name: str) -> None:
         raise CorruptIndexError(f"{name} is damaged: two documents have one id")
     for segment in (part.segment for part in snapshot.parts):
         segment.bundle.verify()
-        _verify_statistics(segment, name)
+        _verify_lists(segment, name)
         if segment.ids.highest != segment.bundle.facts.get("highest_id"):
             raise CorruptIndexError(f"{name} is damaged: its ids are not the recorded ones")
         _ = segment.metadata  # reading it checks it
         if segment.texts is not None:
             for first in segment.texts.firsts[:-1].tolist():
                 segment.texts[first]  # decodes and verifies the whole block
+
+
+def _verify_lists(segment: Segment, name: str) -> None:
+    _verify_statistics(segment, name)
+    if segment.has_positions:
+        selection = Snapshot([Part(segment)]).vocabulary.selection
+        for some in selection.ranges(BLOCK_POSTINGS):
+            _, _, counts, positions = selection.read_positions(*some)
+            falls = positions[1:] < positions[:-1]
+            falls[np.cumsum(counts[:-1]).astype(np.int64) - 1] = False  # the next posting's
+            if falls.any():
+                raise CorruptIndexError(f"{name} is damaged: a term's positions are out of order")
+    for section in segment.sections.values():
+        _verify_lists(section, name)
 
 
 def _verify_statistics(segment: Segment, name: str) -> None:

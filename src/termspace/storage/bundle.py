@@ -81,6 +81,13 @@ class Bundle:
     def nbytes(self) -> int:
         return sum(array.nbytes for array in self.arrays.raw.values())
 
+    def inner(self, group: str, facts: dict[str, Any]) -> "Bundle":
+        """A group of its arrays, seen as a bundle in the same file."""
+        arrays = self.arrays.group(group)
+        inner = Bundle(arrays.raw, f"{self.name}.{group}", facts, arrays.pieces)
+        inner.path = self.path
+        return inner
+
     def verify(self) -> None:
         """Raise CorruptIndexError if any of the file is damaged."""
         if self.arrays.pieces is not None:

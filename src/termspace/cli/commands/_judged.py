@@ -92,7 +92,7 @@ def _open(
         raise click.UsageError("Give --queries and --qrels, or a BEIR folder.")
     used = query_files.SHARED_OPTIONS if queries else ()
     index = sources.open_index(
-        corpus or path, reading, analyzer, threads, used=used, stand_in=stand_in
+        corpus or path, reading, analyzer, threads, used=used, stand_in=stand_in, positions=True
     )
     return Dataset(index, texts, judgments)
 

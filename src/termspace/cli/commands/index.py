@@ -18,6 +18,9 @@ from termspace.weighting import Weighting
 @options.new_index
 @click.option("--store/--no-store", default=True, help="Keep texts, for snippets. On by default.")
 @click.option(
+    "--positions/--no-positions", default=True, help="Keep positions, for phrases. On by default."
+)
+@click.option(
     "--field",
     "weights",
     type=options.PAIR,
@@ -37,6 +40,7 @@ def command(
     path: str,
     overwrite: bool,
     store: bool,
+    positions: bool,
     weights: tuple[tuple[str, str], ...],
     memory: int | None,
     weighting: Weighting | None,
@@ -69,6 +73,7 @@ def command(
         analyzer=analyzer,
         weighting=weighting,
         store=store,
+        positions=positions,
         memory=memory * 10**6 if memory else DEFAULT_MEMORY,
         threads=threads,
     )

@@ -27,6 +27,7 @@ def command(path: str, format: str) -> None:
         "fields": index.fields,
         "metadata": index.searcher().metadata_kinds or None,
         "stored_texts": index.store,
+        "positions": index.positions,
         "segments": len(snapshot.parts),
         "deleted": snapshot.span - len(index),
         "bytes": sum(file.stat().st_size for file in Path(path).iterdir() if file.is_file()),

@@ -95,6 +95,7 @@ def command(
         analyzer,
         threads,
         store=store,
+        positions=True,
         metadata=fields,
         used=used,
         stand_in=request["weighting"],

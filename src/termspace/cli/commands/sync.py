@@ -152,7 +152,12 @@ def _rebuild(
         )
     if index.searcher().settings.saved_weighting:
         raise ValueError(f"{path} has a weighting of your own, which a sync would lose; {_AGAIN}")
-    settings = {"analyzer": index.analyzer, "weighting": index.weighting, "store": index.store}
+    settings = {
+        "analyzer": index.analyzer,
+        "weighting": index.weighting,
+        "store": index.store,
+        "positions": index.positions,
+    }
     kept = index.notes
     built = build(
         path, paths, reading, index.fields, kept, overwrite=True, threads=threads, **settings

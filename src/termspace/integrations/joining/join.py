@@ -104,7 +104,7 @@ def _vectors(
     threads: int | None,
 ) -> Any:
     analyzer = Analyzer(char_ngrams=3) if analyzer is None else analyzer
-    index = Index(analyzer=analyzer, threads=threads)
+    index = Index(analyzer=analyzer, positions=False, threads=threads)
     model = cosine_weighting(weighting, index.searcher().settings)
     index.add(texts)
     vectors = index.matrix(model).weights
