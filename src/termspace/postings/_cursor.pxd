@@ -32,7 +32,8 @@ cdef inline u32 packed_place(const List* list, u32 block) noexcept nogil:
 
 cdef inline u32 packed_mask(const List* list, u32 block) noexcept nogil:
     cdef u32 is_occupied = list.occupied[block >> 6] >> (block & 63) & 1
-    return list.masks[packed_place(list, block)] & -is_occupied
+    # Reading the first mask for an empty block saves a cache miss, and needs no branch.
+    return list.masks[packed_place(list, block) & -is_occupied] & -is_occupied
 
 
 cdef inline u32 stored_count(const List* list, u32 position) noexcept nogil:

@@ -19,6 +19,7 @@ from termspace.postings._layout cimport (
 cdef enum:
     WINDOW_BLOCKS = 4096
     STRIDE = 256
+    NARROW_FROM = 128
     SEEK_COST = 16  # of finding a block in a sparse list, in postings read in order
 
 
@@ -107,9 +108,7 @@ cdef dispatched find_documents_of_any_kind(
             document = documents[at]
             first = list.windows[document >> WINDOW_BITS]
             end = list.windows[(document >> WINDOW_BITS) + 1]
-            position = first + count_below(
-                <const any_u16*> list.lows + first, end - first, <u16> document, 1
-            )
+            position = first + postings_before(&list, first, end, <u16> document)
             holders[found], positions[found] = at, position
             found += (position < end) & (list.lows[position] == <u16> document)
     size[0] = found
@@ -125,25 +124,37 @@ cdef i64 find_blocks(
 
     A posting's place is 16 times its block's slot, plus its document's lane in the block.
     """
-    cdef i64 window, first, last, entries, found = 0
+    cdef i64 window, first, last, start, end, found = 0
     if has_block_levels(list):
         find_in_masks(list[0], blocks, places, positions, &found)
         return found
     for window in range(pieces_of(list.span, WINDOW_BITS)):
         first, last = blocks.windows[window], blocks.windows[window + 1]
-        entries = list.windows[window + 1] - list.windows[window]
-        if first == last or not entries:
+        start, end = list.windows[window], list.windows[window + 1]
+        if first == last or start == end:
             continue
-        if entries <= SEEK_COST * (last - first):
-            found += read_through(list, window, blocks, places + found, positions + found)
+        # A batch often covers only part of its first window and of its last.
+        if (first == 0 or last == blocks.size) and end - start > NARROW_FROM:
+            end = start + postings_before(
+                list, start, end, <u16> (blocks.numbers[last - 1] << BLOCK_BITS) + BLOCK
+            )
+            start += postings_before(list, start, end, <u16> (blocks.numbers[first] << BLOCK_BITS))
+        if end - start <= SEEK_COST * (last - first):
+            found += read_through(
+                list, window, start, end, blocks, places + found, positions + found
+            )
             continue
         while first < last:
             found += seek(
-                list, window, blocks.numbers, first, min(last, first + STRIDE),
+                list, start, end, blocks.numbers, first, min(last, first + STRIDE),
                 places + found, positions + found,
             )
             first += STRIDE
     return found
+
+
+cdef inline i64 postings_before(const List* list, i64 start, i64 end, u32 low) noexcept nogil:
+    return count_below(<const any_u16*> list.lows + start, end - start, low, 1)
 
 
 cdef dispatched find_in_masks(
@@ -166,13 +177,14 @@ cdef dispatched find_in_masks(
 
 
 cdef inline i64 read_through(
-    const List* list, i64 window, const Blocks* blocks, u16* places, u32* positions
+    const List* list, i64 window, i64 start, i64 end, const Blocks* blocks,
+    u16* places, u32* positions,
 ) noexcept nogil:
     cdef const any_u16* lows = list.lows
     cdef const u16* slot_of = &blocks.slot_of[window * WINDOW_BLOCKS]
     cdef i64 at, size = 0
     cdef u16 low
-    for at in range(<i64> list.windows[window], <i64> list.windows[window + 1]):
+    for at in range(start, end):
         positions[size] = at
         size += slot_of[lows[at] >> BLOCK_BITS] != 0
     for at in range(size):
@@ -182,17 +194,17 @@ cdef inline i64 read_through(
 
 
 cdef inline i64 seek(
-    const List* list, i64 window, const u16* blocks, i64 first, i64 last,
+    const List* list, u32 start, u32 end, const u16* blocks, i64 first, i64 last,
     u16* places, u32* positions,
 ) noexcept nogil:
     """A binary search for each of the slots first..last - 1, all in step."""
     cdef const any_u16* lows = list.lows
     cdef u32[STRIDE] at
     cdef u16[STRIDE] targets, present
-    cdef u32 half, end = list.windows[window + 1], left = end - list.windows[window], position
+    cdef u32 half, position, left = end - start
     cdef i64 slot, each, count = last - first, held = 0, size = 0
     for slot in range(count):
-        at[slot], targets[slot] = end - left, blocks[first + slot] << BLOCK_BITS
+        at[slot], targets[slot] = start, blocks[first + slot] << BLOCK_BITS
     while left > 1:
         half = left >> 1
         for slot in range(count):

@@ -6,12 +6,21 @@ Bounds are 15-bit numbers of steps. The loops are plain so that compilers vector
 from libc.string cimport memcpy, memset
 
 from termspace._base._bits cimport append_set_bits
-from termspace._base._intrinsics cimport above16, add_looked_up16, any_u16, dispatched, prefetch
-from termspace._base._types cimport u8, u32
+from termspace._base._intrinsics cimport (
+    above16,
+    add_looked_up16,
+    any_u16,
+    any_u32,
+    any_u64,
+    dispatched,
+    prefetch,
+)
+from termspace._base._types cimport u8, u32, u64
 from termspace.postings._layout cimport (
     BLOCK_BITS,
     LEVELS,
     WINDOW_BITS,
+    List,
     has_block_levels,
     pieces_of,
 )
@@ -22,7 +31,14 @@ cdef enum:
 
 
 cdef void sum_bounds(Bounds* bounds, const Query* query) noexcept nogil:
-    cdef i64 window
+    cdef i64 window, number, line
+    cdef const List* list
+    for number in range(query.size):  # the loops below prefetch all but the start of each list
+        list = &query.terms[number].list
+        for line in range(32 if has_block_levels(list) else min(pieces_of(list.size, 6), 6)):
+            prefetch(list.levels + 64 * line)
+        for line in range(0 if has_block_levels(list) else min(pieces_of(list.size, 5), 12)):
+            prefetch(list.lows + 32 * line)
     bounds.superblocks = pieces_of(query.span, BLOCK_BITS + 7)
     for window in range(pieces_of(query.span, WINDOW_BITS)):
         sum_window(bounds, query, window)
@@ -63,10 +79,21 @@ cdef inline void add_posting_levels(i16* values, const Term* term, i64 window) n
     cdef const any_u16* lows = term.list.lows
     cdef const u8* levels = term.list.levels
     cdef const u8* steps = &term.steps[0]
-    cdef i64 at, end = term.list.windows[window + 1]
-    prefetch(lows + end + 32)
-    prefetch(levels + end + 64)
-    for at in range(<i64> term.list.windows[window], end):
+    cdef i64 at = term.list.windows[window], end = term.list.windows[window + 1]
+    cdef u64 four_lows
+    cdef u32 four_levels
+    cdef int each
+    while at + 4 <= end:
+        prefetch(lows + at + 384)
+        prefetch(levels + at + 384)
+        four_lows = (<const any_u64*> (lows + at))[0]
+        four_levels = (<const any_u32*> (levels + at))[0]
+        for each in range(4):
+            values[four_lows >> (16 * each + BLOCK_BITS) & (WINDOW_BLOCKS - 1)] += steps[
+                four_levels >> (8 * each + 4) & 15
+            ]
+        at += 4
+    for at in range(at, end):
         values[lows[at] >> BLOCK_BITS] += steps[levels[at] >> 4]
 
 
@@ -78,15 +105,13 @@ cdef inline void keep_allowed(i16* values, const u16* allowed, i64 size) noexcep
 
 cdef inline void find_maxima(i16* maxima, const i16* values, i64 superblocks) noexcept nogil:
     cdef i64 superblock, row, lane
-    cdef i16[16] highest
+    cdef i16 highest
     for superblock in range(superblocks):
         for lane in range(16):
-            highest[lane] = 0
+            highest = 0
             for row in range(SUPERBLOCK // 16):
-                highest[lane] = max(
-                    highest[lane], values[superblock * SUPERBLOCK + row * 16 + lane]
-                )
-        memcpy(maxima + 16 * superblock, highest, sizeof(highest))
+                highest = max(highest, values[superblock * SUPERBLOCK + row * 16 + lane])
+            maxima[16 * superblock + lane] = highest
 
 
 cdef int cut_for(Bounds* bounds, i64 wanted) noexcept nogil:

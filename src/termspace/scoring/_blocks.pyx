@@ -186,12 +186,14 @@ cdef int finish_from(Query* query, i64 essential, Batch* batch, int cut, Top* to
 
 cdef int finish(Query* query, i64 essential, Batch* batch, i64 size, Top* top) except -1 nogil:
     cdef Candidates* candidates = &batch.candidates
-    cdef i64 at
+    cdef i64 at, holders
     cdef int least = needed_steps(query, top)
     for at in range(essential, query.size):
         if size:
-            add_true_weights(query, &query.terms[at], batch, size)
-            size = keep_reaching(candidates, size, least)
+            holders = add_true_weights(query, &query.terms[at], batch, size)
+            if least > 1 and at + 1 < query.size:
+                tighten(query, &query.terms[at], batch, holders)
+                size = keep_reaching(candidates, size, least)
     for at in range(size):
         offer_match(query, top, candidates.scores[at], candidates.documents[at])
     return 0
@@ -208,22 +210,31 @@ cdef inline i64 keep_reaching(Candidates* candidates, i64 size, int least) noexc
     return kept
 
 
-cdef int add_true_weights(Query* query, const Term* term, Batch* batch, i64 size) except -1 nogil:
-    """Give the candidates that hold a common term its weight, in place of its level."""
+cdef i64 add_true_weights(Query* query, const Term* term, Batch* batch, i64 size) except -1 nogil:
+    """Add a common term to the candidates that hold it, and return their number."""
     cdef Candidates* candidates = &batch.candidates
-    cdef const u8* levels = term.list.levels
-    cdef f32 score, weight = term.weight, steps_a_unit = 1 / query.step
+    cdef f32 weight = term.weight
     cdef i64 at
-    cdef u32 holder
     size = find_documents(&term.list, candidates.documents, size, batch.holders, batch.positions)
     for at in range(size):
         batch.documents[at] = candidates.documents[batch.holders[at]]
     weigh(query.weigher, &term.list, batch.positions, batch.documents, size, batch.weights)
     for at in range(size):
-        holder, score = batch.holders[at], weight * batch.weights[at]
-        candidates.scores[holder] += score
-        candidates.bounds[holder] += steps_of(score, steps_a_unit) - term.steps[
+        candidates.scores[batch.holders[at]] += weight * batch.weights[at]
+    query.work.postings_weighed += size
+    return size
+
+
+cdef dispatched tighten(
+    const Query* query, const Term* term, Batch* batch, i64 size
+) noexcept nogil:
+    """In the bounds of those holders, put the true weight in place of the block's level."""
+    cdef const u8* levels = term.list.levels
+    cdef f32 weight = term.weight, steps_a_unit = 1 / query.step
+    cdef i64 at
+    for at in range(size):
+        batch.positions[at] = steps_of(weight * batch.weights[at], steps_a_unit)
+    for at in range(size):
+        batch.candidates.bounds[batch.holders[at]] += <int> batch.positions[at] - term.steps[
             level_of(levels, batch.documents[at] >> BLOCK_BITS)
         ]
-    query.work.postings_weighed += size
-    return 0
