@@ -27,7 +27,6 @@ class Token(NamedTuple):
     end: int
     position: int
     is_compound: bool = False
-    word: str | None = None
 
 
 def sign_of(character, rules, joined, is_code):
@@ -143,7 +142,7 @@ def plain_tokens(analyzer, text):
         word = characters.strip_accents(word, rules) if analyzer.fold_accents else word
         position += not is_compound
         if term := plain_term(analyzer, word, rules):
-            found.append(Token(term, start, end, position, is_compound, word))
+            found.append(Token(term, start, end, position, is_compound))
     if sizes := analyzer.char_ngrams:
         return [
             Token(piece, *each[1:4]) for each in found for piece in plain_pieces(each[0], *sizes)

@@ -52,10 +52,10 @@ def test_a_reader_lists_each_word_with_its_term_even_under_n_grams():
 
 
 def test_nothing_is_traced_where_it_can_be_guessed_or_is_not_wanted():
-    tokens = Analyzer().reader().read_tokens(["plain café", ["a"]], positions=True, words=True)
-    assert tokens.positions is tokens.words is None
+    tokens = Analyzer().reader().read_tokens(["plain café", ["a"]], positions=True)
+    assert tokens.positions is tokens.written is None
     tokens = Analyzer("english", "english").reader().read_tokens(["the dogs 北京"])
-    assert tokens.positions is tokens.words is None
+    assert tokens.positions is tokens.written is None
 
 
 def test_a_failing_lookup_leaves_the_analyzer_sound():

@@ -10,7 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from termspace.analysis import NO_WORD, Analyzer
+from termspace._base._strings import Strings
+from termspace.analysis import Analyzer
 
 from .plain import plain_tokens
 
@@ -34,23 +35,19 @@ def check_reader(analyzer, reader, documents):
     for document, rows in zip(documents, traced(reader, documents), strict=True):
         is_text = isinstance(document, str)
         given = [(term, at) for at, term in enumerate(document)]
-        assert [row[:2] for row in rows] == sorted(
-            analyzer.positions(document) if is_text else given
-        )
+        assert rows == sorted(analyzer.positions(document) if is_text else given)
 
 
 def traced(reader, documents):
-    """For each document, its sorted (term, position, word). An n-gram's word is ""."""
-    tokens = reader.read_tokens(documents, positions=True, words=True)
+    """For each document, its sorted (term, position)."""
+    tokens = reader.read_tokens(documents, positions=True)
     data, offsets = reader.vocabulary()
     spelled = [str(data[a:b], "utf-8", "surrogatepass") for a, b in pairwise(offsets)]
-    spelled = dict(enumerate(spelled)) | {NO_WORD: ""}
-    words = tokens.terms if tokens.words is None else tokens.words
     for start, end in pairwise([0, *tokens.ends]):
         positions = range(end - start) if tokens.positions is None else tokens.positions[start:end]
         assert list(positions) == sorted(positions)
-        rows = zip(tokens.terms[start:end], positions, words[start:end], strict=True)
-        yield sorted((spelled[term], position, spelled[word]) for term, position, word in rows)
+        rows = zip(tokens.terms[start:end], positions, strict=True)
+        yield sorted((spelled[term], position) for term, position in rows)
 
 
 def check_all_paths(analyzer, text):
@@ -59,9 +56,13 @@ def check_all_paths(analyzer, text):
     assert analyzer.positions(text) == [(token.term, token.position) for token in expected]
     assert analyzer(text) == [token.term for token in expected]
     check_reader(analyzer, analyzer.reader(), [text])
-    assert next(traced(analyzer.reader(), [text])) == sorted(
-        (token.term, token.position, token.word or "") for token in expected
-    )
+    reader = analyzer.reader()
+    written = reader.read_tokens([text], positions=True, words=True).written
+    words, terms = (Strings(*reader.vocabulary(each.astype(np.int64))) for each in written[:2])
+    assert written.ends.tolist() == [len(words)]
+    assert list(zip(words.tolist(), terms.tolist(), strict=True)) == [
+        (word.folded, word.terms[0]) for word in analyzer.words(text) if word.terms
+    ]
 
 
 ASCII_PIECES = [*" " * 6, *"-_.,'\0\n@[`{/:09AZazs", "the", "Running", "agreed", "agre", "abcdefgh"]

@@ -73,6 +73,7 @@ def samples(folder):
         [{"text": text} for text in texts],
         ids=[f"é{number}" for number in range(40)],
         fields={"text": 1_000_000},
+        analyzer=ts.Analyzer("porter"),
         metadata=rows,
         store=True,
     )
@@ -160,6 +161,8 @@ def use(index):
     index.score(query, index.ids[:9])
     for leaf in index.searcher().snapshot.leaves if index.positions else ():
         leaf.select(query).read_positions(0, len(query))
+    if settings.keeps_words:
+        index.searcher().snapshot.terms_of_words(query)
     for weighting in (
         [None] if settings.holds != "texts" else [None, "bm25", "dirichlet", "atc.Lnu"]
     ):

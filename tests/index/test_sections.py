@@ -2,7 +2,7 @@
 
 import pickle
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 import pytest
@@ -10,6 +10,7 @@ import pytest
 import termspace as ts
 from termspace.segments.fields import ITEM_GAP
 from termspace.segments.verify import verify
+from termspace.segments.words import split_entry
 
 WORDS = ["the", "run", "runs", "running", "dog", "dogs", "北京烤鸭", "a_b", *map(str, range(30))]
 ANALYZERS = [
@@ -57,6 +58,23 @@ def true_positions(analyzer, values):
     return found
 
 
+def kept_words(leaf):
+    entries, _, selection = leaf.words.vocabulary
+    starts, documents, counts = selection.read(0, len(entries))
+    pairs = map(split_entry, np.repeat(np.array(entries.tolist(), object), np.diff(starts)))
+    keys = zip(pairs, leaf.live.searchsorted(documents).tolist(), strict=True)
+    return dict(zip(keys, counts, strict=True))
+
+
+def true_words(analyzer, texts):
+    return Counter(
+        ((word.folded, term), number)
+        for number, text in enumerate(texts)
+        for word in analyzer.words(text)
+        for term in word.terms
+    )
+
+
 def check(index, documents):
     snapshot = index.searcher().snapshot
     verify(snapshot, "it")
@@ -70,6 +88,7 @@ def check(index, documents):
         assert leaf.statistic("size").take(leaf.live).tolist() == [len(t.encode()) for t in joined]
         assert leaf.has_positions == index.positions
         assert not index.positions or kept_positions(leaf) == expected
+        assert not index.analyzer.stemmer or kept_words(leaf) == true_words(index.analyzer, joined)
 
 
 @pytest.mark.parametrize("fields", [None, FIELDS])
@@ -110,3 +129,11 @@ def test_a_combined_index_has_positions_only_if_all_had(tmp_path):
     index.compact()
     assert not index.positions
     check(index, ["a b", "b", "c a"])
+
+
+def test_a_given_term_and_a_stemmed_word_are_told_apart():
+    index = ts.Index(["running", ["running", "a\0b", ""]], analyzer=ts.Analyzer("english"))
+    assert kept_words(index.searcher().snapshot).keys() == {
+        (("running", "run"), 0),
+        *(((word, word), 1) for word in ("running", "a\0b", "")),
+    }

@@ -2,6 +2,6 @@
 
 from termspace.analysis._reader import TermReader
 from termspace.analysis.analyzer import Analyzer
-from termspace.analysis.tokens import NO_WORD, Tokens, Word
+from termspace.analysis.tokens import Tokens, Word
 
-__all__ = ["NO_WORD", "Analyzer", "TermReader", "Tokens", "Word"]
+__all__ = ["Analyzer", "TermReader", "Tokens", "Word"]

@@ -3,7 +3,7 @@
 A chunk goes through four steps, and only the first and a small part of the third hold the GIL:
 note where each text lies; number its words; replace words by their terms, asking Python once
 for each distinct word; add n-grams. A step that the analyzer does not need is skipped. Tokens'
-positions and words are traced only when they are asked for and cannot be guessed.
+positions are traced only when they are asked for and cannot be guessed.
 """
 
 cimport cython
@@ -31,9 +31,8 @@ from termspace.analysis._vocabulary cimport NUMBER_MASK, TermTable, term_size, t
 
 import numpy as np
 
-from termspace.analysis.tokens import NO_WORD, Tokens
+from termspace.analysis.tokens import Tokens, Written
 
-cdef u32 NOT_A_WORD = NO_WORD
 cdef u32 IS_RAW = 0x80000000U  # on a number: a word that has yet to be replaced by its term
 cdef u8 END_OF_TOKEN = 0xFF  # never in UTF-8
 cdef i64 LARGE_COPY = 1 << 20  # bytes worth releasing the GIL for
@@ -111,14 +110,12 @@ cdef class TermReader:
     cdef Buffer positions  # u32
     cdef Buffer spare_positions
     cdef Buffer words  # u32
-    cdef Buffer spare_words
     cdef Grams grams
     cdef i64 count
     cdef bint has_raw
     cdef bint flags_compounds
     cdef bint has_compounds
     cdef bint traces_positions
-    cdef bint traces_words
 
     def __cinit__(self, Pipeline pipeline not None):
         self.pipeline = pipeline
@@ -137,7 +134,6 @@ cdef class TermReader:
         free(self.positions.data)
         free(self.spare_positions.data)
         free(self.words.data)
-        free(self.spare_words.data)
         free(self.grams.letters.data)
         free(self.grams.words.data)
 
@@ -204,15 +200,24 @@ cdef class TermReader:
                 self.refine_words()
             with nogil:
                 self.make_terms(positions, words)
+            written = self.written() if words else None
+            if self.pipeline.has_grams:
+                with nogil:
+                    self.make_grams()
             return Tokens(
                 to_array(&self.numbers, np.uint32),
                 to_array(&self.ends, np.int64),
                 to_array(&self.sizes, np.int64),
                 to_array(&self.positions, np.uint32) if self.traces_positions else None,
-                to_array(&self.words, np.uint32) if self.traces_words else None,
+                written,
             )
         finally:
             self.is_in_use = False
+
+    cdef written(self):
+        terms = to_array(&self.numbers, np.uint32)
+        terms &= NUMBER_MASK
+        return Written(to_array(&self.words, np.uint32), terms, to_array(&self.ends, np.int64))
 
     cdef int acquire(self) except -1:
         if self.is_in_use:
@@ -367,14 +372,13 @@ cdef class TermReader:
         cdef bint has_grams = self.pipeline.has_grams
         cdef bint has_gaps = self.has_raw and self.pipeline.drops_words
         self.traces_positions = with_positions and (has_grams or has_gaps or self.has_compounds)
-        self.traces_words = with_words and (has_grams or self.has_raw)
         if self.traces_positions:
             self.trace_positions()
-        if self.traces_words:
+        if with_words:
             self.trace_words()
         if self.has_raw or self.has_compounds:
             self.replace_words(IS_COMPOUND if has_grams else 0)
-        return self.make_grams() if has_grams else 0
+        return 0
 
     cdef inline bint is_kept(self, u32 number) noexcept nogil:
         return not number & IS_RAW or (<u32*>self.terms.data)[number & NUMBER_MASK] != DROPPED
@@ -431,11 +435,11 @@ cdef class TermReader:
         cdef i64* ends = <i64*>self.ends.data
         cdef i64 document, i, made, start = 0
         self.spare.size = self.grams.letters.size = self.grams.words.size = 0
-        self.spare_positions.size = self.spare_words.size = 0
+        self.spare_positions.size = 0
         for document in range(self.count):
             for i in range(start, ends[document]):
                 made = self.spell_grams(documents[document].source, i, ends[document])
-                self.trace_grams(documents[document].source, i, made)
+                self.trace_grams(i, made)
                 if count_grams(&self.grams) >= FULL:
                     number_grams(self.known, &self.grams, &self.spare)
             number_grams(self.known, &self.grams, &self.spare)
@@ -443,7 +447,6 @@ cdef class TermReader:
             ends[document] = self.spare.size // sizeof(u32)
         self.numbers, self.spare = self.spare, self.numbers
         self.positions, self.spare_positions = self.spare_positions, self.positions
-        self.words, self.spare_words = self.spare_words, self.words
         return 0
 
     cdef inline i64 spell_grams(self, Source source, i64 token, i64 end) except -1 nogil:
@@ -459,18 +462,9 @@ cdef class TermReader:
             spell_runs(self.known, numbers, end - token, self.pipeline.ngrams, &self.grams)
         return count_grams(&self.grams) - before
 
-    cdef inline int trace_grams(self, Source source, i64 token, i64 count) except -1 nogil:
-        """Each n-gram has its first token's position. Only the token itself has its word."""
-        cdef bint starts_with_token = source == GIVEN or (
-            self.pipeline.ngrams.low == 1 and not self.pipeline.char_ngrams.high
-        )
-        cdef u32 word
-        cdef i64 i, _
-        if self.traces_positions:
-            for _ in range(count):
-                append_number(&self.spare_positions, (<u32*>self.positions.data)[token])
-        if self.traces_words:
-            word = (<u32*>self.words.data)[token] if starts_with_token else NOT_A_WORD
-            for i in range(count):
-                append_number(&self.spare_words, word if i == 0 else NOT_A_WORD)
+    cdef inline int trace_grams(self, i64 token, i64 count) except -1 nogil:
+        """Each n-gram has its first token's position."""
+        cdef i64 _
+        for _ in range(count if self.traces_positions else 0):
+            append_number(&self.spare_positions, (<u32*>self.positions.data)[token])
         return 0

@@ -1,5 +1,6 @@
 """The Analyzer: the settings that turn text into terms."""
 
+import unicodedata
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from termspace.analysis.tokens import Tokenizer, Word
 from termspace.errors import AnalyzerMismatchError
 
 _SETTINGS = ("stemmer", "stopwords", "ngrams", "char_ngrams", "fold_accents")
+_FINGERPRINTS = ("_digest", "stemmer_version")
 _DESCRIPTION = {"revision": int, "digest": str, "tokenizer": bool, "settings": Mapping}
 
 AnyAnalyzer = TypeVar("AnyAnalyzer", bound="Analyzer")
@@ -45,6 +47,7 @@ class Analyzer:
     tokenizer: Tokenizer | Literal["code"] | None = field(hash=False)
     revision: int = field(init=False)  # of the rules for words: an index keeps its own
     _pipeline: Pipeline = field(compare=False, init=False)
+    _refiner: Refiner = field(compare=False, init=False)
 
     def __init__(
         self,
@@ -73,6 +76,7 @@ class Analyzer:
         )
         vars(self).update(
             stopwords=refiner.stopwords or None,
+            _refiner=refiner,
             _pipeline=Pipeline(refiner, self.user_tokenizer, self.ngrams, self.char_ngrams),
         )
         return self
@@ -104,14 +108,27 @@ class Analyzer:
         """Each word, stop words too, with its folded form and what it became."""
         return list(map(Word._make, self._pipeline.words(text)))
 
-    def with_lookup(self, lookup: Lookup) -> Self:
+    def with_lookup(self, lookup: Lookup | None) -> Self:
         """An equal analyzer that stems only the words for which `lookup` knows no term.
 
         `lookup` takes a list of folded words, and gives a sequence of terms for each. A word is
         indexed under its first term, and searched under all. Answers are cached, so make a new
         analyzer when they change. The lookup is neither described nor pickled.
         """
-        return self._variant(lookup)
+        if lookup is self._refiner.lookup:
+            return self
+        variant = self._variant(lookup)
+        known = {name: vars(self)[name] for name in _FINGERPRINTS if name in vars(self)}
+        vars(variant).update(known)
+        return variant
+
+    @cached_property
+    def stemmer_version(self) -> str:
+        """Differs wherever the stems may. A build of PyStemmer can link any Snowball library."""
+        import Stemmer
+
+        stems = probes.digest(self._variant(tokenizer=None))
+        return f"{Stemmer.version()} {unicodedata.unidata_version} {stems}"
 
     def upgraded(self) -> Self:
         """The same settings under the newest revision of the rules."""

@@ -39,7 +39,7 @@ class Refiner:
         self.fold_accents = fold_accents
         self.is_code = is_code
         self.stopwords = frozenset(map(str.strip, self.fold(stopwords))) - {""}
-        self._lookup = lookup if stemmer else None
+        self.lookup = lookup if stemmer else None
         self._local = threading.local()  # a PyStemmer object is not thread-safe
 
     def fold(self, words: Iterable[str]) -> list[str]:
@@ -49,14 +49,14 @@ class Refiner:
 
     def terms(self, folded: list[str]) -> list[str]:
         """The term to index each folded word under, or "" for a word that is dropped."""
-        if self._lookup:
+        if self.lookup:
             return [terms[0] if terms else "" for terms in self.every_term(folded)]
         return self._stem(self._stop(folded))
 
     def every_term(self, folded: list[str]) -> list[tuple[str, ...]]:
         """The terms to search for each folded word. Only the lookup can give it several."""
         words = self._stop(folded)
-        known = list(map(tuple, self._lookup(words))) if self._lookup else [()] * len(words)
+        known = list(map(tuple, self.lookup(words))) if self.lookup else [()] * len(words)
         new = [word for word, terms in zip(words, known, strict=True) if word and not terms]
         stems = iter(self._stem(new))
         return [

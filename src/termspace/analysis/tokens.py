@@ -7,7 +7,6 @@ from termspace._base.arrays import Ints, Numbers
 
 Tokenizer: TypeAlias = Callable[[str], Sequence[str]]
 
-NO_WORD = 0xFFFFFFFF  # in `Tokens.words`, for an n-gram
 _REACH = 1000  # characters searched for a token, so that absent ones cannot cost quadratic time
 
 
@@ -22,6 +21,14 @@ class Word(NamedTuple):
     is_compound: bool  # an unspaced pair or a whole identifier, at its first part's position
 
 
+class Written(NamedTuple):
+    """A chunk's words before any n-grams are made, without its stop words."""
+
+    words: Numbers  # folded but not stemmed
+    terms: Numbers
+    ends: Ints  # of each document's
+
+
 class Tokens(NamedTuple):
     """A chunk of documents, in the numbers of the `TermReader` that read it.
 
@@ -32,7 +39,7 @@ class Tokens(NamedTuple):
     ends: Ints  # of each document's tokens
     sizes: Ints  # of each document, in UTF-8
     positions: Numbers | None  # None if not asked for, or if each document's are 0, 1, 2...
-    words: Numbers | None  # folded but not stemmed; None if not asked for, or if they are `terms`
+    written: Written | None  # None if not asked for
 
 
 def locate(tokens: Sequence[str], text: str) -> list[tuple[int, int]]:

@@ -113,7 +113,9 @@ def _draft(
         name: _draft(each, IdRange(0, len(ids)), MetadataTable.from_arrays({}, len(ids)), None)
         for name, each in inverted.sections.items()
     }
-    return Draft(inverted.lists, inverted.statistics, ids, metadata, texts, sections)
+    return Draft(
+        inverted.lists, inverted.statistics, ids, metadata, texts, sections, inverted.stemmers
+    )
 
 
 def build_parts(

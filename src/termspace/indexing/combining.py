@@ -35,6 +35,8 @@ def combine(states: Sequence[State], renumber: bool) -> State:
         states[0].settings,
         positions=all(state.settings.positions for state in states),
         sections=all(state.settings.sections for state in states),
+        other_stemmers=frozenset(),
+        analyzer=states[0].settings.analyzer.with_lookup(None),
     )
     if renumber:
         if any(state.next_id is None for state in states):

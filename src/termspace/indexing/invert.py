@@ -1,7 +1,7 @@
 """Documents to the terms, lists and statistics of a segment."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,22 +10,26 @@ from termspace._base._sorting import sort_strings
 from termspace._base._strings import Strings
 from termspace._base.arrays import Array, Arrays, Floats, Ints, Numbers
 from termspace.analysis import Analyzer, TermReader
-from termspace.analysis.tokens import Tokens
+from termspace.analysis.tokens import Tokens, Written
 from termspace.indexing._tokens import count_places, occurrences, sort_places, sort_positions
 from termspace.postings._invert import transpose
 from termspace.postings._lists import PlainLists
 from termspace.segments.fields import ITEM_GAP, field_section, split_fields
 from termspace.segments.segment import STATISTICS, narrow
+from termspace.segments.words import WORDS, entries_of
 
 # Each chunk costs a pass over its reader's vocabulary, so start afresh when that has grown large.
 MAX_READER_TERMS = 1 << 20
 _ONCE = np.ones(1, np.int64)
+
+Spelling = Callable[[Ints], Strings]  # terms' numbers to their names
 
 
 class Inversion(NamedTuple):
     lists: PlainLists
     statistics: Arrays
     sections: Mapping[str, "Inversion"] = {}
+    stemmers: frozenset[str] = frozenset()
 
 
 def _lay_out(names: Strings, used: Ints, sizes: Array) -> tuple[Strings, Ints]:
@@ -60,10 +64,16 @@ class TextInverter:
     """Inverts chunks of texts. Each thread keeps its reader, to stem a word only once."""
 
     def __init__(
-        self, analyzer: Analyzer, fields: Mapping[str, int] | None, positions: bool, sections: bool
+        self,
+        analyzer: Analyzer,
+        fields: Mapping[str, int] | None,
+        positions: bool,
+        sections: bool,
+        stemmers: frozenset[str],
     ) -> None:
+        """Words as written are kept if there are versions of `stemmers` to record with them."""
         self.analyzer, self.fields = analyzer, fields
-        self.positions, self.sections = positions, sections
+        self.positions, self.sections, self.stemmers = positions, sections, stemmers
         self.local = threading.local()
 
     def __call__(self, documents: list[Any], first: int) -> Inversion:
@@ -71,20 +81,27 @@ class TextInverter:
         if reader is None or len(reader) > MAX_READER_TERMS:
             reader = self.local.reader = self.analyzer.reader()
         if not self.fields:
-            return self._leaf(reader, self._read(reader, documents, first))
+            return self._leaf(reader, self._read(reader, documents, first))._replace(
+                stemmers=self.stemmers
+            )
         columns = split_fields(documents, first, self.fields)
         read = [self._read_field(reader, column, first) for column in columns]
-        whole = _invert(reader, read, np.array(list(self.fields.values()), np.int64), False)
+        repeats = np.array(list(self.fields.values()), np.int64)
+        whole = _invert(_spelling(reader), len(reader), read, repeats)
         leaves = enumerate(read if self.sections else ())
         return whole._replace(
-            sections={field_section(number): self._leaf(reader, each) for number, each in leaves}
+            sections={field_section(number): self._leaf(reader, each) for number, each in leaves},
+            stemmers=self.stemmers,
         )
 
     def _leaf(self, reader: TermReader, tokens: Tokens) -> Inversion:
-        return _invert(reader, [tokens], _ONCE, self.positions)
+        leaf = _invert(_spelling(reader), len(reader), [tokens], _ONCE, self.positions)
+        if tokens.written is None:
+            return leaf
+        return leaf._replace(sections={WORDS: _invert_words(reader, tokens.written)})
 
     def _read(self, reader: TermReader, texts: list[Any], first: int) -> Tokens:
-        return reader.read_tokens(texts, first, positions=self.positions)
+        return reader.read_tokens(texts, first, positions=self.positions, words=bool(self.stemmers))
 
     def _read_field(self, reader: TermReader, values: list[str | list[str]], first: int) -> Tokens:
         """Here a list holds texts. Each is read alone, so that no n-gram joins two."""
@@ -99,6 +116,7 @@ class TextInverter:
             ends=items.ends[stops - 1],
             sizes=np.add.reduceat(items.sizes, stops - counts) + spaces,
             positions=_spaced_positions(items, counts) if self.positions else None,
+            written=items.written and items.written._replace(ends=items.written.ends[stops - 1]),
         )
 
 
@@ -118,8 +136,33 @@ def _spaced_positions(items: Tokens, counts: Ints) -> Numbers:
     return positions.astype(np.uint32)
 
 
+def _spelling(reader: TermReader) -> Spelling:
+    return lambda numbers: Strings(*reader.vocabulary(numbers))
+
+
+def _invert_words(reader: TermReader, written: Written) -> Inversion:
+    """A word has two numbers here: a list of terms can hold it unstemmed beside a text's stem."""
+    words, terms, ends = written
+    keys: Array = words << 1
+    keys |= words != terms
+    term_of = np.empty(2 * len(reader), np.uint32)
+    term_of[keys] = terms
+    spell = _spelling(reader)
+
+    def spell_entries(used: Ints) -> Strings:
+        differ = used & 1 == 1
+        return entries_of(spell(used >> 1), spell(term_of[used[differ]].astype(np.int64)), differ)
+
+    tokens = Tokens(keys, ends, np.zeros_like(ends), None, None)
+    return _invert(spell_entries, len(term_of), [tokens], _ONCE)
+
+
 def _invert(
-    reader: TermReader, fields: Sequence[Tokens], repeats: Ints, with_positions: bool
+    spell: Spelling,
+    terms_known: int,
+    fields: Sequence[Tokens],
+    repeats: Ints,
+    with_positions: bool = False,
 ) -> Inversion:
     """Field f counts repeats[f] times. Only a lone field can keep its positions."""
     documents = len(fields[0].ends)
@@ -127,9 +170,9 @@ def _invert(
     bounds[:, 1:] = [field.ends for field in fields]
     bounds[1:] += np.cumsum(bounds[:-1, -1])[:, None]
     tokens = np.concatenate([each.terms for each in fields]) if fields[1:] else fields[0].terms
-    cursors = occurrences(tokens, len(reader))
+    cursors = occurrences(tokens, terms_known)
     used = np.flatnonzero(cursors > 0)
-    terms, firsts = _lay_out(Strings(*reader.vocabulary(used)), used, cursors)
+    terms, firsts = _lay_out(spell(used), used, cursors)
     lengths, positions = repeats @ np.diff(bounds), None
     if with_positions:
         given = fields[0].positions

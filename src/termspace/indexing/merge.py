@@ -79,7 +79,8 @@ def merge(parts: Sequence[Part], shape: Shape, threads: int = 1) -> Part:
         StoredTexts.concatenate(texts) if texts else None,
         norms,
         sections,
-        {"terms": terms, "weighted": weighted, "basis": basis.facts()},
+        {"terms": terms, "weighted": weighted, "basis": basis.facts()}
+        | ({"stemmers": sorted(snapshot.stemmers)} if snapshot.stemmers else {}),
     )
     segment.derived["basis"] = basis
     return Part(segment)

@@ -14,6 +14,7 @@ from termspace.indexing.state import State
 from termspace.segments.fields import field_section
 from termspace.segments.segment import Segment, blaming
 from termspace.segments.snapshot import Part, Snapshot
+from termspace.segments.words import WORDS
 from termspace.storage import Commit, layout
 from termspace.storage.commits import VACANT
 from termspace.weighting import Weighting, names
@@ -125,7 +126,12 @@ def _has_all_parts(segment: Segment, settings: Settings) -> bool:
     """It may have more, if it was combined with an index that had less."""
     names = map(field_section, range(len(settings.fields or ()) * settings.sections))
     leaves = [segment.sections.get(name) for name in names] or [segment]
-    return all(leaf and leaf.has_positions >= settings.positions for leaf in leaves)
+    return all(
+        leaf
+        and leaf.has_positions >= settings.positions
+        and (WORDS in leaf.sections) >= settings.keeps_words
+        for leaf in leaves
+    )
 
 
 def _check_agreement(state: State) -> None:

@@ -12,6 +12,7 @@ from termspace.indexing.chunks import Inverter
 from termspace.indexing.given_weights import as_documents, invert_vectors
 from termspace.indexing.invert import TextInverter
 from termspace.indexing.merge_policy import Merger
+from termspace.segments.snapshot import Snapshot
 from termspace.weighting import DEFAULT, DotProduct, SklearnTfidf, Smart, Weighting, names, resolve
 
 DEFAULT_MEMORY = 10**9  # of a build
@@ -33,6 +34,7 @@ class Settings:
     notes: Mapping[str, Any] = field(default_factory=dict)  # JSON values, saved but never read here
     positions: bool = True
     sections: bool = True  # lists for each field and each word as written; format 1 had none
+    other_stemmers: frozenset[str] = frozenset()  # versions whose terms the analyzer looks up
 
     holds: ClassVar[str] = "texts"
     # The defaults for judging what a document is about; for the same at unit length; and for
@@ -58,7 +60,7 @@ class Settings:
                 "a function goes in Analyzer(tokenizer=...)"
             )
         return cls(
-            analyzer or Analyzer(),
+            analyzer.with_lookup(None) if analyzer else Analyzer(),  # it may be another index's
             DEFAULT if weighting is None else resolve(weighting),
             None if fields is None else _check_fields(fields),
             bool(store),
@@ -67,6 +69,21 @@ class Settings:
             positions=bool(positions) and cls.holds == "texts",
             sections=cls.holds == "texts",
         )
+
+    @property
+    def keeps_words(self) -> bool:
+        """Whether words as written have their own lists. Without a stemmer they are the terms."""
+        return self.sections and self.analyzer.stemmer is not None
+
+    def minding_words(self, snapshot: Snapshot) -> Self:
+        """If another version stemmed any of these documents, their words keep their terms."""
+        if not self.keeps_words:
+            return self
+        others = snapshot.stemmers - {self.analyzer.stemmer_version}
+        if not others and not self.other_stemmers:
+            return self
+        analyzer = self.analyzer.with_lookup(snapshot.terms_of_words if others else None)
+        return replace(self, analyzer=analyzer, other_stemmers=others)
 
     def noted(self, notes: Mapping[str, Any]) -> Self:
         """With a copy of these notes, which must be JSON."""
@@ -99,7 +116,9 @@ class Settings:
         raise TypeError("this index holds texts; vectors go in one made by Index.from_vectors")
 
     def inverter(self) -> Inverter:
-        return TextInverter(self.analyzer, self.fields, self.positions, self.sections)
+        ours = {self.analyzer.stemmer_version} if self.keeps_words else ()
+        stemmers = self.other_stemmers.union(ours)
+        return TextInverter(self.analyzer, self.fields, self.positions, self.sections, stemmers)
 
     def threads_for(self, asked: int | None) -> int:
         """The threads of one call, whose own `threads` overrides the index's."""

@@ -67,7 +67,8 @@ def _settings_digest(settings: Settings) -> str:
         return random_name()  # nothing can show that a function is what it was
     versions = __version__, FORMAT_VERSION, unicodedata.unidata_version, Stemmer.version()
     choices = settings.analyzer.describe(), settings.fields, settings.store, settings.positions
-    return xxh3_128_hexdigest(json.dumps([versions, choices]).encode())
+    stems = settings.keeps_words and settings.analyzer.stemmer_version
+    return xxh3_128_hexdigest(json.dumps([versions, choices, stems]).encode())
 
 
 class StagedSegment(NamedTuple):

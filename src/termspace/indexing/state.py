@@ -22,6 +22,13 @@ class State:
     # Kept apart from the segments, so that a filter outlives the last document with its field.
     metadata_kinds: dict[str, str] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        vars(self)["settings"] = self.settings.minding_words(self.snapshot)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It may be loaded under another version of the stemmer."""
+        return State, (self.settings, self.snapshot, self.next_id, self.metadata_kinds)
+
     def chunks(self, documents: Any, ids: Any, metadata: Any) -> Iterator[Chunk]:
         return read_chunks(
             documents,

@@ -169,6 +169,23 @@ cdef class Dictionary:
         address[0] = scan.address
         return 0
 
+    def starting_with(self, bytes prefix not None):
+        """The terms that start so, in order."""
+        cdef Scan scan
+        cdef i64 page
+        cdef bytes term
+        found = []
+        for page in range(max(self.page_of(prefix, len(prefix)), 0), self.keys.shape[0]):
+            self.start(page, &scan)
+            term = b""
+            while self.advance(&scan):
+                term = term[:scan.shared] + scan.suffix[:scan.suffix_size]
+                if term.startswith(prefix):
+                    found.append(term)
+                elif term > prefix:
+                    return found
+        return found
+
     def decode(self):
         """Every term, and its df."""
         all_offsets, all_df = np.zeros(self.count + 1, np.int64), np.empty(self.count, np.uint32)

@@ -146,6 +146,14 @@ cdef class Lists(Inverted):
     def __dealloc__(self):
         PyMem_RawFree(self.checked)
 
+    def starting_with(self, str prefix):
+        """The terms that start so, in order."""
+        found = self.dictionary.starting_with(prefix.encode("utf-8", "surrogatepass"))
+        try:
+            return [term.decode("utf-8", "surrogatepass") for term in found]
+        except UnicodeDecodeError:
+            damaged(self.pieces, "a term is not text")
+
     def _decoded(self):
         if self.decoded is None:
             terms, df = self.dictionary.decode()

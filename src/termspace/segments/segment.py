@@ -75,6 +75,7 @@ class Segment:
             self.id_kind: type = str if "ids.data" in bundle.arrays else int
             self.has_texts = "texts.data" in bundle.arrays
             self.has_positions = "lists.positions.data" in bundle.arrays and not self.is_weighted
+            self.stemmers = frozenset(map(str, facts.get("stemmers", ())))
             self.sections = {
                 name: Segment(bundle.inner(name, each))
                 for name, each in facts.get("sections", {}).items()
@@ -187,12 +188,14 @@ class Draft(Segment):
         metadata: MetadataTable,
         texts: StoredTexts | None,
         sections: Mapping[str, Segment],
+        stemmers: frozenset[str] = frozenset(),
     ) -> None:
         vars(self).update(lists=lists, ids=ids, metadata=metadata, texts=texts)
         self.derived, self._statistics = {}, dict(statistics)
         self.size, self.postings, self.is_weighted = len(ids), lists.postings, lists.weighted
         self.totals, self.id_kind = _totals(statistics), ids.kind
         self.has_positions, self.sections = lists.has_positions, dict(sections)
+        self.stemmers = stemmers
         self._list_bytes = lists.nbytes + sum(each.nbytes for each in sections.values())
 
     @property

@@ -7,8 +7,8 @@ until its segment is merged.
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, count, pairwise, takewhile
-from typing import Any, NamedTuple
+from itertools import accumulate, compress, count, pairwise, takewhile
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from termspace._base._strings import Strings
 from termspace._base.arrays import Bits, Bools, Floats, Ints, Numbers
 from termspace._base.lazy import lazy
 from termspace.errors import UnknownIdError
+from termspace.postings._lists import Lists
 from termspace.postings._live import LiveLists
 from termspace.postings._selection import Selection
 from termspace.postings.terms import merge_terms
@@ -23,6 +24,7 @@ from termspace.segments._joined import Joined
 from termspace.segments.fields import field_section
 from termspace.segments.ids import Id, Ids
 from termspace.segments.segment import Segment
+from termspace.segments.words import END_OF_WORD, WORDS, split_entry
 from termspace.storage.array_checks import take
 from termspace.storage.bundle import Bundle
 
@@ -164,6 +166,27 @@ class Snapshot:
         """What holds the positions and the words: each field, or without fields, this itself."""
         names = takewhile(self.sections.__contains__, map(field_section, count()))
         return [self.sections[name] for name in names] or [self]
+
+    @property
+    def words(self) -> "Snapshot":
+        """A leaf's words as written, if it was stemmed. `segments.words` describes its terms."""
+        return self.sections[WORDS] if self.parts else self
+
+    @lazy
+    def stemmers(self) -> frozenset[str]:
+        """The versions of the stemmer that gave its words their terms."""
+        return frozenset().union(*(part.segment.stemmers for part in self.parts))
+
+    def terms_of_words(self, words: list[str]) -> list[list[str]]:
+        """For each word as written, the terms under which live documents hold it."""
+        terms: dict[str, set[str]] = {word: set() for word in words}
+        for part in (part for leaf in self.leaves for part in leaf.words.parts):
+            lists = cast(Lists, part.segment.lists)
+            entries = [each for word in terms for each in lists.starting_with(word + END_OF_WORD)]
+            is_live = np.diff(Selection.of_terms([part.lists], [0], entries).starts)
+            for word, term in map(split_entry, compress(entries, is_live)):
+                terms.get(word, set()).add(term)
+        return [sorted(terms[word]) for word in words]
 
     @lazy
     def has_positions(self) -> bool:
