@@ -267,9 +267,25 @@ class Index:
             raise ValueError("upsert needs ids=")
         self._change(lambda state: state.add(documents, ids, metadata, upsert=upsert))
 
-    def delete(self, ids: Iterable[Id]) -> None:
-        """Delete documents, all or none. An unknown id is an error."""
-        self._change(lambda state: state.delete(ids))
+    def delete(
+        self, ids: Iterable[Id] | None = None, *, where: Mapping[str, Any] | None = None
+    ) -> None:
+        """Delete these documents, or those that pass a filter, all or none.
+
+        An unknown id is an error.
+        """
+        if (ids is None) == (where is None):
+            raise TypeError("delete takes either ids or where=")
+        self._change(lambda state: state.delete_where(where) if ids is None else state.delete(ids))
+
+    def update_metadata(self, ids: Iterable[Id], metadata: Metadata) -> None:
+        """Set the given fields of these documents, all or none. None removes a field.
+
+        The documents keep their other fields, and their places.
+        """
+        from termspace.indexing.revising import update_metadata
+
+        self._change(lambda state: update_metadata(state, ids, metadata))
 
     def compact(self) -> None:
         """Merge segments now, dropping deleted data. The next `save` purges the folder of it."""

@@ -1,7 +1,7 @@
 """One metadata field of one segment, as narrow codes into a sorted dictionary."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any, Self
 
@@ -34,7 +34,7 @@ class Column:
     dictionary: Dictionary
     codes: Array
     documents: Numbers | None
-    _bitmaps: dict[int, Bytes] = field(default_factory=dict, repr=False)
+    _bitmaps: dict[int, Bytes] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def build(cls, kind: str, size: int, documents: Array, values: list[Any]) -> Self:
@@ -116,6 +116,60 @@ class Column:
             self.dictionary.value(code - 1) for code in self.codes[start:stop].tolist() if code
         ]
         return list(map(decode_item, found)) if self.kind == LIST else next(iter(found), None)
+
+    def values_at(self, positions: Ints) -> list[Any]:
+        """Some of the dictionary's values, or for a list, items."""
+        found: list[Any] = self.dictionary.take(positions).array().tolist()
+        return list(map(decode_item, found)) if self.kind == LIST else found
+
+    @lazy
+    def starts(self) -> Ints:
+        """Where each document's codes start among the `entries`, and where the last one's end."""
+        return np.append(0, np.cumsum(np.bincount(self.entries()[0], minlength=self.size)))
+
+    @lazy
+    def _dense(self) -> Array:
+        if self.documents is None:
+            return self.codes
+        codes = np.zeros(self.size, self.codes.dtype)
+        codes[self.documents] = self.codes
+        return codes
+
+    @lazy
+    def ranks(self) -> Array:
+        """A code for each document, the same for equal values. Not for a list."""
+        return self.dictionary.equated(self._dense)
+
+    @lazy
+    def without_repeats(self) -> "Column":
+        """With each list's items once, in order."""
+        documents, codes = self.entries()
+        pairs = np.sort(documents.astype(np.int64) << 32 | codes)
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+        owners = (pairs >> 32).astype(np.uint32)
+        return Column(self.kind, self.size, self.dictionary, pairs.astype(codes.dtype), owners)
+
+    def take(self, numbers: Array) -> "Column":
+        """The column of these documents, in this order. It is dense, unless it is a list."""
+        if self.kind != LIST:
+            return Column(self.kind, len(numbers), self.dictionary, self._dense[numbers], None)
+        firsts = self.starts[numbers]
+        sizes = self.starts[1:][numbers] - firsts
+        owners = np.repeat(np.arange(len(numbers), dtype=np.uint32), sizes)
+        entries = np.arange(len(owners)) + (firsts - np.cumsum(sizes) + sizes)[owners]
+        return Column(LIST, len(numbers), self.dictionary, self.codes[entries], owners)
+
+    def compacted(self) -> "Column":
+        """Without the values that no document has."""
+        if len(self.codes) * _DENSE_SHARE < len(self.dictionary):
+            used, codes = np.unique(np.append(self.codes, 0), return_inverse=True)
+            return replace(self, dictionary=self.dictionary.take(used[1:] - 1), codes=codes[:-1])
+        is_used = np.zeros(len(self.dictionary) + 1, bool)
+        is_used[self.codes] = is_used[0] = True
+        if is_used.all():
+            return self
+        dictionary = self.dictionary.take(np.flatnonzero(is_used[1:]))
+        return replace(self, dictionary=dictionary, codes=(np.cumsum(is_used) - 1)[self.codes])
 
     def exists(self) -> Bools:
         """Which documents have the field, as a new array."""

@@ -57,6 +57,17 @@ class StringDictionary:
 
     sort_key = value
 
+    def take(self, positions: Ints) -> "StringDictionary":
+        taken = _strings.Strings(self.text, self.offsets).take(positions)
+        return StringDictionary(taken.data, taken.offsets)
+
+    def array(self) -> Array:
+        return np.fromiter(_strings.Strings(self.text, self.offsets).tolist(), object, len(self))
+
+    def equated(self, codes: Array) -> Array:
+        """No two strings are equal: see `Scalars.equated`."""
+        return codes
+
     @lazy
     def digit_led(self) -> range:
         """The positions of the strings that start with a digit."""
@@ -141,6 +152,36 @@ class Scalars:
         if self.kind == values.DATE:
             return values.decode_moment(key, self.tags.item(position))
         return bool(key) if self.kind == values.BOOLEAN else key
+
+    def take(self, positions: Ints) -> "Scalars":
+        return Scalars(self.kind, self.keys[positions], self.tags[positions])
+
+    def array(self) -> Array:
+        """The values in NumPy's own type for them, or as objects if it has none."""
+        form = self.tags.item(0) if len(self) and (self.tags == self.tags[0]).all() else None
+        if self.kind == values.BOOLEAN:
+            return self.keys.astype(bool)
+        if self.kind == values.NUMBER and form is not None:
+            is_float = form == values.FLOAT
+            return values.flip_negatives(self.keys).view(np.float64) if is_float else self.keys
+        if self.kind == values.DATE and form in (values.DAY, values.NAIVE):
+            return self.keys.view("M8[us]").astype("M8[D]" if form == values.DAY else "M8[us]")
+        return np.fromiter(map(self.value, range(len(self))), object, len(self))
+
+    def equated(self, codes: Array) -> Array:
+        """With one code for equal values of different forms. A code is a position plus 1."""
+        return codes if self._first_equal is None else self._first_equal[codes].astype(codes.dtype)
+
+    @lazy
+    def _first_equal(self) -> Array | None:
+        is_number = self.kind == values.NUMBER
+        keys = _exact_number_order(self.keys, self.tags) if is_number else (self.keys,)
+        repeats = np.logical_and.reduce([each[1:] == each[:-1] for each in keys])
+        if not repeats.any():
+            return None
+        codes = np.arange(len(self) + 1)
+        codes[2:][repeats] = 0
+        return np.maximum.accumulate(codes)
 
 
 def _exact_number_order(keys: Ints, tags: Array) -> tuple[Array, Array]:

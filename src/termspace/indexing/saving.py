@@ -32,6 +32,10 @@ def save(state: State, folder: str | os.PathLike[str], base: Commit) -> Commit:
     settings, parts = state.settings, state.snapshot.parts
     # Each is read once: threads that race to make a bundle give it different names.
     pairs = [(part.segment.bundle, part.bundle if len(part.deleted) else None) for part in parts]
+    groups = [
+        (*pair, part.segment.revision) if part.segment.revision else pair
+        for pair, part in zip(pairs, parts, strict=True)
+    ]
     content = {
         "analyzer": settings.analyzer.describe(),
         "weighting": settings.saved_weighting or names.describe(settings.weighting),
@@ -43,9 +47,9 @@ def save(state: State, folder: str | os.PathLike[str], base: Commit) -> Commit:
         "notes": dict(settings.notes),
         "next_id": state.next_id,
         "metadata": state.metadata_kinds,
-        "segments": [[bundle and bundle.name for bundle in pair] for pair in pairs],
+        "segments": [[bundle and bundle.name for bundle in group] for group in groups],
     }
-    bundles = [bundle for pair in pairs for bundle in pair if bundle]
+    bundles = [bundle for group in groups for bundle in group if bundle]
     return storage.commit(folder, content, bundles, base=base)
 
 
@@ -113,8 +117,13 @@ def localised(
     return replace(state, settings=settings)
 
 
-def _load_part(commit: Commit, known: dict[str, Segment], name: str, deletions: Any) -> Part:
+def _load_part(
+    commit: Commit, known: dict[str, Segment], name: str, deletions: Any, revision: Any = None
+) -> Part:
     segment = known.get(name) or Segment(commit.bundles[name])
+    segment = segment.original or segment
+    if revision is not None:
+        segment = segment.revised(commit.bundles[revision])
     if deletions is None:
         return Part(segment)
     bundle = commit.bundles[deletions]

@@ -1,12 +1,14 @@
 """All that an index is at one moment. A change makes a new state, so it is all or nothing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from termspace._base.arrays import Array
 from termspace._base.batches import iterate
+from termspace.columns.filters import Filter
 from termspace.columns.table import kinds_with
 from termspace.indexing.chunks import Chunk, build_parts, read_chunks
 from termspace.indexing.merge_policy import groups
@@ -94,16 +96,29 @@ class State:
 
     def purged(self) -> "State":
         """Without the data of deleted documents, which a copy must not carry away."""
-        if self.snapshot.documents == self.snapshot.span:
+        is_revised = any(part.segment.revision for part in self.snapshot.parts)
+        if self.snapshot.documents == self.snapshot.span and not is_revised:
             return self
         return self._rewritten([part] for part in self.snapshot.parts)
 
     def _rewritten(self, each: Iterable[list[Part]]) -> "State":
-        parts = tuple(self.settings.merger().rewritten(each, self.snapshot.parts))
+        merged = self.settings.merger().rewritten(each, self.snapshot.parts)
+        parts = tuple(Part(p.segment.flattened()) if p.segment.revision else p for p in merged)
         return self if parts == self.snapshot.parts else replace(self, snapshot=Snapshot(parts))
 
     def delete(self, ids: Any) -> "State":
-        numbers = self.snapshot.numbers(list(iterate("ids", ids)))
+        return self.without(self.snapshot.numbers(list(iterate("ids", ids))))
+
+    def delete_where(self, where: Any) -> "State":
+        if isinstance(where, Mapping) and not where:
+            raise ValueError("where is empty, and would delete every document")
+        if not self.snapshot.parts:
+            return self
+        tables = [part.segment.metadata for part in self.snapshot.parts]
+        passing = np.concatenate(Filter(where, self.metadata_kinds).masks(tables))
+        return self.without(np.flatnonzero(passing & self.snapshot.is_live))
+
+    def without(self, numbers: Array) -> "State":
         if not len(numbers):
             return self
         remaining = self.snapshot.without(numbers)

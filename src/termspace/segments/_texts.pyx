@@ -1,7 +1,8 @@
 """Passes over a chunk's documents that make no Python object for a text."""
 
+from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdlib cimport free
-from libc.string cimport memmove
+from libc.string cimport memchr, memmove
 
 from termspace._base._types cimport i64, u8
 from termspace._base._growable cimport Buffer, append
@@ -47,3 +48,20 @@ def blocks(documents, encode, i64 most_bytes, i64 most_documents):
             yield block.data[:block.size - 1], count
     finally:
         free(block.data)
+
+
+def documents_in(bytes block not None, u8 other, decode):
+    """The inverse of `blocks`, for one. `decode` reads a record that starts with `other`."""
+    cdef const char* start = block
+    cdef const char* end = start + len(block)
+    cdef const char* stop
+    cdef list documents = []
+    while start <= end:
+        stop = <const char*> memchr(start, MARK, end - start)
+        stop = stop if stop else end
+        if <u8> start[0] == other:
+            documents.append(decode(start[:stop - start]))
+        else:
+            documents.append(PyUnicode_DecodeUTF8(start, stop - start, "surrogatepass"))
+        start = stop + 1
+    return documents

@@ -61,6 +61,10 @@ class Segment:
     Its `sections` are segments too: the same documents under other terms, such as one field's.
     """
 
+    # Once its metadata has been updated: the bundle of the new, and the segment as it was written.
+    revision: Bundle | None = None
+    original: "Segment | None" = None
+
     def __init__(self, bundle: Bundle) -> None:
         self.bundle, facts = bundle, bundle.facts
         # What later stages have worked out from this segment alone. It outlives snapshots.
@@ -87,7 +91,7 @@ class Segment:
         return self.size
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Segment, (self.bundle,)
+        return Segment, (self.flattened().bundle,)
 
     @property
     def bulk(self) -> int:
@@ -156,8 +160,9 @@ class Segment:
 
     @lazy
     def metadata(self) -> MetadataTable:
-        with blaming(self.bundle.path):
-            table = MetadataTable.from_arrays(self.bundle.arrays.group("metadata"), self.size)
+        bundle = self.revision or self.bundle
+        with blaming(bundle.path):
+            table = MetadataTable.from_arrays(bundle.arrays.group("metadata"), self.size)
             if table.kinds != self.metadata_kinds:
                 raise ValueError("its metadata has other fields than it says")
         return table
@@ -170,11 +175,34 @@ class Segment:
 
     def with_ids(self, ids: Ids) -> "Segment":
         """The same documents under other integer ids."""
+        return self.flattened()._with("ids", ids.arrays(), {"highest_id": ids.highest})
+
+    def with_metadata(self, table: MetadataTable) -> "Segment":
+        """The same documents and bundle, with other metadata in a bundle of its own."""
+        arrays = _named("metadata", table.arrays())
+        segment = self.revised(Bundle(arrays, None, {"metadata": table.kinds}))
+        vars(segment)["metadata"] = table
+        return segment
+
+    def revised(self, revision: Bundle) -> "Segment":
+        segment = Segment.__new__(Segment)
+        vars(segment).update(vars(self), revision=revision, original=self.original or self)
+        vars(segment).pop("metadata", None)
+        with blaming(revision.path):
+            segment.metadata_kinds = {**revision.facts["metadata"]}
+        return segment
+
+    def flattened(self) -> "Segment":
+        """As one bundle, which holds nothing of the metadata that has been replaced."""
+        if self.revision is None:
+            return self
+        return self._with("metadata", self.metadata.arrays(), {"metadata": self.metadata_kinds})
+
+    def _with(self, group: str, new: Arrays, facts: dict[str, Any]) -> "Segment":
         old = self.bundle.arrays
-        arrays = {name: array for name, array in old.raw.items() if not name.startswith("ids.")}
-        facts = self.bundle.facts | {"highest_id": ids.highest}
-        bundle = Bundle(arrays | _named("ids", ids.arrays()), None, facts, old.pieces)
-        return Segment(bundle)
+        kept = {name: array for name, array in old.raw.items() if not name.startswith(f"{group}.")}
+        arrays = kept | _named(group, new)
+        return Segment(Bundle(arrays, None, self.bundle.facts | facts, old.pieces))
 
 
 class Draft(Segment):

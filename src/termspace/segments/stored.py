@@ -11,7 +11,7 @@ import numpy as np
 
 from termspace._base.arrays import Array, Bools, Bytes, Ints
 from termspace.errors import CorruptIndexError
-from termspace.segments._texts import SEPARATOR, blocks
+from termspace.segments._texts import SEPARATOR, blocks, documents_in
 from termspace.segments.fields import Field, plain_field
 from termspace.storage._pieces import Pieces
 from termspace.storage.array_checks import take, take_offsets
@@ -92,6 +92,18 @@ class StoredTexts:
         except (ValueError, RecursionError) as error:
             raise CorruptIndexError(f"stored document {number} is damaged: {error}") from error
 
+    def take(self, numbers: Array) -> Array:
+        """These documents, as objects. Each of their blocks is decoded once."""
+        order = np.argsort(numbers, kind="stable")
+        ascending, documents = numbers[order], np.empty(len(numbers), object)
+        ends = ascending.searchsorted(self.firsts.astype(ascending.dtype))
+        for block in np.flatnonzero(np.diff(ends)).tolist():
+            span = slice(ends.item(block), ends.item(block + 1))
+            held = self._split(block, lambda text: documents_in(text, _JSON_MARK[0], _decode))
+            local = ascending[span] - self.firsts.item(block)
+            documents[order[span]] = np.fromiter(held, object, len(held))[local]
+        return documents
+
     def _frame(self, block: int) -> memoryview:
         frame = self.data[self.offsets.item(block) : self.offsets.item(block + 1)]
         if self.pieces is not None:
@@ -99,12 +111,15 @@ class StoredTexts:
         return frame.data
 
     def _records(self, block: int) -> list[bytes]:
+        return self._split(block, lambda text: text.split(SEPARATOR))
+
+    def _split(self, block: int, split: Callable[[bytes], list[Any]]) -> list[Any]:
         count = self.firsts.item(block + 1) - self.firsts.item(block)
         try:
-            records = decompress(self._frame(block), self.lengths.item(block)).split(SEPARATOR)
+            records = split(decompress(self._frame(block), self.lengths.item(block)))
             if len(records) != count:
                 raise ValueError(f"it holds {len(records)} documents, not {count}")
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise CorruptIndexError(f"block {block} of stored text is damaged: {error}") from error
         return records
 

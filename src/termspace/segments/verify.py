@@ -12,7 +12,8 @@ def verify(snapshot: Snapshot, name: str) -> None:
     if len(set(snapshot.ids.take(snapshot.live).tolist())) != snapshot.documents:
         raise CorruptIndexError(f"{name} is damaged: two documents have one id")
     for segment in (part.segment for part in snapshot.parts):
-        segment.bundle.verify()
+        for bundle in filter(None, (segment.bundle, segment.revision)):
+            bundle.verify()
         _verify_lists(segment, name)
         if segment.ids.highest != segment.bundle.facts.get("highest_id"):
             raise CorruptIndexError(f"{name} is damaged: its ids are not the recorded ones")

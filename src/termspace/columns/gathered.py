@@ -1,0 +1,95 @@
+"""One field of some documents, wherever they lie: as an array of values, or as ranks."""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from termspace._base.arrays import Array, Ints
+from termspace.columns.column import Column
+from termspace.columns.dictionary import dictionary_type
+from termspace.columns.values import LIST, NUMBER
+
+_EXACT_AS_FLOAT = 2**53
+
+
+class Gathered(NamedTuple):
+    """Each piece is a column, and the rows that its documents fill. Other rows are missing."""
+
+    size: int
+    pieces: list[tuple[Column, Array]]
+
+    @staticmethod
+    def placed(size: int, parts: Iterable[tuple["Gathered", Array]]) -> "Gathered":
+        """From others, each with the rows that its own become."""
+        return Gathered(size, [(c, rows[at]) for part, rows in parts for c, at in part.pieces])
+
+    @staticmethod
+    def concatenate(parts: Sequence["Gathered"]) -> "Gathered":
+        *starts, size = accumulate((part.size for part in parts), initial=0)
+        pairs = zip(parts, starts, strict=True)
+        return Gathered(size, [(c, at + start) for part, start in pairs for c, at in part.pieces])
+
+    def compacted(self) -> "Gathered":
+        """With no value that its rows lack: cheap to decode, to merge and to send."""
+        return Gathered(self.size, [(column.compacted(), rows) for column, rows in self.pieces])
+
+    def ranks(self) -> Ints:
+        """Numbers that order the rows as their values do, and are 0 for a missing one."""
+        ranks = np.zeros(self.size, np.int64)
+        if len(self.pieces) == 1:
+            [(column, rows)] = self.pieces
+            ranks[rows] = column.ranks
+        elif pieces := [piece for piece in self.compacted().pieces if len(piece[0].dictionary)]:
+            kind = pieces[0][0].kind
+            each: list[Any] = [(c.dictionary, np.arange(len(c.dictionary))) for c, _ in pieces]
+            joint, positions = dictionary_type(kind).merge(kind, each)
+            for column, rows in pieces:
+                own, positions = np.split(positions, [len(column.dictionary)])
+                ranks[rows] = joint.equated(np.append(0, own + 1))[column.codes]
+        return ranks
+
+    def values(self, kind: str | None = None) -> Array:
+        """In the plainest type that holds them all. A missing one is NaN, NaT or None."""
+        pieces = [(c, rows) for c, rows in self.compacted().pieces if len(c.codes)]
+        kind = pieces[0][0].kind if pieces else kind
+        if kind == LIST:
+            return _lists(self.size, pieces)
+        pieces = [(column, rows) for column, rows in pieces if len(column.dictionary)]
+        distinct = [column.dictionary.array() for column, _ in pieces]
+        is_whole = sum(np.count_nonzero(column.codes) for column, _ in pieces) == self.size
+        dtype = _common_type(kind, distinct, is_whole)
+        gap = np.zeros(1, dtype) if is_whole else np.array([None]).astype(dtype)
+        values = np.repeat(gap, self.size)
+        for (column, rows), held in zip(pieces, distinct, strict=True):
+            values[rows] = np.concatenate([gap, held.astype(dtype, copy=False)])[column.codes]
+        return values
+
+
+def _common_type(kind: str | None, arrays: list[Array], is_whole: bool) -> Any:
+    types = {array.dtype for array in arrays}
+    if len(types) == 1 and (is_whole or arrays[0].dtype.kind == "M"):
+        return types.pop()
+    if kind == NUMBER and all(map(_fits_floats, arrays)):
+        return np.float64
+    return object
+
+
+def _fits_floats(numbers: Array) -> bool:
+    if numbers.dtype == np.float64:
+        return True
+    return all(-_EXACT_AS_FLOAT <= end <= _EXACT_AS_FLOAT for end in numbers[[0, -1]].tolist())
+
+
+def _lists(size: int, pieces: list[tuple[Column, Array]]) -> Array:
+    values = np.full(size, None)
+    for column, rows in pieces:
+        distinct = np.array([None, *column.values_at(np.arange(len(column.dictionary)))])
+        items, bounds = distinct[column.codes].tolist(), column.starts.tolist()
+        lists: Iterable[Any] = (
+            None if first == last else [] if items[first] is None else items[first:last]
+            for first, last in pairwise(bounds)
+        )
+        values[rows] = np.fromiter(lists, object, len(rows))
+    return values

@@ -1,0 +1,41 @@
+"""The metadata and stored texts of many documents at once."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from termspace._base.arrays import Array, Numbers
+from termspace.columns.gathered import Gathered
+from termspace.segments.snapshot import Snapshot
+
+
+def by_part(snapshot: Snapshot, numbers: Numbers) -> Iterator[tuple[int, Array, Array]]:
+    """Each part that has some of the documents: its place, their rows, and their numbers there."""
+    if len(snapshot.parts) == 1:
+        yield 0, np.arange(len(numbers)), numbers
+        return
+    order = np.argsort(numbers, kind="stable")
+    ends = numbers[order].searchsorted(snapshot.bases).tolist()
+    for place, base in enumerate(snapshot.bases[:-1]):
+        if len(rows := order[ends[place] : ends[place + 1]]):
+            yield place, rows, numbers[rows] - base
+
+
+def gather(snapshot: Snapshot, field: str, numbers: Numbers) -> Gathered:
+    pieces = []
+    for place, rows, local in by_part(snapshot, numbers):
+        if column := snapshot.parts[place].segment.metadata.fields.get(field):
+            pieces.append((column.take(local), rows))
+    return Gathered(len(numbers), pieces)
+
+
+def read_texts(snapshot: Snapshot, numbers: Numbers) -> list[Any]:
+    documents = np.empty(len(numbers), object)
+    for place, rows, local in by_part(snapshot, numbers):
+        texts = snapshot.parts[place].segment.texts
+        if texts is None:
+            raise ValueError("this index does not keep its texts; build it with store=True")
+        documents[rows] = texts.take(local)
+    listed: list[Any] = documents.tolist()
+    return listed
