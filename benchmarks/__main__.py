@@ -102,7 +102,7 @@ def run(
     if len({file.stem for file in corpora}) < len(corpora):
         raise click.UsageError("results are named after their corpus, so those names must differ")
     names = names or tuple(suites.usual())
-    peers, failed = [name for name in PEERS if name in engines], []
+    peers, failed, rows = [name for name in PEERS if name in engines], [], 0
     click.echo(f"Timing the termspace in {termspace.__path__[0]}", err=True)
     work.mkdir(parents=True, exist_ok=True)
     for file in corpora:
@@ -118,11 +118,14 @@ def run(
                     traceback.print_exc()
                     failed.append(f"{name} on {file.stem}")
                     continue
+                rows += len(result.rows)
                 if result.rows:
                     result.write(out)
                     click.echo(tables(result) + "\n")
     if failed:
         sys.exit(f"failed: {', '.join(failed)}")
+    if not rows:
+        sys.exit("no row was run: see whether --only matches any")
 
 
 @main.command()

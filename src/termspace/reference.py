@@ -21,6 +21,7 @@ from termspace.weighting import (
     Weighting,
     resolve,
 )
+from termspace.weighting.shapes import declared
 
 Vector = dict[str, float]
 
@@ -122,6 +123,8 @@ class ReferenceIndex:
 
     def postings(self, model: Weighting) -> dict[str, list[tuple[int, float]]]:
         if model not in self._postings:
+            if not declared(model):
+                raise TypeError(f"the reference has formulas for built-in models, not {model!r}")
             postings = self._postings[model] = defaultdict(list)
             for number, document in enumerate(self.documents):
                 for term, weight in self.weigh(document, model, query=False).items():
@@ -167,8 +170,7 @@ class ReferenceIndex:
         if isinstance(model, Pivoted):
             pivoted = 1 - model.slope + model.slope * relative_length
             return (1 + math.log(1 + math.log(tf))) / pivoted
-        if not isinstance(model, BM25):
-            raise TypeError(f"the reference has no formula for {model!r}")
+        assert isinstance(model, BM25)
         k1, factor = model.k1, 1 - model.b + model.b * relative_length
         match model.variant:
             case "atire":

@@ -112,3 +112,15 @@ def test_statistics_count_the_live_documents(gone, documents):
         counts = Counter(index.analyzer(text))
         expected = counts.total(), len(counts), max(counts.values(), default=0), len(text.encode())
         assert index.document_statistics(id) == expected
+
+
+def test_a_subclass_of_bm25_is_not_taken_for_bm25():
+    class Flat(ts.BM25):
+        def document_weights(self, terms):
+            return terms.tf
+
+    texts = ["a a b", "a c"]
+    (term,) = ts.Index(texts).explain("a", 0, weighting=Flat()).terms
+    assert term.document == (2, 2, 1, 1, 2)
+    with pytest.raises(TypeError, match="built-in models"):
+        ReferenceIndex(texts).search("a", weighting=Flat())

@@ -10,9 +10,15 @@ With k = 1:
     bound         4.5  0.4  3.0  0.3
 
 If block 0 holds a document that scores 4.2, no other block is read. If its best is 2.8, block 2
-is scored too, and blocks 1 and 3 never are.
+is scored too, and blocks 1 and 3 never are. In practice blocks go in rounds, from a few dozen
+up, which costs less than sorting them: a round takes those whose bounds reach its *cut*.
 
-The contract: a document is passed over only if its bound is under `threshold - allowance`.
+A block's maximum is saved in four bits, as a *level*: one of 16 weights, or *rungs*, that the term
+has (postings/_layout.pxd). Bounds are rounded up to whole *steps*, so that they add as 16-bit
+integers. Each query chooses the size of a step.
+
+The contract: a document is passed over only if its bound is under `threshold - allowance`, where
+the allowance covers float32's rounding and the most that a document earns apart from its terms.
 Whatever is scored is summed in the order of _term_at_a_time.pyx, and so has the same bits.
 """
 
@@ -33,12 +39,12 @@ from termspace.scoring._costs cimport BATCH_BLOCKS, ROUND_GROWTH, first_round
 from termspace.scoring._query cimport Term, needed_steps
 
 cdef enum:
-    MOST_STEPS = 255  # of one term, so that its table is bytes
-    MOST_TERMS = 4096  # each rounds a bound up by as much as one of its 32,767 steps
+    MOST_STEPS = 255  # that one term may add to a bound, so that they fit a byte
+    MOST_TERMS = 4096  # with more, rounding each one up would take most of a bound's 32,767 steps
 
 
 cdef bint can_prune(const Query* query) noexcept nogil:
-    """Levels bound weights from above only, so two negative weights could add more."""
+    """A negative query weight times a negative document weight is a gain that no level bounds."""
     cdef i64 number
     for number in range(query.size):
         if query.terms[number].weight < 0 and query.terms[number].lowest < 0:
@@ -47,7 +53,7 @@ cdef bint can_prune(const Query* query) noexcept nogil:
 
 
 cdef int score_best(Query* query, Pruner* pruner, Top* top) except -1 nogil:
-    """Take the blocks in growing rounds, which costs less than sorting them."""
+    """Score blocks in growing rounds. Those with bounds from `ceiling` up are done."""
     cdef i64 size, wanted = first_round(top.k)
     cdef int cut, ceiling = HIGHEST_BOUND + 1
     if plan(query) < needed_steps(query, top):
@@ -74,13 +80,14 @@ cdef inline f32 most_added(const Term* term, int level) noexcept nogil:
 
 cdef i64 plan(Query* query) noexcept nogil:
     """Choose the size of a step, and each term's steps. Returns the highest possible bound."""
-    cdef f64 total = 0, largest = 1e-25
+    cdef f64 total = 0, largest = 1e-25  # so that a step is never 0
     cdef i64 number, highest_bound = 0
     cdef Term* term
     for number in range(query.size):
         term = &query.terms[number]
         total += most_added(term, LEVELS - 1)
         largest = max(largest, most_added(term, LEVELS - 1))
+    # The weightiest term must fit a byte, and the sum 15 bits with 3 steps a term for rounding.
     query.step = max(largest / (MOST_STEPS - 1), total / (HIGHEST_BOUND - 3 * query.size))
     query.allowance = query.most_offset + rounding_allowance(query)
     cdef f32 steps, steps_a_unit = 1 / query.step
@@ -118,10 +125,12 @@ cdef i64 score_round(Query* query, Pruner* pruner, i64 size, int cut, Top* top) 
     while at < size:
         least, taken = needed_steps(query, top), 0
         high = max(least, cut)
+        # Larger batches cost less, but the threshold rises only between them.
         room = min(<i64> SLOTS, BATCH_BLOCKS + top.k * (1 if top.is_full else 4))
         while at < size and taken < room:
             block = pruner.waiting[at]
             bound = pruner.bounds.values[block]
+            # Write it to both lists, and advance the one that it belongs in: that needs no branch.
             pruner.batch.blocks.numbers[taken] = pruner.waiting[left] = block
             pruner.batch.remaining[taken] = bound
             taken += bound >= high

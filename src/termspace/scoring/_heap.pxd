@@ -1,6 +1,8 @@
 """A binary min-heap in an array: heap[0] is the least, and i has the children 2i + 1 and 2i + 2.
 
 The k best hits so far are such a heap. A new hit need only beat its root, and then replaces it.
+A key packs a hit's score above its document's number, so that the better hit has the greater key.
+_top.pxd makes the keys, and for k over 32 collects them in a buffer, which costs less there.
 """
 
 from termspace._base._types cimport i64, u64

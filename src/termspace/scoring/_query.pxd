@@ -28,10 +28,10 @@ cdef struct Query:
     i64 size
     Weigher* weigher
     u32 base  # the number of the segment's first document
-    u32 span
+    u32 span  # the segment's documents, deleted ones included
     const u16* allowed  # a bit for each document, or NULL
     bint is_filtered  # by more than deletions
-    const f32* offsets  # or NULL
+    const f32* offsets  # what each document earns apart from its terms, as in Dirichlet; or NULL
     f32 offset_weight
     f64 most_offset  # of the products of those two
     f64 magnitude  # no sum on the way to a score is further from 0

@@ -9,7 +9,7 @@ from termspace.scoring._top cimport Top
 # Some postings of one term.
 cdef struct Postings:
     u32[WINDOW + OVERRUN] documents
-    u32[WINDOW + OVERRUN] positions
+    u32[WINDOW + OVERRUN] positions  # in the posting list, not in the text
     f32[WINDOW] weights
 
 cdef int score_all(

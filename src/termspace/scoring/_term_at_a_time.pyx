@@ -1,8 +1,13 @@
 """Term-at-a-time scoring, as in Introduction to Information Retrieval, figure 6.14.
 
 For each term of the query, add `query weight x document weight` to the accumulator of each
-document in its posting list. Then keep the k highest. This defines every result; pruning only
-gets there sooner. It goes 65,536 documents at a time, so that the accumulators stay in the cache.
+document in its posting list. Then offer each sum to `top`, whose heap keeps the k highest. The
+figure's division by a document's length is part of the weight here. This defines every result;
+pruning only gets there sooner.
+
+It takes a *window* of 65,536 documents at a time, so that the accumulators stay in the cache. A
+document's number is its window, followed by 16 bits for its place there. The structs are in the
+.pxd files of their names: _query, _accumulator and _top, and this module's own.
 """
 
 from termspace._base._types cimport u16
@@ -16,22 +21,22 @@ from termspace.scoring._weigher cimport weigh
 cdef int score_all(
     Query* query, Accumulator* accumulator, Postings* postings, Top* top
 ) except -1 nogil:
-    cdef i64 window, number, at, matches
+    cdef i64 window, number, at, matched
     cdef Term* term
     cdef u32 document
     cdef f32 score
     for window in range(pieces_of(query.span, WINDOW_BITS)):
-        matches = 0
+        matched = 0  # how many of the window's documents have a score
         for number in range(query.size):
             term = &query.terms[number]
             for at in range(read_weighed(query, term, window, postings)):
                 score = term.weight * postings.weights[at]
-                matches = add(accumulator, matches, <u16> postings.documents[at], score)
+                matched = add(accumulator, matched, <u16> postings.documents[at], score)
 
-        for at in range(matches):
+        for at in range(matched):
             document = window << WINDOW_BITS | accumulator.matches[at]
             score = remove(accumulator, accumulator.matches[at])
-            if is_allowed(query, document):
+            if is_allowed(query, document):  # neither deleted nor filtered out
                 offer_match(query, top, score, document)
     query.work.exhaustive_segments += 1
     return 0

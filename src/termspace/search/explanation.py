@@ -141,7 +141,7 @@ def _sides(tf: Floats, weights: Floats, factors: Factors) -> list[Side]:
     local, global_, normaliser = (np.broadcast_to(each, tf.shape) for each in factors)
     normaliser = np.where(normaliser == 0, 1.0, normaliser)
     if not np.allclose(local * global_ / normaliser, weights, rtol=1e-9, atol=0):
-        # A subclass has changed the weights and inherited the factors.
+        # A user's factors that do not make up the weight would mislead.
         local = weights
         global_ = normaliser = np.ones_like(tf)
     rows = np.column_stack([tf, local, global_, normaliser, weights])

@@ -39,11 +39,14 @@ if TYPE_CHECKING:
 class Searcher:
     """An immutable view of an index, from `Index.searcher()`. Later changes do not show in it.
 
-    Its methods are those of `Index`, which describes them. Any number of threads may use it.
+    It searches, scores, explains and looks documents up as `Index` does, whose methods of the same
+    names describe these. The others serve this package. Any number of threads may use it.
     """
 
     def __init__(self, state: State, collection: Collection | None = None) -> None:
         """A shard's `collection` has the statistics of all the shards."""
+        if not isinstance(state, State):
+            raise TypeError("take a Searcher from an index, with index.searcher()")
         vars(self).update(state=state, settings=state.settings, snapshot=state.snapshot)
         if collection is not None:
             vars(self)["collection"] = collection
@@ -71,7 +74,7 @@ class Searcher:
         return Restrictions(self.collection, self.settings, self.state.metadata_kinds)
 
     def searcher(self) -> "Searcher":
-        """Itself, so that whatever only reads an index takes a `Searcher` too."""
+        """Itself, so that the functions which evaluate an index take a `Searcher` too."""
         return self
 
     @property

@@ -35,6 +35,10 @@ class Weighting(ABC):
                 f"{cls.__name__} must not define __init__: declare its parameters as annotated "
                 "attributes, such as `k1: float = 1.2`, so that models can be told apart"
             )
+        for side in ("query", "document"):
+            # Inherited factors would explain the parent's weights, not these.
+            if f"{side}_weights" in vars(cls) and f"{side}_factors" not in vars(cls):
+                setattr(cls, f"{side}_factors", getattr(Weighting, f"{side}_factors"))
         dataclass(frozen=True)(cls)
 
     @abstractmethod

@@ -50,6 +50,11 @@ def _parse(text: str) -> Weighting:
     name, colon, settings = (part.strip() for part in text.partition(":"))
     if name.lower() in NAMED:
         model = NAMED[name.lower()]
+    elif name.endswith(".py"):
+        raise ValueError(
+            f"{text!r} is not a weighting's name: pass an instance of your model, in Python. "
+            "Only the commands that evaluate load one from a file"
+        )
     elif "." in name or len(name) == 3:
         model = Smart(name)
     else:
