@@ -202,6 +202,29 @@ class Index:
         state = saving.localised(state, commit, model, threads, cache_bytes)
         return cls._of(state, Folders.at(path, commit))
 
+    @staticmethod
+    def upgrade(
+        path: str | os.PathLike[str],
+        *,
+        tokenizer: Tokenizer | None = None,
+        positions: bool = True,
+        memory: int = DEFAULT_MEMORY,
+        progress: bool | None = None,
+        threads: int | None = None,
+    ) -> None:
+        """Rebuild a saved index from its stored text, in one commit, as `build` would make it now.
+
+        Its ids, order, metadata, notes and weighting stay. An interrupted upgrade resumes.
+        """
+        from termspace.indexing import upgrading
+
+        threads = None if threads is None else check_integer("threads", threads, 1)
+        old, commit = upgrading.read(local_path(path).resolve(), tokenizer)
+        with progress_bar(progress, "Upgrading", "documents", old.snapshot.documents) as advance:
+            upgrading.upgrade(
+                old, commit, positions=positions, memory=memory, threads=threads, advance=advance
+            )
+
     @classmethod
     def _of(cls, state: State, folders: Folders | None = None) -> Self:
         index = cls.__new__(cls)

@@ -124,11 +124,9 @@ class Analyzer:
 
     @cached_property
     def stemmer_version(self) -> str:
-        """Differs wherever the stems may. A build of PyStemmer can link any Snowball library."""
-        import Stemmer
-
+        """Differs wherever the stems may."""
         stems = probes.digest(self._variant(tokenizer=None))
-        return f"{Stemmer.version()} {unicodedata.unidata_version} {stems}"
+        return f"{probes.stemmer_build()} {unicodedata.unidata_version} {stems}"
 
     def upgraded(self) -> Self:
         """The same settings under the newest revision of the rules."""

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 
 import xxhash
 
@@ -24,3 +26,11 @@ _PROBES = (
 def digest(analyze: Callable[[str], list[str]]) -> str:
     terms = [analyze(probe) for probe in _PROBES]
     return xxhash.xxh3_64_hexdigest(json.dumps(terms).encode())
+
+
+@cache
+def stemmer_build() -> str:
+    """A digest of PyStemmer's code. Its `version()` will not do: 2.2 and 3.0 both say 2.0.1."""
+    import Stemmer
+
+    return xxhash.xxh3_64_hexdigest(Path(Stemmer.__file__).read_bytes())

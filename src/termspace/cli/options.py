@@ -191,6 +191,12 @@ def new_index(command: Command) -> Command:
     return folder(overwrite(command))
 
 
+positions: Decorator = click.option(
+    "--positions/--no-positions", default=True, help="Keep positions, for phrases. On by default."
+)
+memory: Decorator = click.option(
+    "--memory", type=click.IntRange(128), metavar="MB", help="For the build to use: 1000."
+)
 threads: Decorator = click.option(
     "--threads", type=click.IntRange(1), metavar="N", help="By default, one for each CPU."
 )

@@ -126,15 +126,19 @@ def side_by_side(
     return dict(zip(names, columns, strict=True))
 
 
-def open_saved(
-    path: str, threads: int | None = None, stand_in: Weighting | str | None = "bm25"
-) -> Index:
-    """An index holds no code, so `stand_in` serves where its default is a model of one's own."""
+def check_saved(path: str) -> None:
     if not is_index(path):
         cause = "not an index; `termspace index` makes one" if os.path.exists(path) else None
         raise ValueError(f"{path}: {cause or 'No such file or directory'}")
     if not Path(path, MANIFEST).exists() and Path(path, STAGING).exists():
         raise ValueError(f"{path}: its build has not finished, or it has lost {MANIFEST}")
+
+
+def open_saved(
+    path: str, threads: int | None = None, stand_in: Weighting | str | None = "bm25"
+) -> Index:
+    """An index holds no code, so `stand_in` serves where its default is a model of one's own."""
+    check_saved(path)
     try:
         return Index.open(path, threads=threads)
     except ValueError as error:

@@ -66,11 +66,7 @@ def build(
     chunks, given_ids = State(settings).chunks(documents, ids, metadata), ids is not None
     base = storage.occupant(folder, overwrite)
     with staging_in(folder, settings) as staging:
-        rest, begun = _digested(chunks, advance), Begun()
-        if resume:
-            rest, begun = _resume(staging, rest)
-        staging.sweep()
-        _stage(staging, settings, budget, begun, rest)
+        stage(staging, settings, budget, chunks, resume, advance)
         parts = staging.parts
         if given_ids and (repeat := find_repeat(parts, budget.segment_bytes, staging.folder)):
             raise _repeated(repeat.id, sum(map(len, parts[: repeat.second])) + repeat.place)
@@ -83,6 +79,22 @@ def build(
     for bundle in commit.bundles.values():
         bundle.path = layout.bundle_path(folder, bundle.name)
     return state, commit
+
+
+def stage(
+    staging: Staging,
+    settings: Settings,
+    budget: Budget,
+    chunks: Iterator[Chunk],
+    resume: bool,
+    advance: Callable[[int], None],
+) -> None:
+    """Make the chunks into `staging.parts`."""
+    rest, begun = _digested(chunks, advance), Begun()
+    if resume:
+        rest, begun = _resume(staging, rest)
+    staging.sweep()
+    _stage(staging, settings, budget, begun, rest)
 
 
 def _repeated(id: object, position: int) -> ValueError:

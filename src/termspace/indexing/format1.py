@@ -5,7 +5,8 @@ posting, and its gap was in units of 65,536 documents. A count of 255 stood for 
 `large`. Given weights lay in `weights`, with a count of 1.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -21,25 +22,43 @@ from termspace.segments.snapshot import Part, Snapshot
 from termspace.segments.stored import StoredTexts
 from termspace.storage import Commit
 from termspace.storage.array_checks import take, take_offsets
-from termspace.storage.bundle import Bundle
+from termspace.storage.bundle import Bundle, Verifying
 
 _SKIP, _LARGE = 0, 255
+
+PostingsReader = Callable[[Verifying, int], tuple[PlainLists, Arrays]]  # lists and statistics
 
 
 def convert(commit: Commit, settings: Settings) -> Snapshot:
     """The commit's live documents as segments of today's format."""
     merger, parts = settings.merger(), list[Part]()
-    for name, deletions in commit.content["segments"]:
-        bundle = commit.bundles[name]
-        with blaming(bundle.path):
-            part = Part(_draft(bundle, isinstance(settings, VectorSettings)))
-        if deletions is not None:
-            with blaming(commit.bundles[deletions].path):
-                part = Part.from_bundle(part.segment, commit.bundles[deletions])
+    weighted = isinstance(settings, VectorSettings)
+    for part, bundle in _parts(commit, partial(_postings, weighted=weighted)):
         for piece in _pieces(part):
             parts.append(merger.merged([piece], parts))
         bundle.release_pages()
     return Snapshot(parts)
+
+
+def documents(commit: Commit) -> Snapshot:
+    """The commit's ids, metadata and texts where they lie, without their postings."""
+
+    def nothing(arrays: Verifying, size: int) -> tuple[PlainLists, Arrays]:
+        empty = np.empty(0, np.uint32)
+        return PlainLists(Strings.encode([]), np.zeros(1, np.int64), empty, empty, size), {}
+
+    return Snapshot(part for part, _ in _parts(commit, nothing))
+
+
+def _parts(commit: Commit, read: PostingsReader) -> Iterator[tuple[Part, Bundle]]:
+    for name, deletions in commit.content["segments"]:
+        bundle = commit.bundles[name]
+        with blaming(bundle.path):
+            part = Part(_draft(bundle.arrays, read))
+        if deletions is not None:
+            with blaming(commit.bundles[deletions].path):
+                part = Part.from_bundle(part.segment, commit.bundles[deletions])
+        yield part, bundle
 
 
 def _pieces(part: Part) -> Iterator[Part]:
@@ -50,9 +69,18 @@ def _pieces(part: Part) -> Iterator[Part]:
         yield Part(part.segment, np.delete(numbers, live[first : first + MAX_DOCUMENTS]))
 
 
-def _draft(bundle: Bundle, weighted: bool) -> Draft:
-    arrays = bundle.arrays
-    size = len(arrays["documents.length"])
+def _draft(arrays: Verifying, read: PostingsReader) -> Draft:
+    size, texts = len(arrays["documents.length"]), arrays.group("texts")
+    return Draft(
+        *read(arrays, size),
+        Ids.from_arrays(arrays.group("ids"), size),
+        MetadataTable.from_arrays(arrays.group("metadata"), size),
+        StoredTexts.from_arrays(texts, size) if texts else None,
+        {},
+    )
+
+
+def _postings(arrays: Verifying, size: int, weighted: bool) -> tuple[PlainLists, Arrays]:
     statistics = {
         name: checked_statistic(take(arrays, f"documents.{name}", "u1", "u2", "u4", "f8"), size)
         for name in STATISTICS
@@ -62,15 +90,7 @@ def _draft(bundle: Bundle, weighted: bool) -> Draft:
     lists = _lists(arrays.group("lists"), terms, size, weighted)
     if statistics["distinct"].sum(dtype=np.float64) != lists.postings:
         raise ValueError("the documents' statistics do not match the postings")
-    texts = arrays.group("texts")
-    return Draft(
-        lists,
-        statistics,
-        Ids.from_arrays(arrays.group("ids"), size),
-        MetadataTable.from_arrays(arrays.group("metadata"), size),
-        StoredTexts.from_arrays(texts, size) if texts else None,
-        {},
-    )
+    return lists, statistics
 
 
 def _lists(arrays: Arrays, terms: Strings, size: int, weighted: bool) -> PlainLists:

@@ -58,8 +58,13 @@ def load(
     tokenizer: Tokenizer | None = None,
     own_weighting: Weighting | None = None,
     known: Snapshot | None = None,
+    *,
+    postings: bool = True,
 ) -> tuple[State, Commit]:
-    """The folder's present state. The segments of `known` are not read again."""
+    """The folder's present state. The segments of `known` are not read again.
+
+    A caller that needs no `postings` is spared converting those of format 1.
+    """
     if tokenizer is not None:
         Analyzer(tokenizer=tokenizer).describe()  # its own faults are not damage to the files
     segments = {part.segment.bundle.name: part.segment for part in known.parts} if known else {}
@@ -80,11 +85,12 @@ def load(
             sections=settings.sections and bool(content.get("sections")),
         )
         if commit.version == 1:
-            snapshot = format1.convert(commit, settings)
+            snapshot = format1.convert(commit, settings) if postings else format1.documents(commit)
         else:
             snapshot = Snapshot(_load_part(commit, segments, *each) for each in content["segments"])
         state = State(settings, snapshot, content["next_id"], {**content["metadata"]})
-        _check_agreement(state)
+        if postings:
+            check_agreement(state)
     if weighting is None:
         raise ValueError(
             f"this index's default weighting is your own {content['weighting']['own']}; "
@@ -143,7 +149,7 @@ def _has_all_parts(segment: Segment, settings: Settings) -> bool:
     )
 
 
-def _check_agreement(state: State) -> None:
+def check_agreement(state: State) -> None:
     segments = [part.segment for part in state.snapshot.parts]
     if len({segment.bundle.name for segment in segments}) < len(segments):
         raise ValueError("a segment is listed twice")

@@ -61,13 +61,11 @@ def _as_dict(value: object) -> dict[Any, Any]:
 
 def _settings_digest(settings: Settings) -> str:
     """Covers all that decides a segment's content. The weighting does not."""
-    import Stemmer
-
     if settings.analyzer.user_tokenizer is not None:
         return random_name()  # nothing can show that a function is what it was
-    versions = __version__, FORMAT_VERSION, unicodedata.unidata_version, Stemmer.version()
+    versions = __version__, FORMAT_VERSION, unicodedata.unidata_version
     choices = settings.analyzer.describe(), settings.fields, settings.store, settings.positions
-    stems = settings.keeps_words and settings.analyzer.stemmer_version
+    stems = settings.analyzer.stemmer and settings.analyzer.stemmer_version
     return xxh3_128_hexdigest(json.dumps([versions, choices, stems]).encode())
 
 

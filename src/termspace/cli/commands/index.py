@@ -17,9 +17,7 @@ from termspace.weighting import Weighting
 @click.argument("paths", metavar="SOURCE...", nargs=-1, required=True)
 @options.new_index
 @click.option("--store/--no-store", default=True, help="Keep texts, for snippets. On by default.")
-@click.option(
-    "--positions/--no-positions", default=True, help="Keep positions, for phrases. On by default."
-)
+@options.positions
 @click.option(
     "--field",
     "weights",
@@ -28,9 +26,7 @@ from termspace.weighting import Weighting
     metavar="COLUMN=WEIGHT",
     help="A column of text whose words count WEIGHT times. Repeatable.",
 )
-@click.option(
-    "--memory", type=click.IntRange(128), metavar="MB", help="For the build to use: 1000."
-)
+@options.memory
 @options.weighting
 @options.analyzer
 @options.reading
