@@ -10,6 +10,7 @@ from datetime import date
 from pathlib import Path
 
 import pytest
+from oracle import assert_identical
 
 import termspace as ts
 from termspace.reference import ReferenceIndex
@@ -71,6 +72,19 @@ def test_it_scores_as_the_reference_does(index, weighting, query):
     hits = index.search(query, weighting=weighting)
     assert hits.ids.tolist() == [name for name, _ in expected]
     assert hits.scores.tolist() == pytest.approx([score for _, score in expected], rel=1e-5)
+
+
+@pytest.mark.parametrize("most", [1, 2, 3])
+def test_a_version_1_segment_of_too_many_documents_is_split(monkeypatch, most):
+    whole = ts.Index.open(FOLDERS[0])
+    monkeypatch.setattr("termspace.indexing.format1.MAX_DOCUMENTS", most)
+    split = ts.Index.open(FOLDERS[0])
+    assert max(map(len, split.searcher().snapshot.parts)) <= most
+    assert [(id, split[id], split.metadata(id)) for id in split] == [
+        (id, whole[id], whole.metadata(id)) for id in whole
+    ]
+    assert split.term_statistics() == whole.term_statistics()
+    assert_identical(split.search("apple cellars 北京"), whole.search("apple cellars 北京"))
 
 
 def test_it_filters_and_can_be_changed(index):

@@ -235,6 +235,21 @@ def test_values_that_would_fail_only_when_used_are_found(commits, tmp_path, name
         verify(ts.Index.open(tmp_path).searcher().snapshot, "it")
 
 
+def test_a_page_of_the_dictionary_may_not_run_into_the_next(tmp_path):
+    ts.Index([[f"a{n:02}"] for n in range(17)]).save(tmp_path / "sound")
+
+    def alter(content, bundles, facts):
+        entries, pages = bundles[0]["lists.entries"], bundles[0]["lists.pages"]
+        extra = list(b"\x1299\x02")  # "a99", with one posting
+        bundles[0]["lists.entries"] = np.insert(entries, pages[1], extra)
+        bundles[0]["lists.pages"] = pages + len(extra) * (pages > 0)
+        bundles[0]["lists.keys"] = np.array([bundles[0]["lists.keys"][0], 2**63], np.uint64)
+
+    forge(storage.load(tmp_path / "sound"), tmp_path / "forged", alter)
+    with pytest.raises(ts.CorruptIndexError, match="too many terms"):
+        ts.Index.open(tmp_path / "forged").search(["a99"])
+
+
 @pytest.mark.parametrize(("sample", "fields"), [(0, [["text", 1]]), (1, None)])
 def test_stored_text_must_have_the_manifests_fields(commits, tmp_path, sample, fields):
     changes = {"fields": fields, "positions": False, "sections": False}

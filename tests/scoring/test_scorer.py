@@ -199,3 +199,26 @@ def test_a_searcher_shows_no_later_change():
     assert (len(searcher), searcher[0], 4 in searcher) == (4, FRUIT[0], False)
     with pytest.raises(AttributeError, match="immutable"):
         searcher.snapshot = None
+
+
+def test_levels_still_serve_when_the_average_length_has_drifted():
+    texts, more = [" ".join([text] * 9) for text in FRUIT] * 50, ["apple"] * 400
+    index = ts.Index(texts)
+    index.add(more)
+    first = index.searcher().snapshot.parts[0].segment
+    assert len(first) == len(texts)
+    assert index.searcher().scorer(None).is_in_place
+    assert_identical(index.search("blue apple"), ts.Index(texts + more).search("blue apple"))
+    index.compact()
+    assert index.searcher().snapshot.parts[0].segment is not first
+
+
+def test_frequencies_follow_each_delete_after_many():
+    texts = [{"text": f"all w{n % 2} w{n % 40} u{n}"} for n in range(2000)]
+    index, live = ts.Index(texts, fields={"text": 1}), dict(enumerate(texts))
+    for gone in [range(1, 1200, 4), *([n] for n in range(0, 90, 6))]:
+        index.delete(gone)
+        live = {id: text for id, text in live.items() if id not in gone}
+        fresh = ts.Index(live.values(), ids=list(live), fields={"text": 1})
+        assert_identical(index.search("all w0 w6 u6 u7", 50), fresh.search("all w0 w6 u6 u7", 50))
+    assert index.searcher().snapshot.parts[0].earlier

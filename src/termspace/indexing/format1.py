@@ -34,7 +34,7 @@ def convert(commit: Commit, settings: Settings) -> Snapshot:
     merger, parts = settings.merger(), list[Part]()
     weighted = isinstance(settings, VectorSettings)
     for part, bundle in _parts(commit, partial(_postings, weighted=weighted)):
-        for piece in _pieces(part):
+        for piece in filter(len, _pieces(part)):
             parts.append(merger.merged([piece], parts))
         bundle.release_pages()
     return Snapshot(parts)
@@ -62,11 +62,32 @@ def _parts(commit: Commit, read: PostingsReader) -> Iterator[tuple[Part, Bundle]
 
 
 def _pieces(part: Part) -> Iterator[Part]:
-    """A segment could hold more documents then. Each piece has all the others deleted."""
-    numbers = np.arange(len(part.segment), dtype=np.uint32)
-    live = np.delete(numbers, part.deleted)
-    for first in range(0, len(live), MAX_DOCUMENTS):
-        yield Part(part.segment, np.delete(numbers, live[first : first + MAX_DOCUMENTS]))
+    """A segment could hold more documents then. Its postings are dealt out in one sort."""
+    whole, size = part.segment, len(part.segment)
+    if size <= MAX_DOCUMENTS:
+        yield part
+        return
+    assert isinstance(whole.lists, PlainLists)
+    documents, values = whole.lists.arrays
+    terms = np.arange(len(whole.lists.df), dtype=np.uint32).repeat(whole.lists.df)
+    owners = (documents // MAX_DOCUMENTS).astype(np.uint16)
+    firsts = range(0, size, MAX_DOCUMENTS)
+    ends = np.bincount(owners, minlength=len(firsts)).cumsum()
+    for first, own in zip(firsts, np.split(owners.argsort(kind="stable"), ends[:-1]), strict=True):
+        last, keep = min(first + MAX_DOCUMENTS, size), np.zeros(size, np.bool_)
+        keep[first:last] = True
+        held, df = np.unique(terms[own], return_counts=True)
+        names, starts = whole.lists.terms.take(held.astype(np.int64)), np.append(0, df.cumsum())
+        draft = Draft(
+            PlainLists(names, starts, documents[own] - np.uint32(first), values[own], last - first),
+            {name: whole.statistic(name)[first:last] for name in STATISTICS},
+            whole.ids.take(np.arange(first, last)),
+            MetadataTable.concatenate([(whole.metadata, keep)]),
+            whole.texts and StoredTexts.concatenate([(whole.texts, keep)]),
+            {},
+        )
+        deleted = part.deleted[slice(*part.deleted.searchsorted([first, last]))]
+        yield Part(draft, deleted - np.uint32(first))
 
 
 def _draft(arrays: Verifying, read: PostingsReader) -> Draft:

@@ -9,7 +9,7 @@ from termspace.postings._writer import MAX_DOCUMENTS
 from termspace.segments.segment import Draft
 from termspace.segments.snapshot import Part, Snapshot
 from termspace.weighting import Weighting
-from termspace.weighting.basis import Basis
+from termspace.weighting.basis import MOST_SLACK, Basis
 from termspace.weighting.collection import Collection
 from termspace.weighting.shapes import Shape
 
@@ -66,7 +66,8 @@ class Merger(NamedTuple):
 
         def is_fine(part: Part, *others: Part) -> bool:
             basis = Basis.of(part.segment)
-            return bool(not others and not len(part.deleted) and basis and basis.stretch(shape))
+            is_tight = basis and basis.stretch(shape, MOST_SLACK)
+            return bool(not others and not len(part.deleted) and is_tight)
 
         return [
             group[0] if is_fine(*group) else merge(group, shape, self.threads) for group in each

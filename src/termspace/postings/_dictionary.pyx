@@ -118,6 +118,9 @@ cdef class Dictionary:
         scan.address.start = min(scan.address.start + scan.address.size, <i64> 1 << 60)
         scan.address.df, scan.address.term = flagged >> 1, scan.address.term + 1
         scan.address.size = next_varint(&scan.at) if flagged & 1 else USUAL_BYTES * (flagged >> 1)
+        # One more would share its number, by which lists are known to be checked, with another.
+        if (scan.address.term + 1) % (1 << PAGE_BITS) == 0 and scan.at < scan.end:
+            damaged(self.pieces, "a page has too many terms")
         return True
 
     cdef i64 page_of(self, const u8* text, i64 size) except -2 nogil:

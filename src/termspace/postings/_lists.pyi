@@ -14,6 +14,7 @@ class Inverted:
 
 class PlainLists(Inverted):
     nbytes: int
+    arrays: tuple[Array, ...]
     def __init__(
         self,
         terms: Strings,

@@ -26,6 +26,7 @@ from termspace.postings._layout cimport (
     has_block_levels,
     lay_out,
     pieces_of,
+    rung,
 )
 from termspace.storage._pieces cimport damaged, require
 
@@ -71,7 +72,7 @@ cdef class PlainLists(Inverted):
     cdef readonly object terms, df
     cdef readonly i64 nbytes
     cdef const i64[::1] starts
-    cdef tuple arrays
+    cdef readonly tuple arrays
     cdef const void* documents
     cdef const void* values
     cdef const i64[::1] position_starts
@@ -258,6 +259,8 @@ cdef dispatched check(List list, bint* is_sound) noexcept nogil:
     cdef f64 count
     for at in range(last + 1):
         faults |= list.windows[at] > list.windows[at + 1]
+    for at in range(1, 0 if list.kind == SHORT else LEVELS):
+        faults |= not rung(&list, at) >= 0
     if has_block_levels(&list):
         faults = faults or faults_of_masks(&list)
     else:

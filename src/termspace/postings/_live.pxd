@@ -11,6 +11,7 @@ cdef class LiveLists:
     cdef readonly object bits
     cdef const u16* live  # a bit for each document, or NULL if none is deleted
     cdef const u32[::1] deleted
+    cdef LiveLists earlier
     cdef u64* remembered
 
     cdef i64 live_df(self, const Address* address) except -1 nogil

@@ -18,13 +18,16 @@ cdef enum:
 
 @cython.final
 cdef class LiveLists:
-    def __init__(self, Inverted lists not None, const u32[::1] deleted):
-        """`deleted` ascends."""
-        self.lists, self.deleted = lists, deleted
+    def __init__(self, Inverted lists not None, const u32[::1] deleted, LiveLists earlier=None):
+        """`deleted` ascends. It is in addition to those of `earlier`, which knows their dfs."""
+        self.lists, self.deleted, self.earlier = lists, deleted, earlier
         cdef i64 at
         cdef u16* live
         if deleted.shape[0]:
-            self.bits = np.full(pieces_of(lists.span, 4), 0xFFFF, np.uint16)
+            if earlier is None:
+                self.bits = np.full(pieces_of(lists.span, 4), 0xFFFF, np.uint16)
+            else:
+                self.bits = earlier.bits.copy()
             self.live = live = <u16*> memory_of(self.bits)
             for at in range(deleted.shape[0]):
                 live[deleted[at] >> 4] &= ~(1 << (deleted[at] & 15))
@@ -43,21 +46,22 @@ cdef class LiveLists:
         cdef List list
         if known >> 32 != tag:
             (<Lists> self.lists).open(address, &list)
-            slot[0] = known = tag << 32 | (list.size - count_deleted(self, &list))
+            slot[0] = known = tag << 32 | count_live(self, address, &list)
         return <u32> known
 
 
-cdef u32 count_deleted(LiveLists self, const List* list) noexcept nogil:
+cdef i64 count_live(LiveLists self, const Address* address, const List* list) except -1 nogil:
     """Look for each deleted document in the list, or for each posting among them: the cheaper."""
     cdef i64 window, at = 0, count = 0, size = self.deleted.shape[0]
     cdef u32[STRIDE] holders, positions
     if not has_block_levels(list) and list.size < SEARCH_COST * size:
         for window in range(pieces_of(list.span, WINDOW_BITS)):
             for at in range(list.windows[window], list.windows[window + 1]):
-                count += not has_bit(self.live, window << WINDOW_BITS | list.lows[at])
+                count += has_bit(self.live, window << WINDOW_BITS | list.lows[at])
         return count
+    count = list.size if self.earlier is None else self.earlier.live_df(address)
     while at < size:
-        count += find_documents(
+        count -= find_documents(
             list, &self.deleted[at], min(size - at, <i64> STRIDE), holders, positions
         )
         at += STRIDE

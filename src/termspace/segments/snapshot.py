@@ -29,6 +29,7 @@ from termspace.storage.array_checks import take
 from termspace.storage.bundle import Bundle
 
 MAX_DOCUMENTS = 2**32 - 2**17
+RECENT_SHARE = 1 / 32  # of a part's deletions; past it, they are all counted anew
 BLOCK_POSTINGS = 1 << 16  # read at a time, so that they stay in the cache
 
 
@@ -46,6 +47,9 @@ class Part:
 
     segment: Segment
     deleted: Numbers = field(default_factory=lambda: np.empty(0, np.uint32))  # ascending
+    # This part with most of those deletions, and the rest. What it has worked out stands, so a
+    # search after a delete pays for the recent ones only.
+    earlier: tuple["Part", Numbers] | None = None
 
     def __len__(self) -> int:
         return self.documents
@@ -75,11 +79,17 @@ class Part:
 
     @lazy
     def lists(self) -> LiveLists:
-        return LiveLists(self.segment.lists, self.deleted)
+        if self.earlier is None:
+            return LiveLists(self.segment.lists, self.deleted)
+        return LiveLists(self.segment.lists, self.earlier[1], self.earlier[0].lists)
 
     @lazy
     def sections(self) -> dict[str, "Part"]:
-        return {name: Part(each, self.deleted) for name, each in self.segment.sections.items()}
+        earlier = self.earlier
+        return {
+            name: Part(each, self.deleted, earlier and (earlier[0].sections[name], earlier[1]))
+            for name, each in self.segment.sections.items()
+        }
 
     @lazy
     def tokens(self) -> int:
@@ -87,10 +97,12 @@ class Part:
 
     def total(self, statistic: str) -> int:
         """The sum over the live documents."""
-        whole = self.segment.totals[statistic]
-        if not len(self.deleted):
+        whole, deleted = self.segment.totals[statistic], self.deleted
+        if self.earlier and statistic == "length":
+            whole, deleted = self.earlier[0].tokens, self.earlier[1]
+        if not len(deleted):
             return whole
-        lost = self.segment.statistic(statistic)[self.deleted].sum(dtype=np.uint64)
+        lost = self.segment.statistic(statistic)[deleted].sum(dtype=np.uint64)
         return max(whole - int(lost), 0)
 
     @lazy
@@ -110,8 +122,15 @@ class Part:
 
     def without(self, numbers: Numbers) -> "Part":
         """Delete more: `numbers` are live, distinct and ascending."""
-        at = self.deleted.searchsorted(numbers)
-        return Part(self.segment, np.insert(self.deleted, at, numbers))
+        deleted = _inserted(self.deleted, numbers)
+        part, recent = self.earlier or (self, numbers[:0])
+        if len(recent) + len(numbers) > RECENT_SHARE * len(part.deleted):
+            return Part(self.segment, deleted)
+        return Part(self.segment, deleted, (part, _inserted(recent, numbers)))
+
+
+def _inserted(ascending: Numbers, more: Numbers) -> Numbers:
+    return np.insert(ascending, ascending.searchsorted(more), more)
 
 
 class Vocabulary(NamedTuple):

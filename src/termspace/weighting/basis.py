@@ -51,8 +51,12 @@ class Basis(NamedTuple):
         divisors[divisors == 0] = 1
         return (_ROUNDED_UP / np.maximum(divisors, 1e-38)).astype(np.float32)
 
-    def stretch(self, shape: Shape) -> float | None:
-        """The factor by which levels bound heights under this shape; None if they cannot serve."""
+    def stretch(self, shape: Shape, most_slack: float | None = None) -> float | None:
+        """The factor by which levels bound heights under this shape; None if they cannot serve.
+
+        If only the collection has changed, they serve however loose: overlays would have to be
+        made again after each further change. That moves one of `a` and `b`; a parameter moves both.
+        """
         if (shape.tfidf, shape.x) != (self.tfidf, self.x):
             return None
         if (shape.a, shape.b) == (self.a, self.b):
@@ -65,7 +69,9 @@ class Basis(NamedTuple):
             for x in (self.least_x, self.mean_x, self.most_x)
         )
         stretch = max(least, most) * _ROUNDED_UP
-        return stretch if stretch <= MOST_SLACK * mean else None
+        if most_slack is None:
+            most_slack = math.inf if shape.a == self.a or shape.b == self.b else MOST_SLACK
+        return stretch if stretch <= most_slack * mean else None
 
     def facts(self) -> dict[str, Any]:
         total = self.norm_total
