@@ -160,6 +160,9 @@ def use(index):
         scorer.search(scorer.weigh(Queries([query], str.split)), 3, prune=prune)
     index.score(query, index.ids[:9])
     for leaf in index.searcher().snapshot.leaves if index.positions else ():
+        for part, posting in itertools.product(leaf.parts, (0, 31, 39, 1000)):
+            with suppress(IndexError):
+                part.segment.lists.positions_at("all", posting)
         leaf.select(query).read_positions(0, len(query))
     if settings.keeps_words:
         index.searcher().snapshot.terms_of_words(query)

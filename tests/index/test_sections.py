@@ -137,3 +137,17 @@ def test_a_given_term_and_a_stemmed_word_are_told_apart():
         (("running", "run"), 0),
         *(((word, word), 1) for word in ("running", "a\0b", "")),
     }
+
+
+@pytest.mark.parametrize("large", [0, 0.01, 0.3])
+@pytest.mark.parametrize(("postings", "others"), [(50, 0), (200, 0), (200, 5000), (200, 20_000)])
+def test_any_posting_of_any_kind_of_list_is_found_alone(postings, others, large):
+    draw = random.Random(postings + others)
+    counts = [
+        draw.choice([16, 17, 255, 256, 300]) if draw.random() < large else draw.randint(1, 15)
+        for _ in range(postings)
+    ]
+    texts = ["b " * (at % 7) + "a " * count for at, count in enumerate(counts)]
+    lists = ts.Index(texts + [""] * others).searcher().snapshot.parts[0].segment.lists
+    for at, count in enumerate(counts):
+        assert lists.positions_at("a", at) == list(range(at % 7, at % 7 + count))

@@ -63,6 +63,9 @@ class MetadataTable:
         pieces: dict[str, list[tuple[Column, Array, Array]]] = defaultdict(list)
         size = 0
         for columns, keep in parts:
+            if keep is None and not columns.fields:
+                size += columns.size
+                continue
             keep = np.ones(columns.size, bool) if keep is None else keep
             renumbered = size + np.cumsum(keep) - 1
             for name, column in columns.fields.items():

@@ -28,6 +28,7 @@ from termspace.postings._layout cimport (
     pieces_of,
     rung,
 )
+from termspace.postings._positions cimport Occurrences, TermPositions, find_occurrences, position_at
 from termspace.storage._pieces cimport damaged, require
 
 PADDING = bytes(SLACK)
@@ -146,6 +147,21 @@ cdef class Lists(Inverted):
 
     def __dealloc__(self):
         PyMem_RawFree(self.checked)
+
+    def positions_at(self, str term, i64 posting):
+        """Those of one of a term's postings, found as a phrase finds them."""
+        cdef bytes text = term.encode("utf-8", "surrogatepass")
+        cdef Address address
+        cdef List list
+        cdef TermPositions positions
+        cdef Occurrences found
+        self.dictionary.find(text, len(text), &address)
+        if not (self.has_positions and 0 <= posting < address.df):
+            raise IndexError("no such posting has positions")
+        self.open(&address, &list)
+        self.positions.open(address.term, &positions)
+        find_occurrences(self.positions, &positions, &list, posting, &found)
+        return [position_at(&found, at) for at in range(found.size)]
 
     def starting_with(self, str prefix):
         """The terms that start so, in order."""

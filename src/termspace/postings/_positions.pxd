@@ -1,23 +1,24 @@
 """Where in its document each posting's term stands. Only phrases read this stream.
 
-A term's postings are taken in *groups* of 16. A group is a byte that gives a width in bits, and
+A term's postings are taken in *groups* of 32. A group is a byte that gives a width in bits, and
 then its postings' positions at that width. Before the groups is a u32 for each but the first: its
-offset. So a posting's positions are found from the counts of at most 15 others, and are read
+offset. So a posting's positions are found from the counts of at most 31 others, and are read
 where they lie.
 """
 
 cimport cython
 
 from termspace._base._growable cimport Buffer
-from termspace._base._intrinsics cimport any_u32, any_u64, prefetch
+from termspace._base._intrinsics cimport any_f64, any_u32, any_u64, prefetch
+from termspace._base._search cimport count_below
 from termspace._base._types cimport f64, i64, u8, u32, u64
 from termspace.postings._cursor cimport count_at
-from termspace.postings._layout cimport List
+from termspace.postings._layout cimport ESCAPE_BYTES, List
 from termspace.storage._pieces cimport Pieces, damaged, require
 
 cdef enum:
-    GROUP_BITS = 4
-    GROUP = 16
+    GROUP_BITS = 5
+    GROUP = 32
 
 cdef struct TermPositions:
     const u8* start
@@ -67,29 +68,48 @@ cdef inline void prefetch_occurrences(
 
 
 cdef inline f64 counts_before(const List* list, u32 posting) noexcept nogil:
-    """The sum of the counts in a posting's group before its own, eight at a time if it can be."""
-    cdef u64 ones = 0x0101010101010101ULL, pairs = 0x00FF00FF00FF00FFULL, low, high
-    cdef u32 at, some = posting & (GROUP - 1), first = posting - some
-    cdef f64 total = 0
+    """The sum of the counts in a posting's group before its own, eight bytes at a time."""
+    cdef u64 ones = 0x0101010101010101ULL, pairs = 0x00FF00FF00FF00FFULL
+    cdef u64 eight, low, high, sums = 0, escaped = 0
+    cdef u32 some = posting & (GROUP - 1), first = posting - some
+    cdef i64 word, bits = some * list.count_width
     cdef const any_u64* counts = <const any_u64*> (list.counts + (first >> 3) * list.count_width)
     if list.count_width == 4:
-        low = counts[0] & ((<u64> 1 << 4 * some) - 1)
-        low, high = low & 15 * ones, low >> 4 & 15 * ones
+        for word in range(GROUP // 16):
+            eight = counts[word] & lowest_bits(bits - 64 * word)
+            low, high = eight & 15 * ones, eight >> 4 & 15 * ones
+            escaped |= ((low + ones) | (high + ones)) & 16 * ones
+            sums += low + high
+        sums = (sums & pairs) + (sums >> 8 & pairs)
     else:
-        low = counts[0] if some >= 8 else counts[0] & ((<u64> 1 << 8 * some) - 1)
-        high = counts[1] & ((<u64> 1 << 8 * (some - 8)) - 1) if some > 8 else 0
-        low, high = low & list.escaped * ones, high & list.escaped * ones
-    if list.escape_count and has_byte(low, list.escaped) | has_byte(high, list.escaped):
-        for at in range(first, posting):
-            total += count_at(list, at)
-        return total
-    low = (low & pairs) + (low >> 8 & pairs) + (high & pairs) + (high >> 8 & pairs)
-    return some + <u32> (low * 0x0001000100010001ULL >> 48)  # each count is held less 1
+        for word in range(GROUP // 8):
+            eight = counts[word] & lowest_bits(bits - 64 * word) & list.escaped * ones
+            escaped |= zero_bytes(eight ^ list.escaped * ones)
+            sums += (eight & pairs) + (eight >> 8 & pairs)
+    cdef f64 total = some + <u32> (sums * 0x0001000100010001ULL >> 48)  # each is held less 1
+    return total + escaped_excess(list, first, posting) if escaped else total
 
 
-cdef inline bint has_byte(u64 eight, u64 byte) noexcept nogil:
-    cdef u64 ones = 0x0101010101010101ULL, differences = eight ^ byte * ones
-    return (differences - ones) & ~differences & ones << 7 != 0
+cdef inline u64 lowest_bits(i64 count) noexcept nogil:
+    """A mask of none if the count is negative, and of all if it is over 64."""
+    return ((<u64> 1 << (count & 63)) - 1 | -<u64> (count >= 64)) & -<u64> (count > 0)
+
+
+cdef inline u64 zero_bytes(u64 eight) noexcept nogil:
+    """Not 0 if any of the bytes is."""
+    return (eight - 0x0101010101010101ULL) & ~eight & 0x8080808080808080ULL
+
+
+cdef inline f64 escaped_excess(const List* list, u32 first, u32 end) noexcept nogil:
+    """By how much the counts of the postings first..end - 1 exceed what their bits can say."""
+    cdef const any_u32* postings = <const any_u32*> list.escapes
+    cdef i64 at, stride = ESCAPE_BYTES // 4
+    cdef f64 excess = 0
+    for at in range(count_below(postings, list.escape_count, first, stride), list.escape_count):
+        if postings[at * stride] >= end:
+            break
+        excess += max((<const any_f64*> (postings + at * stride + 1))[0] - list.escaped - 1, 0.0)
+    return excess
 
 
 cdef inline int find_in_group(

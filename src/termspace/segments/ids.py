@@ -126,6 +126,10 @@ class Ids:
         positions[order] = self._search(wanted.take(order))
         return positions
 
+    def position(self, wanted: "Ids") -> int:
+        """`find` for a lone id."""
+        return int(self._search(wanted).item())
+
     def _search(self, wanted: "Ids") -> Ints:
         if isinstance(self.values, Strings):
             assert isinstance(wanted.values, Strings)
@@ -189,6 +193,10 @@ class IdRange(Ids):
         ids: Any = wanted.values
         first = self._range.start
         return np.where((ids >= first) & (ids <= self.highest), ids - first, -1)
+
+    def position(self, wanted: Ids) -> int:
+        ids: Any = wanted.values
+        return self._range.index(id) if (id := ids.item()) in self._range else -1
 
     def arrays(self) -> dict[str, Array]:
         return {"first": np.array([self._range.start], np.int64)}

@@ -19,16 +19,16 @@ from termspace.storage.array_checks import take
 from termspace.storage.bundle import Bundle, dtype_code
 
 STATISTICS = ("length", "distinct", "max_tf", "size")
-_NARROW = (np.uint8, np.uint16, np.uint32)
+_NARROW = ((np.uint8, 2**8), (np.uint16, 2**16), (np.uint32, 2**32))
 _CODES = {"u1": np.uint8, "u2": np.uint16, "u4": np.uint32, "f8": np.float64}
 _PACKED_FROM = 1 << 16  # documents; few searches read any statistic but the length
 
 
 def narrow(values: Array) -> Array:
     """Whole numbers in the narrowest type that holds them."""
-    largest = values.max(initial=0)
-    for dtype in _NARROW:
-        if largest <= np.iinfo(dtype).max:
+    largest = int(np.maximum.reduce(values, initial=0))
+    for dtype, limit in _NARROW:
+        if largest < limit:
             return values.astype(dtype, copy=False)
     return values.astype(np.float64, copy=False)
 
@@ -70,6 +70,7 @@ class Segment:
         # What later stages have worked out from this segment alone. It outlives snapshots.
         self.derived: dict[Any, Any] = {}
         self._statistics: dict[str, Array] = {}
+        self._unverified: dict[tuple[str, tuple[str, ...]], Array] = {}
         with blaming(bundle.path):
             self.size = _whole_number(facts["documents"], 1, MAX_DOCUMENTS)
             self.totals = {name: _whole_number(facts["totals"][name]) for name in STATISTICS}
@@ -123,14 +124,13 @@ class Segment:
 
     def unverified(self, name: str, *dtypes: str) -> Array:
         """An array with an item for each document, for a caller that verifies what it reads."""
-        try:
-            values = take(self.bundle.arrays.raw, f"documents.{name}", *dtypes)
-            if len(values) != self.size:
-                raise ValueError(f"the documents' {name} are too few or too many")
-        except ValueError:
-            with blaming(self.bundle.path):  # only now, since each change comes this way
-                raise
-        return values
+        if (name, dtypes) not in self._unverified:  # each change comes this way
+            with blaming(self.bundle.path):
+                values = take(self.bundle.arrays.raw, f"documents.{name}", *dtypes)
+                if len(values) != self.size:
+                    raise ValueError(f"the documents' {name} are too few or too many")
+            self._unverified[name, dtypes] = values
+        return self._unverified[name, dtypes]
 
     def _read_statistic(self, name: str) -> Array:
         arrays = self.bundle.arrays.group("documents")
@@ -262,6 +262,8 @@ def assemble(
         own["sections"] = {name: section.bundle.facts for name, section in sections.items()}
     segment = Segment(Bundle(arrays, None, {**facts, **own, "highest_id": ids.highest}))
     vars(segment).update(ids=ids, metadata=metadata, texts=texts)
+    if len(ids) < _PACKED_FROM:
+        segment._statistics.update(statistics)
     return segment
 
 
@@ -278,7 +280,9 @@ def _named(group: str, arrays: Arrays) -> dict[str, Array]:
 
 
 def _totals(statistics: Arrays) -> dict[str, int]:
-    return {name: int(values.sum(dtype=np.uint64)) for name, values in statistics.items()}
+    return {
+        name: int(np.add.reduce(values, dtype=np.uint64)) for name, values in statistics.items()
+    }
 
 
 def _packed(values: Array) -> Array:

@@ -73,7 +73,7 @@ class Part:
         flags[self.deleted] = True
         return flags
 
-    def has_deleted(self, numbers: Numbers) -> Bools:
+    def has_deleted(self, numbers: Any) -> Bools:
         """`is_deleted[numbers]`, without the pass over the segment that makes it."""
         return self.deleted.searchsorted(numbers) < self.deleted.searchsorted(numbers, "right")
 
@@ -279,6 +279,8 @@ class Snapshot:
 
     def locate(self, ids: Ids) -> Ints:
         """The number of the live document with each id, or -1."""
+        if len(ids) == 1 and ids.kind is self.id_kind:
+            return np.array([self._locate_one(ids)], np.int64)
         numbers = np.full(len(ids), -1, np.int64)
         for part, base in self._placed if ids.kind is self.id_kind else ():
             local = part.segment.ids.find(ids)
@@ -287,6 +289,14 @@ class Snapshot:
                 found = found[~part.has_deleted(local[found].astype(np.uint32))]
                 numbers[found] = local[found] + base
         return numbers
+
+    def _locate_one(self, id: Ids) -> int:
+        """Without the NumPy calls for each segment that would be most of a lone change's cost."""
+        for part, base in self._placed:
+            local = part.segment.ids.position(id)
+            if local >= 0 and not part.has_deleted(np.uint32(local)):
+                return base + local
+        return -1
 
     def numbers(self, ids: list[Any]) -> Numbers:
         """The documents with these ids of the user's, all of which must exist."""
@@ -308,8 +318,10 @@ class Snapshot:
         return part.segment, number - base
 
     def without(self, numbers: Ints | Numbers) -> "Snapshot":
-        ascending = np.sort(numbers).astype(np.uint32)
-        ascending = np.append(ascending[:1], ascending[1:][ascending[1:] > ascending[:-1]])
+        ascending = numbers.astype(np.uint32)
+        if len(ascending) > 1:
+            ascending.sort()
+            ascending = np.append(ascending[:1], ascending[1:][ascending[1:] > ascending[:-1]])
         spans = pairwise(ascending.searchsorted(self.bases).tolist())
         return Snapshot(
             part.without(ascending[first:last] - base) if first < last else part
