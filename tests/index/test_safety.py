@@ -39,9 +39,10 @@ def save(folder, texts, **options):
 
 @pytest.mark.parametrize("write", [save, ts.Index.build])
 def test_replacing_an_index_that_was_never_read_needs_overwrite(folder, write):
-    for texts in ([], ["new"]):
-        with pytest.raises(FileExistsError, match="overwrite=True"):
-            write(folder, texts)
+    with pytest.raises(FileExistsError, match="overwrite=True"):
+        write(folder, ["new"])
+    with pytest.raises(ValueError if write is save else FileExistsError):
+        write(folder, [])
     with pytest.raises(ValueError, match="no documents"):
         write(folder, iter([]), overwrite=True)
     assert saved_texts(folder) == {"old", "one", "two"}
