@@ -196,7 +196,8 @@ class IdRange(Ids):
 
     def position(self, wanted: Ids) -> int:
         ids: Any = wanted.values
-        return self._range.index(id) if (id := ids.item()) in self._range else -1
+        value: int = ids.item()
+        return value - self._range.start if value in self._range else -1
 
     def arrays(self) -> dict[str, Array]:
         return {"first": np.array([self._range.start], np.int64)}

@@ -73,7 +73,7 @@ class Part:
         flags[self.deleted] = True
         return flags
 
-    def has_deleted(self, numbers: Any) -> Bools:
+    def has_deleted(self, numbers: Numbers) -> Bools:
         """`is_deleted[numbers]`, without the pass over the segment that makes it."""
         return self.deleted.searchsorted(numbers) < self.deleted.searchsorted(numbers, "right")
 
@@ -294,7 +294,7 @@ class Snapshot:
         """Without the NumPy calls for each segment that would be most of a lone change's cost."""
         for part, base in self._placed:
             local = part.segment.ids.position(id)
-            if local >= 0 and not part.has_deleted(np.uint32(local)):
+            if local >= 0 and not part.has_deleted(np.array([local], np.uint32))[0]:
                 return base + local
         return -1
 
