@@ -26,6 +26,7 @@ from termspace.indexing.settings import (
 )
 from termspace.indexing.state import State
 from termspace.search.hits import Batch, Hits
+from termspace.search.pages import PageOptions
 from termspace.search.request import Options, Query
 from termspace.search.searcher import Searcher
 from termspace.search.statistics import CollectionStatistics, DocumentStatistics, TermStatistics
@@ -340,17 +341,23 @@ class Index:
         """The index as it is now, for several calls that must agree whatever changes meanwhile."""
         return self._searcher
 
-    def search(self, query: Query, k: int = 10, **options: Unpack[Options]) -> Hits:
+    def search(self, query: Query | None, k: int = 10, **options: Unpack[PageOptions]) -> Hits:
         """The k best documents that hold a term of the query; of equals, the first added.
 
         Args:
-            query: Plain text, a list of terms, or a mapping of term to final weight.
+            query: Plain text, a list of terms, or a mapping of term to final weight. None matches
+                every document.
             weighting: A model or its name, in place of the index's own.
             where: Conditions on metadata, such as `{"year": {"gte": 2020}}`.
             ids: Search only these documents.
             require: Words that a hit must hold.
             exclude: Words that it must not.
             min_score: The least score of a hit.
+            boost: A number field that multiplies each score.
+            offset: How many hits to pass over.
+            facets: Fields whose values are counted over all matches, for `hits.facets`.
+            sort: Fields to order by before the score; "-size" descends.
+            group_by: A field, each of whose values gets at most `per_group` hits (by default 1).
         """
         return self._searcher.search(query, k, **options)
 
@@ -360,7 +367,7 @@ class Index:
         k: int = 10,
         *,
         threads: int | None = None,
-        **options: Unpack[Options],
+        **options: Unpack[PageOptions],
     ) -> Batch:
         """`search` for each query, on `threads` threads: by default the index's, or every CPU."""
         return self._searcher.search_batch(queries, k, threads=threads, **options)
@@ -372,7 +379,7 @@ class Index:
         *,
         threads: int | None = None,
         progress: bool | None = None,
-        **options: Unpack[Options],
+        **options: Unpack[PageOptions],
     ) -> Iterator[Batch]:
         """`search_batch` in bounded memory: a `Batch` for each next chunk of the queries.
 
@@ -659,6 +666,14 @@ class Index:
 
     def metadata(self, id: Id) -> dict[str, Any]:
         return self._searcher.metadata(id)
+
+    def column(self, name: str) -> Array:
+        """A metadata field of every document, in the order of `ids`. Gaps are NaN, NaT or None."""
+        return self._searcher.column(name)
+
+    def texts(self) -> list[Any]:
+        """Every stored document, in the order of `ids`."""
+        return self._searcher.texts()
 
     def __repr__(self) -> str:
         return f"<Index of {len(self):,} documents>"

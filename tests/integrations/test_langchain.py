@@ -1,6 +1,9 @@
+from datetime import UTC, date, datetime
+
 import pytest
+from langchain_core import indexing
 from langchain_core.documents import Document
-from langchain_tests.integration_tests import RetrieversIntegrationTests
+from langchain_tests.integration_tests import RetrieversIntegrationTests, indexer
 from langsmith import tracing_context
 
 import termspace as ts
@@ -29,6 +32,57 @@ class TestStandard(RetrieversIntegrationTests):
     @property
     def retriever_constructor_params(self):
         return {"index": ts.Index(TEXTS, store=True)}
+
+
+class TestIndexer(indexer.DocumentIndexerTestSuite):
+    @pytest.fixture
+    def index(self):
+        return Retriever.from_texts([])
+
+
+class TestAsyncIndexer(indexer.AsyncDocumentIndexTestSuite):
+    @pytest.fixture
+    def index(self):
+        return Retriever.from_texts([])
+
+
+def test_the_indexing_api_keeps_a_saved_retriever_in_step(tmp_path):
+    records = indexing.InMemoryRecordManager("notes")
+    Retriever.from_texts([], filter_by=["source"]).save(tmp_path / "index")
+
+    def sync(**files):
+        retriever = Retriever.open(tmp_path / "index")
+        documents = [Document(text, metadata={"source": name}) for name, text in files.items()]
+        done = indexing.index(documents, records, retriever, cleanup="full", key_encoder="sha256")
+        retriever.save()
+        return done["num_added"], done["num_skipped"], done["num_deleted"]
+
+    assert sync(a="red apple", b="green apple", c="sour apple") == (3, 0, 0)
+    assert sync(a="red apple", b="baked apple") == (1, 1, 2)
+    retriever = Retriever.open(tmp_path / "index")
+    assert [each.page_content for each in retriever.invoke("apple")] == ["red apple", "baked apple"]
+    assert retriever.invoke("apple", where={"source": "b"})[0].metadata == {"source": "b"}
+
+
+def test_saving_keeps_ids_and_nested_metadata_or_refuses(tmp_path):
+    metadata = {"at": [date(2024, 1, 2), datetime(2024, 1, 2, tzinfo=UTC)], "page": {"n": None}}
+    retriever = Retriever.from_texts(["apple"], [metadata], ids=["a"])
+    odd = Document("pear", id="p", metadata={"span": (1, 2), "any": object()})
+    assert retriever.add_documents([odd]) == ["p"] and retriever.invoke("pear") == [odd]
+    with pytest.raises(ValueError, match="cannot save document 'p'"):
+        retriever.save(tmp_path / "index")
+    retriever.add_documents([Document("pear", metadata={"gap": float("nan")})], ids=["p"])
+    retriever.save(tmp_path / "index")
+    found = Retriever.open(tmp_path / "index").invoke("apple", ids=["a"])
+    assert found == [Document("apple", id="a", metadata=metadata)]
+
+
+def test_deleting_an_id_deletes_every_document_that_has_it():
+    retriever = Retriever.from_documents(DOCUMENTS)
+    retriever.delete(["same"])
+    assert not len(retriever.index)
+    numbered = tenants()
+    assert numbered.delete(["1", "x"])["succeeded"] == ["1"] and not numbered.get(["1"])
 
 
 async def test_documents_come_back_as_given():
@@ -80,7 +134,7 @@ async def test_a_call_s_filters_narrow_the_retriever_s_own(name, own, call, alon
 
 
 def test_every_filter_of_a_search_can_be_narrowed():
-    assert set(narrowing._BOTH) == set(Options.__annotations__) - {"weighting"}
+    assert set(narrowing._BOTH) == set(Options.__annotations__) - {"weighting", "boost"}
 
 
 def test_a_filter_given_as_an_iterator_holds_for_every_call():

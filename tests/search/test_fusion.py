@@ -48,3 +48,19 @@ def test_empty_rankings(fuse):
 def test_bad_arguments(rankings, options, error, message):
     with pytest.raises(error, match=message):
         fuse_scores(rankings, **options)
+
+
+@pytest.mark.parametrize("fuse", [ts.fuse_ranks, ts.fuse_scores])
+def test_fused_hits_keep_their_text_metadata_and_snippets(fuse):
+    rows = [{"n": 1}, {"n": 2}]
+    index = ts.Index(["red apple", "a pear"], ids=["a", "p"], metadata=rows, store=True)
+    fused = fuse([{"p": 3, "gone": 2}, index.search("apple")], weights=[1, 2])
+    index.delete(["a", "p"])
+    for hits in (fused, fuse([fused])):
+        assert [hit.text for hit in hits[:2]] == ["red apple", "a pear"]
+        assert hits[0].snippet().html() == "red <mark>apple</mark>"
+        assert hits[1].metadata == {"n": 2}
+        assert hits.texts() == ["red apple", "a pear", None]
+        assert hits.to_polars("n")["n"].to_list() == [1, 2, None]
+        with pytest.raises(ValueError, match="not tied"):
+            hits[2].text  # noqa: B018

@@ -14,7 +14,7 @@ import numpy as np
 from termspace._base.arrays import Bools
 from termspace.columns import values
 from termspace.columns.dictionary import StringDictionary
-from termspace.columns.table import MetadataTable
+from termspace.columns.table import MetadataTable, check_field
 
 MAX_NESTING = 64
 
@@ -106,10 +106,8 @@ def _parse_where(where: Any, kinds: Mapping[str, str], depth: int) -> _Group:
                 raise TypeError(f"{key} takes a list of filters, not a {type(test).__name__}")
             clauses = frozenset(_parse_where(each, kinds, depth + 1) for each in test)
             members.append(_Group(key == "$and", clauses))
-        elif key not in kinds:
-            known = ", ".join(map(repr, sorted(kinds))) or "none"
-            raise ValueError(f"no metadata field {key!r}; the index has {known}")
         else:
+            check_field(key, kinds)
             tests = test if isinstance(test, Mapping) else {"eq": test}
             try:
                 members += _parse_tests(key, kinds[key], tests)

@@ -19,21 +19,23 @@ class Gathered(NamedTuple):
 
     size: int
     pieces: list[tuple[Column, Array]]
+    kind: str | None = None  # gives the values their type even if all are missing
 
     @staticmethod
-    def placed(size: int, parts: Iterable[tuple["Gathered", Array]]) -> "Gathered":
+    def placed(size: int, parts: Sequence[tuple["Gathered", Array]]) -> "Gathered":
         """From others, each with the rows that its own become."""
-        return Gathered(size, [(c, rows[at]) for part, rows in parts for c, at in part.pieces])
+        pieces = [(column, rows[at]) for part, rows in parts for column, at in part.pieces]
+        return Gathered(size, pieces, parts[0][0].kind if parts else None)
 
     @staticmethod
     def concatenate(parts: Sequence["Gathered"]) -> "Gathered":
-        *starts, size = accumulate((part.size for part in parts), initial=0)
-        pairs = zip(parts, starts, strict=True)
-        return Gathered(size, [(c, at + start) for part, start in pairs for c, at in part.pieces])
+        ends = list(accumulate((part.size for part in parts), initial=0))
+        rows = (np.arange(*pair) for pair in pairwise(ends))
+        return Gathered.placed(ends[-1], list(zip(parts, rows, strict=True)))
 
     def compacted(self) -> "Gathered":
         """With no value that its rows lack: cheap to decode, to merge and to send."""
-        return Gathered(self.size, [(column.compacted(), rows) for column, rows in self.pieces])
+        return self._replace(pieces=[(column.compacted(), rows) for column, rows in self.pieces])
 
     def ranks(self) -> Ints:
         """Numbers that order the rows as their values do, and are 0 for a missing one."""
@@ -50,16 +52,17 @@ class Gathered(NamedTuple):
                 ranks[rows] = joint.equated(np.append(0, own + 1))[column.codes]
         return ranks
 
-    def values(self, kind: str | None = None) -> Array:
+    def values(self) -> Array:
         """In the plainest type that holds them all. A missing one is NaN, NaT or None."""
         pieces = [(c, rows) for c, rows in self.compacted().pieces if len(c.codes)]
-        kind = pieces[0][0].kind if pieces else kind
-        if kind == LIST:
+        if any(column.kind != self.kind for column, _ in pieces):
+            raise TypeError("these indexes hold different kinds of value in one field")
+        if self.kind == LIST:
             return _lists(self.size, pieces)
         pieces = [(column, rows) for column, rows in pieces if len(column.dictionary)]
         distinct = [column.dictionary.array() for column, _ in pieces]
         is_whole = sum(np.count_nonzero(column.codes) for column, _ in pieces) == self.size
-        dtype = _common_type(kind, distinct, is_whole)
+        dtype = _common_type(self.kind, distinct, is_whole)
         gap = np.zeros(1, dtype) if is_whole else np.array([None]).astype(dtype)
         values = np.repeat(gap, self.size)
         for (column, rows), held in zip(pieces, distinct, strict=True):

@@ -116,6 +116,14 @@ class MetadataTable:
         return {name: value for name, value in found if value is not None}
 
 
+def check_field(name: str, kinds: Mapping[str, str]) -> str:
+    """The kind of a field that a user has named."""
+    if name not in kinds:
+        known = ", ".join(map(repr, sorted(kinds))) or "none"
+        raise ValueError(f"no metadata field {name!r}; the index has {known}")
+    return kinds[name]
+
+
 def kinds_with(kinds: Mapping[str, str], tables: Iterable[MetadataTable]) -> dict[str, str]:
     """An index's kinds once it has these tables too. A field's first value settles its kind."""
     joint = dict(kinds)

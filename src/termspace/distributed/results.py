@@ -1,12 +1,14 @@
 """Hits as they travel from the workers: a few arrays for a whole chunk of queries."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from termspace._base._strings import Strings
-from termspace._base.arrays import Ints, Scores
+from termspace._base.arrays import Array, Ints, Scores
+from termspace.distributed.pages import Ask, ShardedHits
 from termspace.scoring.scorer import Ranked
 from termspace.search.hits import Batch, Hits
 from termspace.segments.ids import Ids
@@ -56,29 +58,44 @@ class Found(NamedTuple):
         best = order[np.arange(starts[-1]) + np.repeat(dropped_before, kept)]
         return Found(starts, ids.take(best), scores[best])
 
-    def hits(self, query: int) -> Hits:
+    def hits(self, query: int) -> tuple[Array, Scores]:
         first, last = self.starts[query : query + 2].tolist()
         values = self.ids.values
         if isinstance(values, Strings):
             ids = np.array(values.take(np.arange(first, last)).tolist(), object)
-            return Hits(ids, self.scores[first:last])
-        return Hits(values[first:last].astype(np.int64), self.scores[first:last])
+            return ids, self.scores[first:last]
+        return values[first:last].astype(np.int64), self.scores[first:last]
 
 
 class GatheredBatch(Batch):
-    """A `Batch` whose hits have ids and scores, and no tie to the shards."""
+    """The hits that workers found for one chunk of queries."""
 
-    def __init__(self, chunks: list[Found]) -> None:
-        """All chunks but the last are of one size."""
-        self._found = chunks
-        self._size = sum(len(chunk.starts) - 1 for chunk in chunks)
+    def __init__(
+        self, queries: list[Any], found: Found, ask: Ask, options: Mapping[str, Any]
+    ) -> None:
+        self._queries, self._found, self._ask, self._options = queries, found, ask, options
+        self._size = len(queries)
 
     def __iter__(self) -> Iterator[Hits]:
-        for chunk in self._found:
-            yield from map(chunk.hits, range(len(chunk.starts) - 1))
+        return map(self.__getitem__, range(self._size))
 
     def __getitem__(self, at: Any) -> Any:
         if isinstance(at, slice):
             return super().__getitem__(at)
-        chunk, at = divmod(range(self._size)[at], len(self._found[0].starts) - 1)
-        return self._found[chunk].hits(at)
+        at = range(self._size)[at]
+        return ShardedHits(*self._found.hits(at), self._ask, self._queries[at], self._options)
+
+
+class JoinedBatch(Batch):
+    def __init__(self, batches: list[Batch]) -> None:
+        """All but the last are of one size."""
+        self._batches, self._size = batches, sum(map(len, batches))
+
+    def __iter__(self) -> Iterator[Hits]:
+        return chain.from_iterable(self._batches)
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return super().__getitem__(at)
+        batch, at = divmod(range(self._size)[at], len(self._batches[0]))
+        return self._batches[batch][at]

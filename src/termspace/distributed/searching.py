@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import accumulate, groupby, islice, starmap
+from itertools import accumulate, groupby, islice
 from typing import Any, Literal, TypeAlias
 
 import cloudpickle  # type: ignore[import-untyped]
@@ -51,6 +51,12 @@ def search_shards(task: bytes, group: range) -> Found:
     return Found.concatenate([Found.of(searcher.snapshot, ranked) for _, ranked in chunks])
 
 
+def ask_shards(task: bytes, group: range) -> Any:
+    """Runs on a worker: any function of a group's searcher."""
+    job, function, arguments = cloudpickle.loads(task)
+    return function(open_group(job.catalog, group, job.settings), *arguments)
+
+
 class Scattering:
     """One batch on its way through the workers that there are when it starts."""
 
@@ -70,29 +76,37 @@ class Scattering:
         else:  # a queued task might be stolen by a worker that does not hold its shards
             self.threads = self.in_flight = min(threads.values())
 
-    def run(self, queries: Iterable[Any]) -> Iterator[Found]:
-        """The hits of equal chunks of the queries, in order, reading only a little ahead."""
+    def run(self, queries: Iterable[Any]) -> Iterator[tuple[list[Any], Found]]:
+        """Equal chunks of the queries with their hits, in order, reading only a little ahead."""
         hits = max(1, min(self.job.k, self.job.catalog.documents)) * len(self.groups)
         # A lone worker, too, takes the queries in several tasks, so that progress shows.
         chunks = shared_out(
             "queries", queries, min(TASK_QUERIES, TASK_HITS // hits), max(self.threads, 2)
         )
-        return self._in_order(starmap(self._start, chunks))
+        return self._in_order((chunk, self._start(first, chunk)) for first, chunk in chunks)
 
-    def _in_order(self, started: Iterator[Callable[[], list[Found]]]) -> Iterator[Found]:
+    def ask(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:
+        """What `function(searcher, *arguments)` gives for each group, in order."""
+        return self._send(ask_shards, cloudpickle.dumps((self.job, function, arguments)))()
+
+    def _in_order(
+        self, started: Iterator[tuple[list[Any], Callable[[], list[Found]]]]
+    ) -> Iterator[tuple[list[Any], Found]]:
         pending = deque(islice(started, self.in_flight))
         while pending:
-            found = pending.popleft()()
+            queries, wait = pending.popleft()
+            found = wait()
             pending.extend(islice(started, 1))  # the workers go on while this merges
-            yield Found.merge(found, self.job.k)
+            yield queries, Found.merge(found, self.job.k)
 
     def _start(self, first: int, queries: list[Any]) -> Callable[[], list[Found]]:
         """Start a chunk on every group. Returns a function that waits for them."""
-        task = cloudpickle.dumps((self.job, first, queries))
+        return self._send(search_shards, cloudpickle.dumps((self.job, first, queries)))
 
+    def _send(self, work: Callable[[bytes, range], Any], task: bytes) -> Callable[[], list[Any]]:
         def submit(group: range, at: str | None) -> Any:
             return self.client.submit(
-                search_shards, task, group, pure=False, workers=at, allow_other_workers=bool(at)
+                work, task, group, pure=False, workers=at, allow_other_workers=bool(at)
             )
 
         def gather() -> list[Any]:

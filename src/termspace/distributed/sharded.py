@@ -14,23 +14,28 @@ from typing import Any, NamedTuple, Self, Unpack
 from dask.bag import Bag
 from distributed import Client
 
-from termspace._base.batches import iterate
+from termspace._base.arrays import Array
+from termspace._base.batches import iterate, shared_out
 from termspace._base.checks import check_integer, local_path
 from termspace._base.progress import progress_bar
 from termspace.analysis import Analyzer
 from termspace.columns.filters import rereadable
+from termspace.columns.gathered import Gathered
 from termspace.distributed import building, sources
 from termspace.distributed.catalog import Catalog
 from termspace.distributed.cluster import local_cluster
 from termspace.distributed.opened import close_folder
-from termspace.distributed.results import Found, GatheredBatch
+from termspace.distributed.pages import Ask, pages, whole_column
+from termspace.distributed.results import GatheredBatch, JoinedBatch
 from termspace.distributed.searching import Job, Scatter, Scattering
 from termspace.errors import ConflictError, CorruptIndexError
 from termspace.indexing import saving
 from termspace.indexing.building import Budget
 from termspace.indexing.settings import DEFAULT_CACHE_BYTES, DEFAULT_MEMORY, Settings
-from termspace.search.hits import Batch, Hits
-from termspace.search.request import Options, Query
+from termspace.search.hits import Batch, Hits, ListedBatch
+from termspace.search.pages import PAGE_OPTIONS, Layout, PageOptions
+from termspace.search.request import Query, chunk_size
+from termspace.search.searcher import Searcher
 from termspace.weighting import Weighting, resolve
 
 Source = Bag | Iterable[str | os.PathLike[str]]
@@ -176,8 +181,10 @@ class ShardedIndex:
             _release(self._client, old.folder)
         return True
 
-    def search(self, query: Query, k: int = 10, **options: Unpack[Options]) -> Hits:
+    def search(self, query: Query | None, k: int = 10, **options: Unpack[PageOptions]) -> Hits:
         """As `Index.search`. The round trip takes milliseconds, so prefer batches."""
+        if query is None:
+            return next(self._pages([[None]], k, options))[0]
         return self.search_batch([query], k, **options)[0]
 
     def search_batch(
@@ -186,10 +193,11 @@ class ShardedIndex:
         k: int = 10,
         *,
         progress: bool | None = None,
-        **options: Unpack[Options],
+        **options: Unpack[PageOptions],
     ) -> Batch:
         """As `Index.search_batch`, on the workers."""
-        return GatheredBatch(list(self._found(queries, k, progress, options)))
+        batches = list(self.search_stream(queries, k, progress=progress, **options))
+        return batches[0] if len(batches) == 1 else JoinedBatch(batches)
 
     def search_stream(
         self,
@@ -197,26 +205,48 @@ class ShardedIndex:
         k: int = 10,
         *,
         progress: bool | None = None,
-        **options: Unpack[Options],
+        **options: Unpack[PageOptions],
     ) -> Iterator[Batch]:
         """As `Index.search_stream`, on the workers."""
-        return (GatheredBatch([found]) for found in self._found(queries, k, progress, options))
+        each: Iterator[Batch]
+        if PAGE_OPTIONS.isdisjoint(options):
+            job = self._job(k, options)
+            chunks, ask = Scattering(self.client, job, self._scatter).run(queries), self._asker(job)
+            each = (GatheredBatch(*chunk, ask, job.options) for chunk in chunks)
+        else:
+            some = shared_out("queries", queries, chunk_size(check_integer("k", k, 0)))
+            each = self._pages((chunk for _, chunk in some), k, options)
 
-    def _found(
-        self, queries: Iterable[Query], k: int, progress: bool | None, options: Options
-    ) -> Iterator[Found]:
-        catalog, settings = self._view
-        model = settings.model(options.get("weighting"))
-        job = Job(catalog, settings, check_integer("k", k, 0), _portable(options, model))
-        chunks = Scattering(self.client, job, self._scatter).run(queries)
-
-        def counted() -> Iterator[Found]:
+        def counted() -> Iterator[Batch]:
             with progress_bar(progress, "Searching", "queries", length_hint(queries)) as advance:
-                for found in chunks:
-                    advance(len(found.starts) - 1)
-                    yield found
+                for batch in each:
+                    advance(len(batch))
+                    yield batch
 
         return counted()
+
+    def _job(self, k: int, options: Mapping[str, Any]) -> Job:
+        catalog, settings = self._view
+        model = settings.model(options.get("weighting"))
+        return Job(catalog, settings, check_integer("k", k, 0), _portable(options, model))
+
+    def _asker(self, job: Job) -> Ask:
+        return lambda *call: Scattering(self.client, job, self._scatter).ask(*call)
+
+    def _pages(
+        self, chunks: Iterable[list[Any]], k: int, options: Mapping[str, Any]
+    ) -> Iterator[Batch]:
+        job = self._job(k, options)
+        layout, ask = Layout.taken_from(job.options, job.catalog.metadata_kinds()), self._asker(job)
+        return (ListedBatch(pages(ask, chunk, job.k, layout, job.options)) for chunk in chunks)
+
+    def column(self, name: str) -> Array:
+        """As `Index.column`, in the order of the shards."""
+        return Gathered.concatenate(self._asker(self._job(0, {}))(whole_column, name)).values()
+
+    def texts(self) -> list[Any]:
+        """As `Index.texts`, in the order of the shards."""
+        return [text for some in self._asker(self._job(0, {}))(Searcher.texts) for text in some]
 
     @property
     def client(self) -> Client:

@@ -13,12 +13,12 @@ def to_pandas(results: Hits | Iterable[Hits], query_ids: frames.Labels = None) -
 
     A batch also gets a first column, `query`: the query's position, or its one of `query_ids`.
     """
-    return frames.to_pandas(_each(results), query_ids, isinstance(results, Hits))
+    return frames.to_pandas(_each(results), query_ids, lone=isinstance(results, Hits))
 
 
 def to_polars(results: Hits | Iterable[Hits], query_ids: frames.Labels = None) -> Any:
     """The columns of `to_pandas`."""
-    return frames.to_polars(_each(results), query_ids, isinstance(results, Hits))
+    return frames.to_polars(_each(results), query_ids, lone=isinstance(results, Hits))
 
 
 def _each(results: Hits | Iterable[Hits]) -> list[Hits]:

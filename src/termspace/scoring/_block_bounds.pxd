@@ -10,6 +10,7 @@ cdef struct Bounds:
     i16[BLOCKS] values
     i16[BLOCKS >> 3] maxima  # 16 for each superblock: the highest of every 16th value
     i64 superblocks
+    i16[BLOCKS] unboosted  # the values before `Query.block_boosts`, if there are any
 
 cdef void sum_bounds(Bounds* bounds, const Query* query) noexcept nogil
 cdef int cut_for(Bounds* bounds, i64 wanted) noexcept nogil

@@ -15,7 +15,7 @@ from termspace._base._intrinsics cimport (
     dispatched,
     prefetch,
 )
-from termspace._base._types cimport u8, u32, u64
+from termspace._base._types cimport f32, u8, u32, u64
 from termspace.postings._layout cimport (
     BLOCK_BITS,
     LEVELS,
@@ -59,6 +59,8 @@ cdef dispatched sum_window(Bounds* bounds, const Query* query, i64 window) noexc
     memset(values + size, 0, (-size & 31) * sizeof(i16))  # a forged list may have levels there
     if query.is_filtered:
         keep_allowed(values, query.allowed + first, size)
+    if query.boosts:
+        apply_boosts(values, bounds.unboosted + first, query.block_boosts + first, size)
     find_maxima(bounds.maxima + first // 8, values, pieces_of(size, 7))
 
 
@@ -101,6 +103,15 @@ cdef inline void keep_allowed(i16* values, const u16* allowed, i64 size) noexcep
     cdef i64 at
     for at in range(size):
         values[at] &= -(allowed[at] != 0)
+
+
+cdef inline void apply_boosts(
+    i16* values, i16* unboosted, const f32* shares, i64 size
+) noexcept nogil:
+    cdef i64 at
+    memcpy(unboosted, values, size * sizeof(i16))
+    for at in range(size):
+        values[at] = min(<int> (values[at] * shares[at]) + 1, <int> values[at])
 
 
 cdef inline void find_maxima(i16* maxima, const i16* values, i64 superblocks) noexcept nogil:

@@ -24,7 +24,7 @@ Whatever is scored is summed in the order of _term_at_a_time.pyx, and so has the
 
 from libc.float cimport FLT_EPSILON
 
-from termspace._base._types cimport f32, f64, i64
+from termspace._base._types cimport f32, f64, i16, i64
 from termspace.postings._cursor cimport SLOTS
 from termspace.postings._layout cimport LEVELS
 from termspace.scoring._block_bounds cimport (
@@ -89,7 +89,9 @@ cdef i64 plan(Query* query) noexcept nogil:
         largest = max(largest, most_added(term, LEVELS - 1))
     # The weightiest term must fit a byte, and the sum 15 bits with 3 steps a term for rounding.
     query.step = max(largest / (MOST_STEPS - 1), total / (HIGHEST_BOUND - 3 * query.size))
-    query.allowance = query.most_offset + rounding_allowance(query)
+    # A block's share of the highest boost scales its offsets too, which helps only positive ones.
+    query.allowance = max(query.most_offset, 0) if query.boosts else query.most_offset
+    query.allowance += rounding_allowance(query)
     cdef f32 steps, steps_a_unit = 1 / query.step
     cdef int level
     for number in range(query.size):
@@ -122,6 +124,7 @@ cdef i64 score_round(Query* query, Pruner* pruner, i64 size, int cut, Top* top) 
     cdef i64 at = 0, left = 0, taken, room
     cdef int least, high, bound
     cdef u16 block
+    cdef const i16* sums = &pruner.bounds.unboosted[0] if query.boosts else &pruner.bounds.values[0]
     while at < size:
         least, taken = needed_steps(query, top), 0
         high = max(least, cut)
@@ -132,7 +135,7 @@ cdef i64 score_round(Query* query, Pruner* pruner, i64 size, int cut, Top* top) 
             bound = pruner.bounds.values[block]
             # Write it to both lists, and advance the one that it belongs in: that needs no branch.
             pruner.batch.blocks.numbers[taken] = pruner.waiting[left] = block
-            pruner.batch.remaining[taken] = bound
+            pruner.batch.remaining[taken] = sums[block]
             taken += bound >= high
             left += (bound >= least) - (bound >= high)
             at += 1

@@ -209,7 +209,7 @@ cdef class Kernel:
             low = <f64> query.offset_weight * self.offset_range[0]
             high = <f64> query.offset_weight * self.offset_range[1]
         query.magnitude += max(fabs(low), fabs(high))
-        if not query.magnitude + fabs(query.offset_weight) < FLT_MAX / 4:
+        if not query.magnitude * max(query.most_boost, 1) + fabs(query.offset_weight) < FLT_MAX / 4:
             with gil:
                 raise ValueError("the weights are so large that a score could overflow float32")
         query.most_offset = max(low, high)

@@ -1,5 +1,7 @@
 """One query in one segment, as the scoring loops see it."""
 
+from libc.float cimport FLT_MIN
+
 from termspace._base._types cimport f32, f64, i64, u8, u16, u32
 from termspace.postings._layout cimport LEVELS, SHORT_BELOW, List
 from termspace.postings._live cimport has_bit
@@ -35,6 +37,9 @@ cdef struct Query:
     f32 offset_weight
     f64 most_offset  # of the products of those two
     f64 magnitude  # no sum on the way to a score is further from 0
+    const f32* boosts  # what each document's score is multiplied by, or NULL
+    const f32* block_boosts  # each block's highest, as a share of `most_boost`, rounded up
+    f64 most_boost
     Work work
     # Set by _block_max_pruning.pyx.
     f64 step
@@ -46,7 +51,8 @@ cdef inline bint is_allowed(const Query* query, u32 document) noexcept nogil:
 
 
 cdef inline f32 with_offset(const Query* query, f32 total, u32 document) noexcept nogil:
-    return total + query.offset_weight * query.offsets[document] if query.offsets else total
+    total = total + query.offset_weight * query.offsets[document] if query.offsets else total
+    return total * query.boosts[document] + <f32> 0 if query.boosts else total  # never -0.0
 
 
 cdef inline void offer_match(const Query* query, Top* top, f32 total, u32 document) noexcept nogil:
@@ -55,5 +61,8 @@ cdef inline void offer_match(const Query* query, Top* top, f32 total, u32 docume
 
 cdef inline int needed_steps(const Query* query, const Top* top) noexcept nogil:
     """What a bound must reach for a document to have a chance. Any match has at least 1."""
-    cdef f64 steps = min((top.threshold - query.allowance) / query.step, 32767.0)
+    cdef f64 threshold = top.threshold
+    if query.boosts:  # a product under FLT_MIN is rounded coarsely
+        threshold = (threshold - FLT_MIN) / query.most_boost
+    cdef f64 steps = min((threshold - query.allowance) / query.step, 32767.0)
     return <int> steps + 1 if steps > 0 else 1

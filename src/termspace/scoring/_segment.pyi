@@ -6,6 +6,7 @@ from termspace.storage._pieces import Pieces
 from termspace.weighting._shapes import LocalWeights
 
 class SegmentScorer:
+    def boost(self, boosts: Array, block_boosts: Array, most: float) -> None: ...
     def __init__(self, live: LiveLists, base: int) -> None: ...
     def weigh_in_place(
         self,

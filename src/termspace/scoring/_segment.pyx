@@ -14,6 +14,7 @@ from termspace.postings._layout cimport (
     SHORT,
     SHORT_BELOW,
     WINDOW_BITS,
+    pieces_of,
 )
 from termspace.scoring._overlays cimport Overlay, Overlays
 from termspace.scoring._query cimport Term
@@ -39,6 +40,12 @@ cdef class SegmentScorer:
             weigher.x = <const u8*> items_of(x, weigher.span, weigher.x_width)
             weigher.unverified = NULL if pieces is None else <PyObject*> pieces
 
+    def boost(self, boosts, block_boosts, f64 most):
+        """Multiply scores by `boosts`. The others are as in `Query`."""
+        items_of(boosts, self.lists.span, sizeof(f32))
+        items_of(block_boosts, pieces_of(self.lists.span, BLOCK_BITS), sizeof(f32))
+        self.boosts, self.block_boosts, self.most_boost = boosts, block_boosts, most
+
     cdef i64 load(self, const Entry* entries, i64 size, i64 number, Query* query) except -1 nogil:
         """Fill in the terms that are here, in segment `number`. Returns their postings."""
         cdef i64 at, postings = 0
@@ -47,6 +54,9 @@ cdef class SegmentScorer:
         cdef Term* term
         query.size, query.weigher, query.magnitude = 0, &self.weigher, 0
         query.base, query.span = self.base, self.lists.span
+        query.boosts, query.most_boost = NULL, self.most_boost
+        if self.most_boost:
+            query.boosts, query.block_boosts = &self.boosts[0], &self.block_boosts[0]
         for at in range(size):
             address = &entries[at].addresses[number]
             if not address.df:

@@ -15,6 +15,7 @@ from termspace.scoring._kernel import Kernel
 from termspace.scoring._overlays import Cache, Overlays, make_overlays
 from termspace.scoring._queries import Queries
 from termspace.scoring._segment import SegmentScorer
+from termspace.scoring.boosts import boosts_of
 from termspace.segments.segment import Segment
 from termspace.segments.snapshot import Part, Postings
 from termspace.storage._pieces import Pieces
@@ -41,7 +42,9 @@ class Ranked(NamedTuple):
 class Scorer:
     """Each segment is scored in place if its levels serve this weighting, or else by overlays."""
 
-    def __init__(self, collection: Collection, weighting: Weighting, cache: Cache) -> None:
+    def __init__(
+        self, collection: Collection, weighting: Weighting, cache: Cache, boost: str | None = None
+    ) -> None:
         self.collection, self.weighting = collection, weighting
         self._cache, self._prefix = cache, b"%d " % next(_serial_numbers)
         snapshot, model, run = collection.snapshot, declared(weighting), Run(collection, None)
@@ -51,6 +54,8 @@ class Scorer:
         segments = []
         for part, base in zip(snapshot.parts, snapshot.bases, strict=False):
             segments.append(SegmentScorer(part.lists, base))
+            if boost is not None and (boosts := boosts_of(part, boost)):
+                segments[-1].boost(*boosts)
             basis = Basis.of(part.segment)
             if shape and basis and (stretch := basis.stretch(shape)):
                 measure = _measure(part.segment, shape.x)
@@ -165,7 +170,7 @@ class Scorers:
 
     def __init__(self, collection: Collection, limit: int) -> None:
         self.collection, self.cache = collection, Cache(limit)
-        self._scorers: dict[Weighting, Scorer] = {}
+        self._scorers: dict[Weighting | tuple[Weighting, str], Scorer] = {}
         self._latest: tuple[Weighting | None, Scorer | None] = None, None
 
     def __getitem__(self, weighting: Weighting) -> Scorer:
@@ -174,6 +179,10 @@ class Scorers:
             scorer = self._look_up(weighting)
             self._latest = weighting, scorer
         return scorer
+
+    def boosted(self, weighting: Weighting, field: str) -> Scorer:
+        new = partial(Scorer, self.collection, weighting, self.cache, field)
+        return remember(self._scorers, (weighting, field), new, KEPT_WEIGHTINGS)
 
     def _look_up(self, weighting: Weighting) -> Scorer:
         try:

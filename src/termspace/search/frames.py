@@ -8,35 +8,53 @@ import numpy as np
 from termspace._base.arrays import Array, Ints
 from termspace._base.batches import iterate
 from termspace._base.extras import needs_extra
+from termspace.columns.gathered import Gathered
 
 if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
 
 Labels = Iterable[Any] | None
+Names = str | Iterable[str]
 
 
-def to_pandas(each: Sequence[Any], query_ids: Labels = None, lone: bool = False) -> "pd.DataFrame":
+def to_pandas(
+    each: Sequence[Any],
+    query_ids: Labels = None,
+    names: Names = (),
+    text: bool = False,
+    lone: bool = False,
+) -> "pd.DataFrame":
     """The hits of each query. Those of a `lone` one need no column `query`."""
     with needs_extra("pandas"):
         import pandas as pd
 
     columns, labels = _columns(each, query_ids, lone)
+    _add_rows(columns, each, names, text)
     if labels is not None:
         columns["query"] = pd.Series(labels).array.take(columns["query"])
     return pd.DataFrame(columns, copy=False)
 
 
-def to_polars(each: Sequence[Any], query_ids: Labels = None, lone: bool = False) -> "pl.DataFrame":
+def to_polars(
+    each: Sequence[Any],
+    query_ids: Labels = None,
+    names: Names = (),
+    text: bool = False,
+    lone: bool = False,
+) -> "pl.DataFrame":
     with needs_extra("polars"):
         import polars as pl
 
     columns, labels = _columns(each, query_ids, lone)
+    _add_rows(columns, each, names, text)
     if labels is not None:
         columns["query"] = pl.Series(labels).gather(columns["query"])
-    if columns["id"].dtype == object:
-        columns["id"] = pl.Series(columns["id"].tolist(), dtype=pl.String)
-    return pl.DataFrame(columns)
+    for name, values in columns.items():
+        if isinstance(values, np.ndarray) and values.dtype == object:
+            dtype = pl.String if name == "id" else None
+            columns[name] = pl.Series(values.tolist(), dtype=dtype, strict=False)
+    return pl.DataFrame(columns, nan_to_null=True)
 
 
 def places(each: Sequence[Any]) -> tuple[Ints, Ints]:
@@ -60,4 +78,23 @@ def _columns(
     owners, ranks = places(each)
     columns = {} if lone and labels is None else {"query": owners}
     ids, scores = joined(each, "ids", np.int64), joined(each, "scores", np.float32)
+    ranks += np.array([hits.offset for hits in each], np.int64)[owners]
     return columns | {"rank": ranks + 1, "id": ids, "score": scores}, labels
+
+
+def _add_rows(columns: dict[str, Any], each: Sequence[Any], names: Names, text: bool) -> None:
+    """Add stored texts and metadata. A name that is taken gets `text.` or `metadata.` in front."""
+
+    def add(source: str, name: str, values: Array) -> None:
+        columns[f"{source}.{name}" if name in columns else name] = values
+
+    if text:
+        documents = [document for hits in each for document in hits.texts()]
+        mappings = [document for document in documents if isinstance(document, dict)]
+        if not mappings:
+            add("text", "text", np.fromiter(documents, object, len(documents)))
+        for field in dict.fromkeys(field for document in mappings for field in document):
+            cells = (document.get(field) if document else None for document in documents)
+            add("text", field, np.fromiter(cells, object, len(documents)))
+    for name in [names] if isinstance(names, str) else dict.fromkeys(iterate("columns", names)):
+        add("metadata", name, Gathered.concatenate([hits.gathered(name) for hits in each]).values())

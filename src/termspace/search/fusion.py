@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,13 +10,15 @@ import numpy as np
 from termspace._base.arrays import Floats
 from termspace._base.batches import iterate
 from termspace._base.checks import MAX_WEIGHT, check_integer, check_number
-from termspace.search.hits import Hits
+from termspace.search.fused import FusedHits, sources_of
+from termspace.search.hits import Hits, IndexHits
 from termspace.segments.ids import Id, Ids
 
 
 class _Ranking(NamedTuple):
     ids: list[Id]
     scores: Floats | None
+    sources: Sequence[IndexHits] = ()
 
 
 def fuse_ranks(
@@ -33,7 +35,7 @@ def fuse_ranks(
     """
     constant = check_number("constant", constant, 0)
     read = list(_read_all(rankings))
-    points = [1 / (constant + np.arange(1.0, len(ids) + 1)) for ids, _ in read]
+    points = [1 / (constant + np.arange(1.0, len(each.ids) + 1)) for each in read]
     return _best(read, points, weights, k)
 
 
@@ -49,7 +51,7 @@ def fuse_scores(
     Higher scores must be better. A document gets nothing from a ranking that lacks it.
     """
     read, points = list(_read_all(rankings)), []
-    for number, (_, scores) in enumerate(read):
+    for number, (_, scores, _) in enumerate(read):
         if scores is None:
             raise TypeError(f"ranking {number} has ids but no scores; fuse_ranks needs none")
         if normalize and len(scores):
@@ -79,7 +81,9 @@ def _read_all(rankings: Any) -> Iterator[_Ranking]:
 
 def _read(ranking: Any) -> _Ranking:
     if isinstance(ranking, Hits):
-        return _Ranking(ranking.ids.tolist(), ranking.scores.astype(np.float64))
+        return _Ranking(
+            ranking.ids.tolist(), ranking.scores.astype(np.float64), sources_of(ranking)
+        )
     keyed = isinstance(ranking, Mapping)
     entries = list(ranking.items() if keyed else iterate("a ranking", ranking))
     if not all(isinstance(entry, tuple | list) for entry in entries):
@@ -107,4 +111,5 @@ def _best(
     totals = np.array([math.fsum(values) for values in earned.values()], np.float32)
     order = np.argsort(-totals, kind="stable")[:k]
     ids = np.array(list(earned), object if isinstance(next(iter(earned), 0), str) else np.int64)
-    return Hits(ids[order], totals[order])
+    sources = [source for ranking in rankings for source in ranking.sources]
+    return FusedHits(ids[order], totals[order], sources)

@@ -1,17 +1,20 @@
 """Search results: arrays first, Python objects only when asked for."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, overload
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, overload
 
 import numpy as np
 
-from termspace._base.arrays import Array, Numbers, Scores
+from termspace._base.arrays import Array, Bits, Numbers, Scores
 from termspace._base.checks import check_integer
 from termspace._base.lazy import lazy
+from termspace.columns.facets import Facet
+from termspace.columns.gathered import Gathered
 from termspace.indexing.settings import Settings
 from termspace.scoring.scorer import Ranked
 from termspace.search import frames
 from termspace.search.snippets import DEFAULT_WIDTH, Snippet, best_snippet
+from termspace.segments.rows import read_texts
 from termspace.segments.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -19,6 +22,9 @@ if TYPE_CHECKING:
     import polars as pl
 
 _SHOWN = 10
+_UNTIED = "these hits are not tied to an index; look their ids up in one"
+
+Scope: TypeAlias = tuple[Bits | None, Mapping[str, Any]]  # what a search allowed, and its options
 
 
 class Origin(Protocol):
@@ -27,7 +33,14 @@ class Origin(Protocol):
     settings: Settings
     snapshot: Snapshot
 
+    @property
+    def metadata_kinds(self) -> dict[str, str]: ...
+
     def stored(self, number: int) -> Any: ...
+
+    def gather(self, name: str, numbers: Numbers) -> Gathered: ...
+
+    def total(self, query: Any, scope: Scope) -> int: ...
 
     def query_vector(self, query: Any) -> dict[str, float]: ...
 
@@ -82,9 +95,38 @@ class Hits(Sequence[Hit]):
 
     ids: Array
     scores: Scores
+    offset = 0  # how many hits come before this page
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Hits, (self.ids, self.scores)
+        return Hits, (self.ids, self.scores), self._counts()
+
+    def _counts(self) -> dict[str, Any]:
+        """What is known already of all the matches. Slices and pickles keep it."""
+        return {n: vars(self)[n] for n in ("total", "facets", "offset") if n in vars(self)}
+
+    @lazy
+    def total(self) -> int:
+        """How many documents matched, on any page and in any group. Counted when first read."""
+        return self._count()
+
+    def _count(self) -> int:
+        raise ValueError("only the hits of a search have a total; read it before pickling them")
+
+    @lazy
+    def facets(self) -> dict[str, Facet]:
+        """For each field named in `facets=`, how many matches have each value, most first."""
+        return {}
+
+    def column(self, name: str) -> Array:
+        """A metadata field of every hit. A missing value is NaN, NaT or None."""
+        return self.gathered(name).values()
+
+    def gathered(self, name: str) -> Gathered:
+        raise ValueError(_UNTIED)
+
+    def texts(self) -> list[Any]:
+        """Every hit's document as it was given, from an index built with `store=True`."""
+        raise ValueError(_UNTIED)
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -101,7 +143,9 @@ class Hits(Sequence[Hit]):
     def __getitem__(self, at: slice) -> "Hits": ...
     def __getitem__(self, at: int | slice) -> "Hit | Hits":
         if isinstance(at, slice):
-            return self._slice(at)
+            some = self._slice(at)
+            vars(some).update(self._counts())
+            return some
         if not -len(self) <= at < len(self):
             raise IndexError(f"there is no hit {at} among {len(self)}")
         at %= len(self)
@@ -112,13 +156,13 @@ class Hits(Sequence[Hit]):
             return NotImplemented
         return list(self) == list(other)
 
-    def to_pandas(self) -> "pd.DataFrame":
-        """A row for each hit: `rank` (from 1), `id` and `score`."""
-        return frames.to_pandas([self], lone=True)
+    def to_pandas(self, columns: frames.Names = (), *, text: bool = False) -> "pd.DataFrame":
+        """A row for each hit: `rank` (from 1), `id`, `score`, and any metadata and text."""
+        return frames.to_pandas([self], None, columns, text, lone=True)
 
-    def to_polars(self) -> "pl.DataFrame":
-        """A row for each hit: `rank` (from 1), `id` and `score`."""
-        return frames.to_polars([self], lone=True)
+    def to_polars(self, columns: frames.Names = (), *, text: bool = False) -> "pl.DataFrame":
+        """A row for each hit: `rank` (from 1), `id`, `score`, and any metadata and text."""
+        return frames.to_polars([self], None, columns, text, lone=True)
 
     def __repr__(self) -> str:
         more = f", ... {len(self) - _SHOWN} more" if len(self) > _SHOWN else ""
@@ -128,8 +172,25 @@ class Hits(Sequence[Hit]):
 class IndexHits(Hits):
     """Hits that know the snapshot they came from, whatever happens to the index afterwards."""
 
-    def __init__(self, searcher: Origin, numbers: Numbers, scores: Scores, query: Any) -> None:
+    def __init__(
+        self,
+        searcher: Origin,
+        numbers: Numbers,
+        scores: Scores,
+        query: Any,
+        scope: Scope | None = None,
+    ) -> None:
         self.searcher, self.numbers, self.scores, self.query = searcher, numbers, scores, query
+        self.scope = scope
+
+    def _count(self) -> int:
+        return self.searcher.total(self.query, self.scope) if self.scope else super()._count()
+
+    def gathered(self, name: str) -> Gathered:
+        return self.searcher.gather(name, self.numbers)
+
+    def texts(self) -> list[Any]:
+        return read_texts(self.searcher.snapshot, self.numbers)
 
     @lazy
     def ids(self) -> Array:
@@ -147,15 +208,17 @@ class IndexHits(Hits):
 
     def _slice(self, span: slice) -> Hits:
         numbers = np.ascontiguousarray(self.numbers[span])
-        return IndexHits(self.searcher, numbers, self.scores[span], self.query)
+        return IndexHits(self.searcher, numbers, self.scores[span], self.query, self.scope)
 
 
 class Batch(Sequence[Hits]):
     """The hits of each query of a batch, in the queries' order."""
 
-    def __init__(self, searcher: Origin, chunks: list[tuple[list[Any], Ranked]]) -> None:
+    def __init__(
+        self, searcher: Origin, chunks: list[tuple[list[Any], Ranked]], scope: Scope | None = None
+    ) -> None:
         """Each chunk is some queries and their results; all but the last are of one size."""
-        self._searcher, self._chunks = searcher, chunks
+        self._searcher, self._chunks, self._scope = searcher, chunks, scope
         self._size = sum(len(queries) for queries, _ in chunks)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -165,10 +228,11 @@ class Batch(Sequence[Hits]):
         return self._size
 
     def __iter__(self) -> Iterator[Hits]:
+        origin, scope = self._searcher, self._scope
         for queries, (starts, documents, scores) in self._chunks:
             bounds = starts.tolist()
             for query, first, last in zip(queries, bounds, bounds[1:], strict=False):
-                yield IndexHits(self._searcher, documents[first:last], scores[first:last], query)
+                yield IndexHits(origin, documents[first:last], scores[first:last], query, scope)
 
     @overload
     def __getitem__(self, at: int) -> Hits: ...
@@ -180,18 +244,36 @@ class Batch(Sequence[Hits]):
         chunk, at = divmod(range(self._size)[at], len(self._chunks[0][0]))
         queries, (starts, documents, scores) = self._chunks[chunk]
         span = slice(starts[at], starts[at + 1])
-        return IndexHits(self._searcher, documents[span], scores[span], queries[at])
+        return IndexHits(self._searcher, documents[span], scores[span], queries[at], self._scope)
 
     def __eq__(self, other: object) -> bool:
         return list(self) == list(other) if isinstance(other, Batch | list) else NotImplemented
 
-    def to_pandas(self, query_ids: Iterable[Any] | None = None) -> "pd.DataFrame":
+    def to_pandas(
+        self, query_ids: frames.Labels = None, *, columns: frames.Names = (), text: bool = False
+    ) -> "pd.DataFrame":
         """A row for each hit, whose `query` is a position, or its one of `query_ids`."""
-        return frames.to_pandas(list(self), query_ids)
+        return frames.to_pandas(list(self), query_ids, columns, text)
 
-    def to_polars(self, query_ids: Iterable[Any] | None = None) -> "pl.DataFrame":
+    def to_polars(
+        self, query_ids: frames.Labels = None, *, columns: frames.Names = (), text: bool = False
+    ) -> "pl.DataFrame":
         """A row for each hit, whose `query` is a position, or its one of `query_ids`."""
-        return frames.to_polars(list(self), query_ids)
+        return frames.to_polars(list(self), query_ids, columns, text)
 
     def __repr__(self) -> str:
         return f"<Batch of {len(self)} queries' hits>"
+
+
+class ListedBatch(Batch):
+    """A batch whose hits were made one query at a time."""
+
+    def __init__(self, each: Iterable[Hits]) -> None:
+        self._each = list(each)
+        self._size = len(self._each)
+
+    def __iter__(self) -> Iterator[Hits]:
+        return iter(self._each)
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._each[at]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias, TypedDict, TypeVar
 
-from termspace._base.arrays import Bits
+from termspace._base.arrays import Bits, Numbers, Scores
 from termspace._base.batches import map_in_order, shared_out
 from termspace.indexing.settings import Settings
 from termspace.scoring._queries import Queries
@@ -25,6 +25,12 @@ class Options(TypedDict, total=False):
     require: str | Iterable[str] | None
     exclude: str | Iterable[str] | None
     min_score: float | None
+    boost: str | None
+
+
+def chunk_size(k: int) -> int:
+    """How many queries' hits to hold at a time."""
+    return max(min(CHUNK_QUERIES, CHUNK_HITS // max(k, 1)), 1)
 
 
 class Request(NamedTuple):
@@ -33,6 +39,13 @@ class Request(NamedTuple):
     k: int
     allowed: Bits | None
     min_score: float
+
+    def prepare(self, queries: list[Any]) -> Queries:
+        """For one call of `run` or `score`."""
+        return Queries(queries, self.settings.analyze)
+
+    def score(self, query: Queries, numbers: Numbers) -> Scores:
+        return self.scorer.score(self.scorer.weigh(query), numbers)
 
     def run(self, queries: Queries) -> Ranked:
         return self.scorer.search(self.scorer.weigh(queries), self.k, self.allowed, self.min_score)

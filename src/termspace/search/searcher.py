@@ -6,18 +6,25 @@ from collections.abc import Iterable, Iterator, Mapping
 from operator import length_hint
 from typing import TYPE_CHECKING, Any, Unpack
 
-from termspace._base.arrays import Array, Scores
-from termspace._base.batches import detached, iterate
+import numpy as np
+
+from termspace._base.arrays import Array, Bits, Numbers, Scores
+from termspace._base.batches import chunked, detached, iterate
 from termspace._base.checks import check_integer, check_number
 from termspace._base.lazy import lazy
 from termspace._base.progress import progress_bar
+from termspace.columns.gathered import Gathered
+from termspace.columns.table import check_field
 from termspace.errors import CorruptIndexError
 from termspace.indexing.settings import Settings
 from termspace.indexing.state import State
 from termspace.scoring._queries import Queries
+from termspace.scoring.boosts import check_boost
 from termspace.scoring.scorer import Scorer, Scorers
-from termspace.search.hits import Batch, Hits, IndexHits
-from termspace.search.request import Options, Query, Request
+from termspace.search.hits import Batch, Hits, IndexHits, ListedBatch, Scope
+from termspace.search.pager import Pager, total
+from termspace.search.pages import PAGE_OPTIONS, Layout, PageOptions
+from termspace.search.request import Options, Query, Request, chunk_size
 from termspace.search.restrictions import Restrictions
 from termspace.search.statistics import (
     CollectionStatistics,
@@ -28,6 +35,7 @@ from termspace.search.statistics import (
     of_terms,
 )
 from termspace.segments.ids import Id, Ids, kind_of
+from termspace.segments.rows import gather, read_texts
 from termspace.segments.snapshot import Snapshot
 from termspace.weighting import Weighting
 from termspace.weighting.collection import Collection
@@ -99,22 +107,46 @@ class Searcher:
         require: str | Iterable[str] | None = None,
         exclude: str | Iterable[str] | None = None,
         min_score: float | None = None,
+        boost: str | None = None,
         **unknown: object,
     ) -> Request:
         if unknown:
             known = ", ".join(Options.__annotations__)
+            known += f"; `search` and its batches also have {', '.join(sorted(PAGE_OPTIONS))}"
             raise TypeError(f"a search has no option {next(iter(unknown))!r}; it has {known}")
         k, scorer, least = check_integer("k", k, 0), self.scorer(weighting), -math.inf
         if min_score is not None and min_score != least:
             least = check_number("min_score", min_score)
+        if boost is not None and self.snapshot.parts:
+            check_boost(boost, self.state.metadata_kinds)
+            scorer = self.scorers.boosted(scorer.weighting, boost)
         allowed = self._restrictions.allowed(where, ids, require, exclude)
         return Request(self.settings, scorer, k, allowed, least)
 
-    def search(self, query: Query, k: int = 10, **options: Unpack[Options]) -> Hits:
+    def pager(self, k: int, options: Mapping[str, Any], layout: Layout | None = None) -> Pager:
+        rest, kinds = dict(options), self.state.metadata_kinds if self.snapshot.parts else None
+        return Pager(self, k, rest, layout or Layout.taken_from(rest, kinds))
+
+    def matching(self, query: Query | None, allowed: Bits | None = None) -> Bits:
+        """A bit for each live and allowed document that the query matches."""
+        flags = np.full(self.snapshot.span, query is None)
+        if query is not None:
+            for term in self.query_vector(query):
+                flags[self.snapshot.postings([term]).documents] = True
+        bits = self.snapshot.packed(flags)
+        return bits if allowed is None else bits & allowed
+
+    def total(self, query: Query | None, scope: Scope) -> int:
+        return total(self, query, scope)
+
+    def search(self, query: Query | None, k: int = 10, **options: Unpack[PageOptions]) -> Hits:
+        if query is None or (options and not PAGE_OPTIONS.isdisjoint(options)):
+            return self.pager(k, options)(query)
         if type(query) is not str:
             query = detached(query)  # snippets will read it later
-        found = self.request(k, **options).run(Queries([query], self.settings.analyze))
-        return IndexHits(self, found.documents, found.scores, query)
+        request = self.request(k, **options)
+        found = request.run(Queries([query], self.settings.analyze))
+        return IndexHits(self, found.documents, found.scores, query, (request.allowed, options))
 
     def search_batch(
         self,
@@ -122,10 +154,13 @@ class Searcher:
         k: int = 10,
         *,
         threads: int | None = None,
-        **options: Unpack[Options],
+        **options: Unpack[PageOptions],
     ) -> Batch:
+        if not PAGE_OPTIONS.isdisjoint(options):
+            return ListedBatch(map(self.pager(k, options), iterate("queries", queries)))
         request = self.request(k, **options)
-        return Batch(self, list(request.in_chunks(request.run, queries, threads)))
+        chunks = list(request.in_chunks(request.run, queries, threads))
+        return Batch(self, chunks, (request.allowed, options))
 
     def search_stream(
         self,
@@ -134,16 +169,23 @@ class Searcher:
         *,
         threads: int | None = None,
         progress: bool | None = None,
-        **options: Unpack[Options],
+        **options: Unpack[PageOptions],
     ) -> Iterator[Batch]:
-        request, total = self.request(k, **options), length_hint(queries)
-        chunks = request.in_chunks(request.run, queries, threads)
+        each: Iterator[Batch]
+        size = length_hint(queries)
+        if PAGE_OPTIONS.isdisjoint(options):
+            request = self.request(k, **options)
+            chunks = request.in_chunks(request.run, queries, threads)
+            each = (Batch(self, [chunk], (request.allowed, options)) for chunk in chunks)
+        else:
+            pages = map(self.pager(k, options), iterate("queries", queries))
+            each = map(ListedBatch, chunked(pages, chunk_size(k)))
 
         def batches() -> Iterator[Batch]:
-            with progress_bar(progress, "Searching", "queries", total) as advance:
-                for chunk in chunks:
-                    advance(len(chunk[0]))
-                    yield Batch(self, [chunk])
+            with progress_bar(progress, "Searching", "queries", size) as advance:
+                for batch in each:
+                    advance(len(batch))
+                    yield batch
 
         return batches()
 
@@ -232,6 +274,16 @@ class Searcher:
 
     def metadata(self, id: Id) -> dict[str, Any]:
         return self.snapshot.metadata(self.snapshot.number(id))
+
+    def gather(self, name: str, numbers: Numbers) -> Gathered:
+        kind = check_field(name, self.state.metadata_kinds) if self.snapshot.parts else None
+        return gather(self.snapshot, name, numbers, kind)
+
+    def column(self, name: str) -> Array:
+        return self.gather(name, self.snapshot.live).values()
+
+    def texts(self) -> list[Any]:
+        return read_texts(self.snapshot, self.snapshot.live)
 
     def __repr__(self) -> str:
         return f"<Searcher of {len(self):,} documents>"

@@ -22,12 +22,12 @@ def by_part(snapshot: Snapshot, numbers: Numbers) -> Iterator[tuple[int, Array, 
             yield place, rows, numbers[rows] - base
 
 
-def gather(snapshot: Snapshot, field: str, numbers: Numbers) -> Gathered:
+def gather(snapshot: Snapshot, field: str, numbers: Numbers, kind: str | None = None) -> Gathered:
     pieces = []
     for place, rows, local in by_part(snapshot, numbers):
         if column := snapshot.parts[place].segment.metadata.fields.get(field):
             pieces.append((column.take(local), rows))
-    return Gathered(len(numbers), pieces)
+    return Gathered(len(numbers), pieces, kind)
 
 
 def read_texts(snapshot: Snapshot, numbers: Numbers) -> list[Any]:

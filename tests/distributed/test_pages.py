@@ -1,0 +1,31 @@
+import random
+
+import dask.bag
+import pytest
+from distributed import Client, LocalCluster
+from plain_pages import catalogue, check_page, random_search
+
+import termspace as ts
+from termspace.distributed import ShardedIndex
+
+
+@pytest.mark.parametrize("scatter", ["queries", "shards"])
+def test_pages_on_shards_equal_plain_python(tmp_path, scatter):
+    texts, rows = catalogue(rng := random.Random(scatter), 300)
+    index = ts.Index(texts, metadata=rows)
+    documents, metadata = (dask.bag.from_sequence(each, npartitions=3) for each in (texts, rows))
+    cluster = LocalCluster(n_workers=2, processes=False, protocol="inproc", dashboard_address=None)
+    with cluster, Client(cluster, set_as_default=False) as client:
+        options = {"client": client, "scatter": scatter, "store": True}
+        with ShardedIndex.build(tmp_path / "s", documents, metadata=metadata, **options) as shards:
+            for _ in range(30):
+                query, k, options = random_search(rng)
+                page = shards.search(query, k, **options)
+                check_page(page, index, texts, rows, query, k, options)
+            batch = shards.search_batch(["a", "h"], sort="many")
+            assert batch == index.search_batch(["a", "h"], sort="many")
+            assert shards.search_batch(["a", "h"])[1].total == index.search("h").total
+            assert shards.texts() == texts
+            assert shards.column("name").tolist() == [row["name"] for row in rows]
+            with pytest.raises(ValueError, match="no metadata field 'm'"):
+                shards.search("a", sort="m")
