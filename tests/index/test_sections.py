@@ -8,6 +8,9 @@ import numpy as np
 import pytest
 
 import termspace as ts
+from termspace._base import shrinking
+from termspace.indexing import chunks, merge
+from termspace.postings import terms
 from termspace.segments.fields import ITEM_GAP
 from termspace.segments.verify import verify
 from termspace.segments.words import split_entry
@@ -151,3 +154,13 @@ def test_any_posting_of_any_kind_of_list_is_found_alone(postings, others, large)
     lists = ts.Index(texts + [""] * others).searcher().snapshot.parts[0].segment.lists
     for at, count in enumerate(counts):
         assert lists.positions_at("a", at) == list(range(at % 7, at % 7 + count))
+
+
+def test_a_merge_in_many_steps_loses_nothing(monkeypatch):
+    draw = random.Random(0)
+    texts = [" ".join(map(str, draw.choices(range(900), k=40))) for _ in range(700)]
+    monkeypatch.setattr(shrinking, "_LEAST_BYTES", 1)
+    monkeypatch.setattr(chunks, "CHUNK_DOCUMENTS", 300)
+    monkeypatch.setattr(terms, "_TERMS_AT_ONCE", 200)
+    monkeypatch.setattr(merge, "BLOCK_POSTINGS", 50)
+    check(ts.Index(texts, threads=2, weighting="tfidf"), texts)

@@ -99,7 +99,7 @@ def count_places(
             out.size = starts[term + 1] = add_term(
                 out, &places[bounds[term]], bounds[term + 1] - bounds[term], &repeats[0], field_mask
             )
-    return all_starts, all_documents[:out.size].copy(), all_counts[:out.size], distinct, max_tf
+    return all_starts, all_documents[:out.size], all_counts[:out.size], distinct, max_tf
 
 
 cdef inline i64 add_term(

@@ -9,6 +9,7 @@ import numpy as np
 from termspace._base._sorting import sort_strings
 from termspace._base._strings import Strings
 from termspace._base.arrays import Array, Arrays, Floats, Ints, Numbers
+from termspace._base.shrinking import shrinking, shrinking_copy
 from termspace.analysis import Analyzer, TermReader
 from termspace.analysis.tokens import Tokens, Written
 from termspace.indexing._tokens import count_places, occurrences, sort_places, sort_positions
@@ -179,12 +180,15 @@ def _invert(
         last = int(lengths.max() - 1 if given is None else given.max(initial=0))
         places: Array = np.empty(len(tokens), np.uint32 if last < 1 << 16 else np.uint64)
         sort_positions(tokens, bounds[0], given, cursors, places)
-        every = np.empty(len(places), np.min_scalar_type(max(last, 0)))
+        every = shrinking(len(places), np.min_scalar_type(max(last, 0)))
         positions = firsts, np.right_shift(places, 16, out=every, casting="unsafe")
     else:
         places = sort_places(tokens, bounds, cursors)
     starts, holders, counts, distinct, max_tf = count_places(places, firsts, repeats, documents)
-    counts = counts.astype(narrow(max_tf).dtype)
+    holders, counts = (
+        shrinking_copy(holders, np.uint16),
+        shrinking_copy(counts, narrow(max_tf).dtype),
+    )
     sizes = repeats @ np.array([field.sizes for field in fields])
     lists = PlainLists(terms, starts, holders, counts, documents, positions)
     return Inversion(lists, _statistics(lengths, distinct, max_tf, sizes))

@@ -9,7 +9,7 @@ from termspace._base.arrays import Array, Arrays, Bytes, Ints, Scores
 from termspace._base.batches import map_in_order
 from termspace.columns.table import MetadataTable
 from termspace.postings._dictionary import encode_dictionary
-from termspace.postings._lists import PADDING
+from termspace.postings._lists import PADDING, PlainLists
 from termspace.postings._positions import encode_positions
 from termspace.postings._writer import encode_lists
 from termspace.segments.ids import Ids
@@ -24,6 +24,7 @@ from termspace.weighting.runs import Run
 from termspace.weighting.shapes import Shape, TfIdf, declared
 
 _MANY_IDS = 1 << 16
+_DISCARD_EVERY = 16  # ranges of terms
 
 
 def saved_shape(weighting: Weighting, collection: Collection) -> Shape:
@@ -34,8 +35,8 @@ def saved_shape(weighting: Weighting, collection: Collection) -> Shape:
 
 
 def merge(parts: Sequence[Part], shape: Shape, threads: int = 1) -> Part:
-    """One segment of the parts' live documents, in their order."""
-    snapshot = Snapshot(parts)
+    """One segment of the parts' live documents, in their order. It uses drafts up."""
+    snapshot = Snapshot(parts, threads)
     segments = [part.segment for part in snapshot.parts]
     keeps = [None if part.is_deleted is None else ~part.is_deleted for part in snapshot.parts]
     has_deleted = snapshot.documents < snapshot.span
@@ -47,7 +48,7 @@ def merge(parts: Sequence[Part], shape: Shape, threads: int = 1) -> Part:
     ids = Ids.concatenate([segment.ids for segment in segments])
     ids = ids.take(snapshot.live.astype(np.int64)) if has_deleted else ids
     if ids.kind is str and len(ids) > _MANY_IDS and threads > 1:
-        # Neither sort can be split, but they can run side by side.
+        # The ids' sort cannot be split, but it can run beside the terms'.
         list(map_in_order(call, (lambda: snapshot.vocabulary, ids.first_repeat), threads))
     statistics = {name: live([each.statistic(name) for each in segments]) for name in STATISTICS}
     if has_deleted:
@@ -110,7 +111,10 @@ def _merge_lists(
         return encoded
 
     lists, positions = streams = _Stream(), _Stream()
-    for encoded in map_in_order(encode, selection.ranges(BLOCK_POSTINGS), threads):
+    ranges = selection.ranges(BLOCK_POSTINGS)
+    for done, encoded in enumerate(map_in_order(encode, ranges, threads), 1):
+        if done % _DISCARD_EVERY == 0:
+            _discard_drafts(snapshot, before=ranges[done - 1][1])
         for stream, more in zip(streams, encoded, strict=False):
             stream.append(*more)
     data, sizes = lists.finished()
@@ -121,6 +125,13 @@ def _merge_lists(
         starts[1:] = np.cumsum(sizes)
         arrays |= {"positions.starts": starts, "positions.data": data}
     return arrays, len(terms)
+
+
+def _discard_drafts(snapshot: Snapshot, before: int) -> None:
+    """The drafts shrink as the segment grows, so that memory never holds both whole."""
+    for part, slots in zip(snapshot.parts, snapshot.vocabulary.slots, strict=True):
+        if isinstance(lists := part.segment.lists, PlainLists):
+            lists.discard_before(int(slots.searchsorted(before)))
 
 
 class _Stream:

@@ -13,7 +13,7 @@ from termspace.weighting.basis import MOST_SLACK, Basis
 from termspace.weighting.collection import Collection
 from termspace.weighting.shapes import Shape
 
-# A merge holds its result in memory: about 200 MB at this size.
+# A merge holds its result in memory: about 200 MB at this size, beside positions and sections.
 MAX_MERGED_POSTINGS = 1 << 26
 # A posting is copied only into a segment this many times larger, so O(log n) times in all.
 GROWTH = 4

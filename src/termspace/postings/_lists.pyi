@@ -24,6 +24,7 @@ class PlainLists(Inverted):
         span: int,
         positions: tuple[Ints, Array] | None = None,
     ) -> None: ...
+    def discard_before(self, term: int) -> None: ...
 
 class Lists(Inverted):
     def __init__(

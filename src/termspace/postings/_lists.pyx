@@ -1,5 +1,7 @@
 """One segment's terms and their postings: as just inverted, or as they are saved and searched."""
 
+import numpy as np
+
 cimport cython
 from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
 from libc.float cimport FLT_MAX
@@ -30,6 +32,8 @@ from termspace.postings._layout cimport (
 )
 from termspace.postings._positions cimport Occurrences, TermPositions, find_occurrences, position_at
 from termspace.storage._pieces cimport damaged, require
+
+from termspace._base.shrinking import discard_before
 
 PADDING = bytes(SLACK)
 
@@ -70,7 +74,7 @@ cdef class PlainLists(Inverted):
     Any `positions` are a pair: where each term's start, and all of them.
     """
 
-    cdef readonly object terms, df
+    cdef readonly object terms
     cdef readonly i64 nbytes
     cdef const i64[::1] starts
     cdef readonly tuple arrays
@@ -82,13 +86,12 @@ cdef class PlainLists(Inverted):
 
     def __init__(self, terms, starts, documents, values, i64 span, positions=None):
         self.terms, self.starts = terms, starts
-        self.df = (starts[1:] - starts[:len(terms)]).astype("u4")
         self.span, self.postings, self.arrays = span, starts[len(terms)], (documents, values)
         self.document_width, self.value_width = documents.itemsize, values.itemsize
         self.documents = items_of(documents, self.postings, self.document_width)
         self.values = items_of(values, self.postings, self.value_width)
         self.weighted = values.dtype == "f4"
-        held = terms.data, terms.offsets, starts, self.df, documents, values
+        held = terms.data, terms.offsets, starts, documents, values
         if positions is not None:
             self.position_starts, every = positions
             self.has_positions, self.most_positions = True, len(every)
@@ -96,6 +99,17 @@ cdef class PlainLists(Inverted):
             self.positions = items_of(every, len(every), every.itemsize)
             self.arrays, held = self.arrays + positions, held + positions
         self.nbytes = sum([array.nbytes for array in held])
+
+    @property
+    def df(self):
+        return np.diff(self.starts).astype(np.uint32)
+
+    def discard_before(self, i64 term):
+        """Let go of the earlier terms' postings, where their arrays allow it."""
+        for array in self.arrays[:2]:
+            discard_before(array, self.starts[term])
+        if self.has_positions:
+            discard_before(self.arrays[3], self.position_starts[term])
 
     cdef int decode(self, i64 term, i64 df, u32* documents, f64* values) except -1 nogil:
         cdef i64 first = self.starts[term]

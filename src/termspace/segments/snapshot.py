@@ -19,7 +19,7 @@ from termspace.errors import UnknownIdError
 from termspace.postings._lists import Lists
 from termspace.postings._live import LiveLists
 from termspace.postings._selection import Selection
-from termspace.postings.terms import merge_terms
+from termspace.postings.terms import merge_ascending
 from termspace.segments._joined import Joined
 from termspace.segments.fields import field_section
 from termspace.segments.ids import Id, Ids
@@ -151,7 +151,9 @@ class Vocabulary(NamedTuple):
 
 
 class Snapshot:
-    def __init__(self, parts: Iterable[Part] = ()) -> None:
+    def __init__(self, parts: Iterable[Part] = (), threads: int = 1) -> None:
+        """`threads` may share the sorting of its vocabulary."""
+        self._threads = threads
         self.parts = tuple(part for part in parts if part.documents)
         self.bases = [0, *accumulate(part.documents + len(part.deleted) for part in self.parts)]
         self.span = self.bases[-1]  # document numbers are below this
@@ -244,7 +246,9 @@ class Snapshot:
             terms = self.parts[0].segment.terms
             slots = [np.arange(len(terms))]
         else:
-            terms, slots = merge_terms([part.segment.terms for part in self.parts])
+            terms, slots = merge_ascending(
+                [part.segment.terms for part in self.parts], self._threads
+            )
         return Vocabulary(
             terms, slots, Selection.of_slots(self._lists, self.bases, slots, len(terms))
         )

@@ -1,0 +1,30 @@
+"""Arrays that give their memory back to the system as they are read, from the front."""
+
+import mmap
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from termspace._base.arrays import Array
+
+_LEAST_BYTES = 1 << 18  # a smaller array is not worth a mapping of its own
+
+
+def shrinking(size: int, dtype: DTypeLike) -> Array:
+    """An array to be filled."""
+    if (length := size * np.dtype(dtype).itemsize) < _LEAST_BYTES:
+        return np.empty(size, dtype)
+    return np.ndarray(size, dtype, mmap.mmap(-1, length, access=mmap.ACCESS_COPY))
+
+
+def shrinking_copy(values: Array, dtype: DTypeLike) -> Array:
+    copy = shrinking(len(values), dtype)
+    copy[:] = values
+    return copy
+
+
+def discard_before(array: Array, item: int) -> None:
+    """The earlier items of such an array must never be read again. Other arrays are left alone."""
+    length = item * array.itemsize // mmap.PAGESIZE * mmap.PAGESIZE
+    if length and isinstance(array.base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        array.base.madvise(mmap.MADV_DONTNEED, 0, length)
