@@ -43,6 +43,29 @@ def sign_of(character, rules, joined, is_code):
     return KINDS.get(kind) or ROLES.get(role, " ")
 
 
+def settle_numbers(text, signs, rules, joined):
+    """Rewrite the signs of commas, dashes and points that depend on the numbers around them."""
+    shape = "".join(
+        characters.fold(each, rules) if sign == "." else "0" if sign == "0" else " "
+        for each, sign in zip(text, signs, strict=True)
+    )
+    settled = list(signs)
+    for at in (at for at, sign in enumerate(signs) if sign == "."):
+
+        def has(before, after, at=at):
+            return re.search(f"(?:{before})$", shape[:at]) and re.match(after, shape[at + 1 :])
+
+        if shape[at] == "," and not joined:
+            is_group = has("(?<!0)0{1,3}", "(00,){0,3}000(?!0)")
+            is_list = has(r"0,0+|0\.(0|00|0{4,})", "") or has("", "0+[.,]0") or has("0000", "0000")
+            settled[at] = "." if is_group or not is_list else " "
+        elif shape[at] == "-" and not has("(?<!0)(?<!0-)00?", "00?(?!0|-0)"):
+            settled[at] = "i"
+        elif shape[at] == "." and joined and signs[at - 1 : at] in ("", " ") and has("", "0"):
+            settled[at] = "x"
+    return "".join(settled)
+
+
 def plain_words(signs, joined):
     """(start, end, is_compound) of each word."""
     skip = "[i.#]*" if joined else "i*"
@@ -70,6 +93,8 @@ def plain_parts(text, signs, start, end):
         )
         if at < end and (signs[:at].rstrip("mi")[-1] in "ae" or not is_suffix):
             cuts.append(at)
+    numbered = re.finditer("[ae]{2}0+(?=[AE])", signs[start:end])
+    cuts = sorted({*cuts, *(start + found.end() for found in numbered)})
     return list(zip(cuts, [*cuts[1:], end], strict=True))
 
 
@@ -118,7 +143,7 @@ def plain_term(analyzer, word, rules):
 
 
 def plain_pieces(term, low, high):
-    padded = re.findall("[.,/:][0-9]|.", f" {term} ")
+    padded = re.findall("[-.,/:][0-9]|.", f" {term} ")
     pieces = [padded[i : i + n] for n in range(low, high + 1) for i in range(len(padded) - n + 1)]
     return ["".join(piece) for piece in pieces if piece != [" "]] or [f" {term} "]
 
@@ -127,6 +152,7 @@ def plain_tokens(analyzer, text):
     rules = rules_for(analyzer.revision, analyzer.stemmer)
     joined, is_code = bool(analyzer.char_ngrams), analyzer.tokenizer == "code"
     signs = "".join(sign_of(character, rules, joined, is_code) for character in text)
+    signs = settle_numbers(text, signs, rules, joined)
     spans = list(plain_words(signs, joined))
     found, position = [], -1
     for start, end, is_compound in plain_identifiers(text, signs, spans) if is_code else spans:
@@ -142,6 +168,7 @@ def plain_tokens(analyzer, text):
         word = characters.strip_accents(word, rules) if analyzer.fold_accents else word
         position += not is_compound
         if term := plain_term(analyzer, word, rules):
+            term = term.replace("ı", "i") if rules.dotless_i else term
             found.append(Token(term, start, end, position, is_compound))
     if sizes := analyzer.char_ngrams:
         return [

@@ -163,7 +163,6 @@ def test_any_stop_list_survives_saving(stopwords, fold_accents):
         (None, {"revision": 99}, None, "revision 99.*upgrade"),
         (None, {}, str.split, "without a tokenizer"),
         (str.split, {}, None, "pass tokenizer= to Index.open"),
-        (str.split, {}, list, "this tokenizer"),
     ],
 )
 def test_restoring_refuses_other_terms(built_with, change, opened_with, message):

@@ -34,9 +34,20 @@ def test_known_words_are_not_stemmed():
     assert spelled(reader, reader.read([text])[0]) == ["intern", "dog", "ad"]
 
 
-def test_runs_of_words_are_made_of_first_terms():
+def test_runs_of_words_are_indexed_under_first_terms_and_searched_under_all():
     analyzer = Analyzer("english", ngrams=(2, 2)).with_lookup(lookup)
-    assert analyzer("added dogs") == ["ad dog"]
+    assert analyzer.positions("added dogs") == [("ad dog", 0)]
+    assert analyzer("added dogs") == ["ad dog", "add dog"]
+    assert analyzer.alternatives("added dogs run") == ((("ad dog",), ("add dog",)), (("dog run",),))
+    assert len(Analyzer("english", ngrams=(12, 12)).with_lookup(lookup)("added " * 12)) == 256
+
+
+def test_the_pieces_of_each_term_stay_together():
+    analyzer = Analyzer("english", char_ngrams=3).with_lookup(lookup)
+    assert analyzer.alternatives("added a") == (
+        ((" ad", "ad "), (" ad", "add", "dd ")),
+        ((" a ",),),
+    )
 
 
 def test_a_reader_lists_each_word_with_its_term_even_under_n_grams():

@@ -77,6 +77,7 @@ texts = st.one_of(
     st.lists(st.sampled_from(ASCII_PIECES), max_size=80).map("".join),
     st.lists(st.sampled_from(PIECES), max_size=40).map("".join),
     st.text("aB1.,+#² _-", max_size=12),
+    st.lists(st.sampled_from([*"1,,.-– ٬", "22", "333", "ab", "ID"]), max_size=12).map("".join),
     st.text(st.characters(), max_size=20),
 )
 options = {

@@ -104,3 +104,63 @@ def test_a_span_holds_its_optional_marks():
 def test_a_snippet_marks_no_chance_piece_of_an_unspaced_word(document, query, marked):
     snippet = ts.Index([document], store=True).search(query)[0].snippet()
     assert [snippet.text[start:end] for start, end in snippet.matches] == marked
+
+
+@pytest.mark.parametrize("number", ["1,000", "12,345,678.90", "1,00,000", "3,14159", "1.000,50"])
+def test_a_comma_stays_in_a_number(number):
+    assert ts.Analyzer()(number) == [number]
+    assert ts.Analyzer()(f"é {number}") == ["é", number]
+
+
+@pytest.mark.parametrize("items", ["2019,2020,2021", "2019,2020", "1,2,3", "1.5,2.5", "12,15,18"])
+def test_a_comma_parts_a_list(items):
+    assert ts.Analyzer()(items) == items.split(",")
+
+
+@pytest.mark.parametrize("name", ["IBM", "Instagram", "WIFI", "Istanbul", "IBM_ID"])
+@pytest.mark.parametrize("tokenizer", [None, "code"])
+def test_turkish_finds_foreign_names_in_small_letters(name, tokenizer):
+    turkish = ts.Analyzer("turkish", tokenizer=tokenizer)
+    assert turkish(name) == turkish(name.lower())
+
+
+@pytest.mark.parametrize("emoji", "▶↔⌨⏏◼🈚㊗‼⁉⤴〰🉐")
+def test_emoji_among_other_symbols_are_words(emoji):
+    assert [span[1:] for span in ts.Analyzer().spans(f"a{emoji}\ufe0fb")] == [
+        (0, 1),
+        (1, 2),
+        (3, 4),
+    ]
+
+
+def test_character_n_grams_tell_ranges_and_fractions_from_whole_numbers():
+    trigrams = ts.Analyzer(char_ngrams=3)
+    assert trigrams("1-5") == trigrams("1–5") != trigrams("15")
+    assert trigrams(".5 mg") != trigrams("5 mg") == trigrams("...5 mg")
+    assert trigrams("010-10823-00") == trigrams("0101082300")
+
+
+def test_a_capital_after_a_numbered_name_starts_a_part():
+    code = ts.Analyzer(tokenizer="code")
+    assert code("base64URL sha256ID") == ["base64", "base64url", "url", "sha256", "sha256id", "id"]
+    assert code("0x1FFF") == ["0x1fff"]
+
+
+@pytest.mark.parametrize(
+    ("own", "usual"), [("അവൻ", "അവന്\u200d"), ("ർ", "ര്\u200d"), ("ৎ", "ত্\u200d")]
+)
+def test_both_spellings_of_a_bare_consonant_fold_together(own, usual):
+    assert ts.Analyzer()(own) == ts.Analyzer()(usual)
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "marked"),
+    [
+        ("猫在家。熊猫在山上", "猫 熊猫", ["猫", "熊猫"]),
+        ("猫在家。熊猫在山上", "熊猫", ["熊猫"]),
+        ("北京的大学和北京大学", "北京 北京大学", ["北京", "北京大学"]),
+    ],
+)
+def test_a_snippet_marks_a_word_that_is_also_part_of_another(text, query, marked):
+    snippet = ts.Index([text], store=True).search(query)[0].snippet()
+    assert [snippet.text[start:end] for start, end in snippet.matches] == marked

@@ -70,7 +70,7 @@ cdef inline int spell_runs(
 cdef inline i64 next_character(
     const u8* padded, i64 position, i64 stop, bint joins_points
 ) noexcept nogil:
-    if joins_points and padded[position] in (c".", c",", c"/", c":"):
+    if joins_points and padded[position] in (c".", c",", c"/", c":", c"-"):
         position += c"0" <= padded[position + 1] <= c"9"
     position += 1
     while position < stop and padded[position] & 0xC0 == 0x80:

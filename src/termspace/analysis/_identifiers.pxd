@@ -10,7 +10,7 @@ from libc.string cimport memcpy
 from termspace._base._types cimport i64, u8, u32, u64
 from termspace._base._growable cimport Buffer, append, load, reserve
 from termspace._base._text cimport Text, character_at
-from termspace.analysis._joiners cimport kind_at
+from termspace.analysis._joiners cimport count_digits, kind_at
 from termspace.analysis._table cimport (
     COMPOUND,
     DIGIT,
@@ -165,9 +165,13 @@ cdef inline const Word* emit_wholes(Stretch* stretch, const Word* word) except N
 cdef inline bint starts_part(
     CharacterTable table, const Text* text, i64 capital, u8 kind_before
 ) except -1 nogil:
-    """Whether a part starts at a capital: getName and HTTPServer, but not URLs or IPv6."""
+    """Whether a part starts at a capital: getName, HTTPServer, sha256ID; not URLs, IPv6, 0x1F."""
     if kind_before == LOWER:
         return True
+    cdef i64 number = capital - count_digits(table, text, capital, -1)
+    if kind_before == DIGIT and number >= 2:
+        if kind_at(table, text, number - 2) == LOWER == kind_at(table, text, number - 1):
+            return True
     if kind_before not in (UPPER, DIGIT) or kind_at(table, text, capital + 1) != LOWER:
         return False
     cdef u8 third = kind_at(table, text, capital + 2)

@@ -20,12 +20,14 @@ from termspace.analysis._vocabulary cimport TermTable
 
 import re
 from functools import cache
+from itertools import islice, product
 
 from termspace.analysis.tokens import locate
 
 
 cdef enum:
     CACHED_WORDS = 50_000
+    MOST_ALTERNATIVES = 256  # of one run of words
     KEPT_BYTES = 1 << 21  # in any one buffer of an idle WordFinder
 
 cdef struct Place:  # of a term
@@ -33,10 +35,10 @@ cdef struct Place:  # of a term
     i64 last
     i64 position
     bint is_compound
-    bint is_alternative  # a word's second or later term, which only a lookup can give
+    int alternative  # which of its word's terms it comes from: only a lookup can give several
 
 character_table = cache(CharacterTable)
-characters_with_points = re.compile("[.,/:][0-9]|.", re.DOTALL).findall
+characters_with_points = re.compile("[-.,/:][0-9]|.", re.DOTALL).findall
 
 
 @cython.final
@@ -51,7 +53,7 @@ cdef class Pipeline:
             UNFOLDED
             | (WORD if refiner.stopwords else 0)
             | (SPACED if refiner.stemmer else 0)
-            | (ACCENTED if refiner.fold_accents else 0)
+            | (ACCENTED if refiner.fold_accents or refiner.rules.dotless_i else 0)
         )
         self.drops_words = bool(refiner.stopwords) or tokenizer is not None
         self.ngrams.low, self.ngrams.high = ngrams
@@ -81,10 +83,26 @@ cdef class Pipeline:
         positions = [
             (terms[i], places[i].position)
             for i in range(len(terms))
-            if not places[i].is_alternative
+            if not places[i].alternative
         ]
         give_back(self, finder)
         return positions
+
+    def alternatives(self, text):
+        cdef WordFinder finder = borrow(self)
+        cdef list terms = finder.analyze(self, text, True), found = []
+        cdef const Place* at = <Place*>finder.places.data
+        cdef Py_ssize_t i
+        for i in range(len(terms)):
+            is_next_piece = self.char_ngrams.high and i and is_same_word(at + i - 1, at + i)
+            if is_next_piece and at[i].alternative == at[i - 1].alternative:
+                found[len(found) - 1][at[i].alternative].append(terms[i])
+            elif at[i].alternative:
+                found[len(found) - 1].append([terms[i]])
+            else:
+                found.append([[terms[i]]])
+        give_back(self, finder)
+        return tuple([tuple(map(tuple, each)) for each in found])
 
     def words(self, text):
         """For each word: its folded form, terms, position, span, and whether it is a compound."""
@@ -133,6 +151,10 @@ cdef class Pipeline:
                     f"{type(token).__name__} for {name}"
                 )
         return [str.__str__(token) for token in tokens]
+
+
+cdef inline bint is_same_word(const Place* one, const Place* other) noexcept:
+    return one.position == other.position and one.first == other.first and one.last == other.last
 
 
 cdef WordFinder borrow(Pipeline pipeline):
@@ -238,7 +260,7 @@ cdef class WordFinder:
         cdef Text text
         cdef const Word* word
         cdef const u8* letters
-        cdef Place place = Place(0, 0, -1, False, False)
+        cdef Place place = Place(0, 0, -1, False, 0)
         cdef i64 i, start = 0
         view_text(string, &text)
         while start < text.length:
@@ -259,7 +281,7 @@ cdef class WordFinder:
         cdef list tokens = pipeline.tokenize(text, "this text")
         cdef list spans = locate(tokens, text) if out.places else None
         cdef Buffer* letters = &self.scanner.letters
-        cdef Place place = Place(0, 0, 0, False, False)
+        cdef Place place = Place(0, 0, 0, False, 0)
         for token in tokens:
             if spans is not None:
                 place.first, place.last = spans[place.position]
@@ -284,7 +306,7 @@ cdef class WordFinder:
         cdef const i64* offsets = <i64*>self.offsets.data
         for i in range(firsts[number], firsts[number + 1]):
             emit(out, self.spellings.data + offsets[i], offsets[i + 1] - offsets[i], &place)
-            place.is_alternative = True
+            place.alternative += 1
         return 0
 
     cdef int remember(self, refiner, str word) except -1:
@@ -295,24 +317,38 @@ cdef class WordFinder:
         return append(&self.firsts, &count, sizeof(i64))
 
 
+cdef spellings(list words):
+    """Each way to take one term of every word, starting with that of their first terms."""
+    return islice(product(*words), MOST_ALTERNATIVES)
+
+
 cdef list word_grams(list terms, const Place* places, Sizes sizes, Buffer* out):
     """Runs of words, shortest first. Compounds count as single words, but join no run."""
     cdef Py_ssize_t i, size
     cdef Place place
-    cdef list kept = [
-        i for i in range(len(terms)) if not (places[i].is_compound or places[i].is_alternative)
-    ]
-    cdef list words = [terms[i] for i in kept]
+    cdef list kept = [], words = []  # for each word: where its first term is; all its terms
+    for i in range(len(terms)):
+        if places[i].is_compound:
+            continue
+        if places[i].alternative:
+            words[len(words) - 1].append(terms[i])
+        else:
+            kept.append(i)
+            words.append([terms[i]])
+    cdef list firsts = [terms[i] for i in kept]
+    cdef bint has_choice = sum(map(len, words)) > len(words)
     cdef list grams = terms[:] if sizes.low == 1 else []
     if out != NULL and grams:
         append(out, places, len(grams) * sizeof(Place))
     for size in range(max(sizes.low, 2), sizes.high + 1):
         for i in range(len(words) - size + 1):
-            grams.append(" ".join(words[i:i + size]))
-            if out:
-                place = places[<Py_ssize_t>kept[i]]
-                place.last = places[<Py_ssize_t>kept[i + size - 1]].last
-                append(out, &place, sizeof(Place))
+            place = places[<Py_ssize_t>kept[i]]
+            place.last = places[<Py_ssize_t>kept[i + size - 1]].last
+            for run in spellings(words[i:i + size]) if has_choice else (firsts[i:i + size],):
+                grams.append(" ".join(run))
+                if out:
+                    append(out, &place, sizeof(Place))
+                place.alternative += 1
     return grams
 
 

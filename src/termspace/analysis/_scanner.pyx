@@ -9,7 +9,7 @@ from termspace._base._types cimport i64, u8, u16, u32, u64
 from termspace._base._growable cimport load, reserve
 from termspace._base._text cimport Text, character_at
 from termspace.analysis._identifiers cimport Stretch, may_connect, split_identifiers
-from termspace.analysis._joiners cimport is_attached
+from termspace.analysis._joiners cimport is_attached, starts_fraction
 from termspace.analysis._table cimport (
     BREAK,
     COMPOUND,
@@ -145,7 +145,7 @@ cdef inline i64 read_word(
 ) except -1 nogil:
     """Read the word at `position` into `letters`, from `word.start`; return where it stopped."""
     cdef u64 entry = table.entries[characters[position]], seen = 0
-    cdef bint is_spaced = field(entry, ROLE) == LETTER
+    cdef bint is_spaced = field(entry, ROLE) in (LETTER, JOINER)
     cdef u32 continuing = 1 << MARK | is_spaced << LETTER
     cdef i64 end = word.start, last = position
     cdef u32 utf8
@@ -195,6 +195,8 @@ cdef i64 scan_unicode(
     cdef i64 end = 0
     while position < stop:
         role = field(entry_of(table, characters[position]), ROLE)
+        if role == JOINER and table.is_joined and starts_fraction(table, text, position):
+            role = LETTER
         if role < LETTER:
             position += 1
             if role not in (BREAK, IGNORED):

@@ -2,7 +2,7 @@
 
 import unicodedata
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, Self, TypeVar
@@ -13,7 +13,7 @@ from termspace.analysis._reader import TermReader
 from termspace.analysis.refiner import Lookup, Refiner
 from termspace.analysis.rules import REVISION, RULES, rules_for
 from termspace.analysis.settings import check_installed, check_settings, check_stopwords, stemmers
-from termspace.analysis.tokens import Tokenizer, Word
+from termspace.analysis.tokens import Alternatives, Mismatched, Tokenizer, Word
 from termspace.errors import AnalyzerMismatchError
 
 _SETTINGS = ("stemmer", "stopwords", "ngrams", "char_ngrams", "fold_accents")
@@ -74,10 +74,11 @@ class Analyzer:
             is_code=self.tokenizer == "code",
             lookup=lookup,
         )
+        tokenizer = self.tokenizer if callable(self.tokenizer) else None
         vars(self).update(
             stopwords=refiner.stopwords or None,
             _refiner=refiner,
-            _pipeline=Pipeline(refiner, self.user_tokenizer, self.ngrams, self.char_ngrams),
+            _pipeline=Pipeline(refiner, tokenizer, self.ngrams, self.char_ngrams),
         )
         return self
 
@@ -88,7 +89,18 @@ class Analyzer:
     @property
     def user_tokenizer(self) -> Tokenizer | None:
         """The tokenizer if it is a function, which cannot be saved and may not suit threads."""
+        if isinstance(self.tokenizer, Mismatched):
+            return self.tokenizer.given
         return None if isinstance(self.tokenizer, str) else self.tokenizer
+
+    @property
+    def lookup(self) -> Lookup | None:
+        return self._refiner.lookup
+
+    @cached_property
+    def cache_key(self) -> Hashable:
+        """Equal only where the terms are. Analyzers themselves are equal whatever their lookups."""
+        return self.with_lookup(None), self._refiner.lookup_token
 
     def __call__(self, text: str) -> list[str]:
         return self._pipeline.terms(text)
@@ -104,6 +116,13 @@ class Analyzer:
         """
         return self._pipeline.positions(text)
 
+    def alternatives(self, text: str) -> Alternatives:
+        """The same terms, grouped by word or run of words, and then by the lookup's choices.
+
+        A document holds the text if, in every group, it has all the terms of some choice.
+        """
+        return self._pipeline.alternatives(text)
+
     def words(self, text: str) -> list[Word]:
         """Each word, stop words too, with its folded form and what it became."""
         return list(map(Word._make, self._pipeline.words(text)))
@@ -113,7 +132,8 @@ class Analyzer:
 
         `lookup` takes a list of folded words, and gives a sequence of terms for each. A word is
         indexed under its first term, and searched under all. Answers are cached, so make a new
-        analyzer when they change. The lookup is neither described nor pickled.
+        analyzer when they change. The lookup is neither described nor pickled, so an index
+        refuses it. Without a stemmer it is not used.
         """
         if lookup is self._refiner.lookup:
             return self
@@ -130,7 +150,8 @@ class Analyzer:
 
     def upgraded(self) -> Self:
         """The same settings under the newest revision of the rules."""
-        return object.__new__(type(self))._assemble(self._arguments(), REVISION)
+        settings = self._arguments() | {"tokenizer": self.user_tokenizer or self.tokenizer}
+        return object.__new__(type(self))._assemble(settings, REVISION)
 
     def reader(self) -> TermReader:
         """A new compiled reader of many documents, for one thread."""
@@ -156,8 +177,8 @@ class Analyzer:
     def restore(cls, description: Mapping[str, Any], tokenizer: Tokenizer | None = None) -> Self:
         """The analyzer described, under its own revision of the rules.
 
-        Raises AnalyzerMismatchError if `tokenizer` is not the one that it had. Any other change
-        in its terms is only a warning, so that an index can always be opened.
+        A change in its terms is only a warning, so that an index can always be opened. But if
+        `tokenizer` may be the cause, analysing any text raises AnalyzerMismatchError.
         """
         _check_description(description, tokenizer)
         try:
@@ -168,10 +189,14 @@ class Analyzer:
         if analyzer._digest == description["digest"]:
             return analyzer
         if tokenizer is not None:
-            raise AnalyzerMismatchError(
-                "this tokenizer does not give the terms that the index was built with; "
-                "pass the original one, or rebuild the index"
+            has_probed_stems = analyzer.revision == 1 and analyzer.stemmer
+            reason = (
+                f"this tokenizer{', or this PyStemmer,' if has_probed_stems else ''} does not give "
+                "the terms that the index was built with, so text cannot be searched for or added; "
+                "use the original, or rebuild the index, as Index.upgrade does from stored text"
             )
+            warnings.warn(reason, stacklevel=2)
+            return analyzer._variant(tokenizer=Mismatched(tokenizer, description["digest"], reason))
         warnings.warn(
             "PyStemmer or Python's Unicode tables have changed since the index was built, "
             "so some words may miss their documents; rebuild the index",
@@ -182,6 +207,8 @@ class Analyzer:
 
     @cached_property
     def _digest(self) -> str:
+        if isinstance(self.tokenizer, Mismatched):
+            return self.tokenizer.digest
         # Since revision 2 the stemmer is left out: an index's own words make up for its changes.
         return probes.digest(self._variant() if self.revision == 1 else self._variant(stemmer=None))
 

@@ -40,6 +40,7 @@ class Refiner:
         self.is_code = is_code
         self.stopwords = frozenset(map(str.strip, self.fold(stopwords))) - {""}
         self.lookup = lookup if stemmer else None
+        self.lookup_token = self.lookup and object()  # names it without keeping it alive
         self._local = threading.local()  # a PyStemmer object is not thread-safe
 
     def fold(self, words: Iterable[str]) -> list[str]:
@@ -75,10 +76,12 @@ class Refiner:
             self._local.stem = self._new_stemmer(self.stemmer)
         stem = self._local.stem
         # PyStemmer refuses lone surrogates, which are not printable; it stems "s" to nothing.
-        return [
+        stems = [
             stem(word) or word if len(word) <= _LONGEST_STEMMED and word.isprintable() else word
             for word in words
         ]
+        # The stemmer needs ı apart from i, but the I of a foreign name such as IBM is typed i.
+        return [each.replace("ı", "i") for each in stems] if self.rules.dotless_i else stems
 
     def _new_stemmer(self, name: str) -> Callable[[str], str]:
         import Stemmer

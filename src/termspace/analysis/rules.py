@@ -54,7 +54,7 @@ class Rules:
     plain_digits: bool = False  # subscripts and every script's digits are read as 0 to 9
     more_accents: re.Pattern[str] | None = None  # that `fold_accents` takes off
     endings: Mapping[str, str] = field(default_factory=dict)  # by stemmer; see `endings.py`
-    dotless_i: bool = False  # I is the capital of ı
+    dotless_i: bool = False  # I is the capital of ı, until the word has been stemmed
 
 
 _APOSTROPHES = "`´ʹʻʼʽʾʿˈˊˋ‘’‛′Ꞌꞌ"
@@ -66,6 +66,8 @@ _OPTIONAL_MARKS = "".join(
     if unicodedata.category(mark) == "Mn" and unicodedata.name(mark).startswith(_ABJADS)
 )
 _SKIN_TONES = "".join(map(chr, range(0x1F3FB, 0x1F400)))
+# Those in blocks of other symbols. ©, ® and ™ are left out, as they are mostly not emoji.
+_SCATTERED_EMOJI = "‼⁉↔↕↖↗↘↙↩↪⌨⏏Ⓜ▪▫▶◀◻◼◽◾⤴⤵〰〽㊗㊙🈁🈂🈚🈯🈲🈳🈴🈵🈶🈷🈸🈹🈺🉐🉑"
 
 # What one keyboard types for the character of another.
 _SWAPPED = {
@@ -78,7 +80,12 @@ _SWAPPED = {
     "\u05d9\u05d9": "\u05f2",
     ".": "\u066b",
     ",": "\u066c",
+    "-": "\u2010\u2012\u2013",
     "#": "♯",
+    # A consonant without its vowel has two spellings in Malayalam and Bengali: a letter of its
+    # own, or the usual letter with a virama and a joiner.
+    **{usual + "\u0d4d": own for usual, own in zip("ണനരലളകമയഴ", "ൺൻർൽൾൿൔൕൖ", strict=True)},
+    "\u09a4\u09cd": "\u09ce",
     "'": _APOSTROPHES,
     "": _STRETCHES + _OPTIONAL_MARKS + _SKIN_TONES,
 }
@@ -113,11 +120,12 @@ _SECOND = Rules(
             (0x1F191, 0x1F19A),
             (0x1F300, 0x1F3FA),
             (0x1F400, 0x1FAFF),
+            *((code, code) for code in map(ord, _SCATTERED_EMOJI)),
         ),
     },
     joiners={
         **dict.fromkeys(".,．\u066b\u066c", Kind.POINT),
-        **dict.fromkeys("/:", Kind.SLASH),
+        **dict.fromkeys("/:-\u2010\u2011\u2012\u2013", Kind.SLASH),
         **dict.fromkeys("#＃♯", Kind.SHARP),
         **dict.fromkeys("+＋", Kind.PLUS),
         **dict.fromkeys("²³", Kind.POWER),

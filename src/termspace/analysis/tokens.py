@@ -1,11 +1,15 @@
 """What analysis gives besides terms, and working with a user's tokenizer."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from termspace._base.arrays import Ints, Numbers
+from termspace.errors import AnalyzerMismatchError
 
 Tokenizer: TypeAlias = Callable[[str], Sequence[str]]
+# For each word or run of words, the ways to hold it; each way is terms that are all needed.
+Alternatives: TypeAlias = tuple[tuple[tuple[str, ...], ...], ...]
 
 _REACH = 1000  # characters searched for a token, so that absent ones cannot cost quadratic time
 
@@ -40,6 +44,18 @@ class Tokens(NamedTuple):
     sizes: Ints  # of each document, in UTF-8
     positions: Numbers | None  # None if not asked for, or if each document's are 0, 1, 2...
     written: Written | None  # None if not asked for
+
+
+@dataclass(frozen=True)
+class Mismatched:
+    """Stands in for a tokenizer that failed a saved analyzer's probes, and refuses all text."""
+
+    given: Tokenizer
+    digest: str  # the saved one, which a save must keep
+    reason: str
+
+    def __call__(self, text: str) -> Sequence[str]:
+        raise AnalyzerMismatchError(self.reason)
 
 
 def locate(tokens: Sequence[str], text: str) -> list[tuple[int, int]]:

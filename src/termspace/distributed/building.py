@@ -22,7 +22,7 @@ from termspace._base.batches import chunked
 from termspace._base.machine import memory_limit
 from termspace.distributed.catalog import Catalog, Shard
 from termspace.distributed.leases import remove_unless_leased
-from termspace.distributed.opened import read_shard
+from termspace.distributed.opened import minding_shards, read_shard
 from termspace.distributed.sources import Input, remarks
 from termspace.distributed.statistics import TermCounts
 from termspace.errors import ConflictError
@@ -65,6 +65,7 @@ class Addition:
         turn, room = _share_of_worker()
         try:
             _must_see(self.home, "this worker")
+            settings = minding_shards(self.catalog, range(0), settings)
             with turn:
                 documents, columns = None, partitions
                 if source.file:
@@ -85,6 +86,7 @@ class Addition:
             {name: int(Collection(state.snapshot).total(name)) for name in get_args(Statistic)},
             id_kind(state),
             state.metadata_kinds,
+            sorted(state.snapshot.stemmers),
         )
         return shard, remarks(documents) if documents else []
 

@@ -6,6 +6,7 @@ Each build or addition writes into a folder of its own, which counts only once i
 import errno
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -30,6 +31,7 @@ class Shard(NamedTuple):
     totals: dict[str, int]  # the sum of each of the documents' statistics
     id_kind: str | None
     metadata_kinds: dict[str, str]
+    stemmers: Sequence[str] = ()  # the versions that gave its words their terms
 
     @property
     def label(self) -> str:

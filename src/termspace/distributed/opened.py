@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -47,6 +48,16 @@ def read_shard(folder: Path, shard: Shard, settings: Settings) -> Snapshot:
     return state.snapshot
 
 
+def minding_shards(catalog: Catalog, own: range, settings: Settings) -> Settings:
+    """If any shard had another stemmer than this process, words are looked up in all of them."""
+    stemmers = {version for shard in catalog.shards for version in shard.stemmers}
+    if not stemmers or stemmers == {settings.analyzer.stemmer_version}:
+        return settings
+    rest = (shard for at, shard in enumerate(catalog.shards) if at not in own)
+    others = tuple(read_shard(catalog.folder, shard, settings) for shard in rest)
+    return replace(settings, other_shards=others).minding_words(Snapshot(()))
+
+
 def open_group(catalog: Catalog, group: range, settings: Settings) -> Searcher:
     """Some adjacent shards as one searcher, which scores by the statistics of all."""
     key = catalog.folder, catalog.id, group, settings.cache_bytes
@@ -67,7 +78,9 @@ def _open(catalog: Catalog, group: range, settings: Settings) -> _Group:
     firsts = [0, *accumulate(shard.documents for shard in catalog.shards)]
     shards = [_shard(catalog.folder, catalog.shards[at], firsts[at], settings) for at in group]
     snapshot = Snapshot(part for shard in shards for part in shard.parts)
-    state = State(settings, snapshot, None, catalog.metadata_kinds())
+    state = State(
+        minding_shards(catalog, group, settings), snapshot, None, catalog.metadata_kinds()
+    )
     if len(group) == len(catalog.shards):
         return _Group(catalog, Searcher(state), shards)
 

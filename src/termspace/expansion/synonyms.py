@@ -8,14 +8,15 @@ from typing import Any, TypeAlias
 from termspace._base.batches import iterate
 from termspace._base.checks import MAX_WEIGHT, check_number
 from termspace._base.lazy import remember
+from termspace.analysis.tokens import Alternatives
 from termspace.expansion.feedback import Vector
 from termspace.indexing.settings import Settings
 from termspace.search.searcher import Searcher
 from termspace.weighting import Weighting
 
 Table: TypeAlias = Mapping[str, str | Iterable[str] | Mapping[str, float]]
-Analyze: TypeAlias = Callable[[str], list[str]]
 Rule: TypeAlias = tuple[list[str], list[str], float]  # a key's terms, a synonym's, and its weight
+Entry: TypeAlias = tuple[Alternatives, list[str], float]  # the same, before a query picks the key's
 
 _KEPT_ANALYZERS = 4
 
@@ -29,21 +30,31 @@ class Synonyms:
         self._entries = [
             _checked(key, *each) for key in table for each in _weighted(key, table[key])
         ]
-        self._rules: dict[object, dict[str, list[Rule]]] = {}
+        self._rules: dict[object, dict[str, list[Entry]]] = {}
 
     def matching(self, terms: Mapping[str, float], settings: Settings) -> list[Rule]:
-        """The rules whose keys have all their terms among these."""
-        key, analyze = (settings.holds, settings.analyzer), settings.terms_of
-        rules = remember(self._rules, key, lambda: self._analysed(analyze), _KEPT_ANALYZERS)
-        found = (rule for term in terms for rule in rules.get(term, ()))
-        return [rule for rule in found if all(term in terms for term in rule[0])]
+        """The rules whose keys have all their words among these terms."""
+        key = settings.holds, settings.analyzer.cache_key
+        rules = remember(self._rules, key, lambda: self._analysed(settings), _KEPT_ANALYZERS)
+        found = (entry for term in terms for entry in rules.get(term, ()))
+        return [(held, new, weight) for key, new, weight in found if (held := _held(key, terms))]
 
-    def _analysed(self, analyze: Analyze) -> dict[str, list[Rule]]:
+    def _analysed(self, settings: Settings) -> dict[str, list[Entry]]:
         by_first_term = defaultdict(list)
         for key, synonym, weight in self._entries:
-            if terms := analyze(key):
-                by_first_term[terms[0]].append((terms, analyze(synonym), weight))
+            if words := settings.alternatives(key):
+                for first in {choice[0] for choice in words[0]}:
+                    by_first_term[first].append((words, settings.terms_of(synonym), weight))
         return by_first_term
+
+
+def _held(key: Alternatives, terms: Mapping[str, float]) -> list[str]:
+    """The key's terms that are among these, or none if one of its words is missing."""
+    held = [
+        [term for choice in word if all(each in terms for each in choice) for term in choice]
+        for word in key
+    ]
+    return [term for word in held for term in word] if all(held) else []
 
 
 def _weighted(key: str, synonyms: Any) -> Iterable[tuple[Any, Any]]:

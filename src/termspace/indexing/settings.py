@@ -8,9 +8,11 @@ from typing import Any, ClassVar, Self
 from termspace._base.batches import thread_count
 from termspace._base.checks import check_integer
 from termspace.analysis import Analyzer
+from termspace.analysis.tokens import Alternatives
 from termspace.indexing.chunks import Inverter
 from termspace.indexing.given_weights import as_documents, invert_vectors
 from termspace.indexing.invert import TextInverter
+from termspace.indexing.kept_words import KeptWords
 from termspace.indexing.merge_policy import Merger
 from termspace.segments.snapshot import Snapshot
 from termspace.weighting import DEFAULT, DotProduct, SklearnTfidf, Smart, Weighting, names, resolve
@@ -35,6 +37,7 @@ class Settings:
     positions: bool = True
     sections: bool = True  # lists for each field and each word as written; format 1 had none
     other_stemmers: frozenset[str] = frozenset()  # versions whose terms the analyzer looks up
+    other_shards: tuple[Snapshot, ...] = ()  # whose words it looks up too
 
     holds: ClassVar[str] = "texts"
     # The defaults for judging what a document is about; for the same at unit length; and for
@@ -59,6 +62,11 @@ class Settings:
                 f"analyzer must be an Analyzer, not {analyzer!r}; "
                 "a function goes in Analyzer(tokenizer=...)"
             )
+        if analyzer and not isinstance(analyzer.lookup, KeptWords | None):
+            raise ValueError(
+                "an index cannot save an analyzer's lookup; to give words terms of your own, "
+                "replace them in Analyzer(tokenizer=...)"
+            )
         return cls(
             analyzer.with_lookup(None) if analyzer else Analyzer(),  # it may be another index's
             DEFAULT if weighting is None else resolve(weighting),
@@ -79,10 +87,11 @@ class Settings:
         """If another version stemmed any of these documents, their words keep their terms."""
         if not self.keeps_words:
             return self
-        others = snapshot.stemmers - {self.analyzer.stemmer_version}
+        kept = KeptWords((snapshot, *self.other_shards))
+        others = kept.stemmers - {self.analyzer.stemmer_version}
         if not others and not self.other_stemmers:
             return self
-        analyzer = self.analyzer.with_lookup(snapshot.terms_of_words if others else None)
+        analyzer = self.analyzer.with_lookup(kept if others else None)
         return replace(self, analyzer=analyzer, other_stemmers=others)
 
     def noted(self, notes: Mapping[str, Any]) -> Self:
@@ -108,6 +117,10 @@ class Settings:
     def terms_of(self, word: str) -> list[str]:
         """The terms of a word in a filter or a table of synonyms."""
         return self.analyzer(word)
+
+    def alternatives(self, word: str) -> Alternatives:
+        """The same terms, with those of different stemmers told apart."""
+        return self.analyzer.alternatives(word)
 
     def documents(self, given: Any) -> Any:
         return given
@@ -160,6 +173,9 @@ class VectorSettings(Settings):
 
     def terms_of(self, word: str) -> list[str]:
         return [word]
+
+    def alternatives(self, word: str) -> Alternatives:
+        return (((word,),),)
 
     def documents(self, given: Any) -> Any:
         return as_documents(given, None)

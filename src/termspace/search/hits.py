@@ -84,7 +84,9 @@ class Hit(_Pair):
         fields: dict[str | None, Any]
         fields = {name: document.get(name) for name in names if field in (None, name)}
         width = check_integer("width", width, 1)
-        return best_snippet(fields or {None: document}, hits.weights, settings.analyzer, width)
+        typed = hits.query if isinstance(hits.query, str) else ""
+        fields = fields or {None: document}
+        return best_snippet(fields, hits.weights, settings.analyzer, width, typed)
 
 
 class Hits(Sequence[Hit]):

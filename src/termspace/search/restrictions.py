@@ -1,5 +1,7 @@
 """Which documents a search may return, as one bit for each document number."""
 
+from functools import reduce
+from operator import iand, ior
 from typing import Any
 
 import numpy as np
@@ -7,6 +9,7 @@ import numpy as np
 from termspace._base.arrays import Array, Bits, Bools
 from termspace._base.batches import iterate
 from termspace._base.lazy import remember
+from termspace.analysis.tokens import Alternatives
 from termspace.columns.filters import Filter
 from termspace.indexing.settings import Settings
 from termspace.segments.ids import Ids
@@ -14,7 +17,7 @@ from termspace.weighting.collection import Collection
 
 KEPT_RESTRICTIONS = 32  # each costs a bit a document
 
-Groups = tuple[tuple[str, ...], ...]  # each word's terms: under n-grams, a word has several
+Groups = tuple[Alternatives, ...]  # one for each word
 
 
 class Restrictions:
@@ -44,15 +47,18 @@ class Restrictions:
             masks = where.masks([part.segment.metadata for part in self._snapshot.parts])
             allowed = np.concatenate(masks) if len(masks) > 1 else masks[0]
         for group in required:
-            allowed &= self._holding_all(group)
+            allowed &= self._holding(group)
         for group in excluded:
-            allowed &= ~self._holding_all(group)
+            allowed &= ~self._holding(group)
         return self._snapshot.packed(allowed)
 
     def _only(self, numbers: Array) -> Bools:
         flags = np.zeros(self._snapshot.span, np.bool_)
         flags[numbers] = True
         return flags
+
+    def _holding(self, word: Alternatives) -> Bools:
+        return reduce(iand, (reduce(ior, map(self._holding_all, choices)) for choices in word))
 
     def _holding_all(self, terms: tuple[str, ...]) -> Bools:
         flags, *others = (self._only(self._snapshot.postings([term]).documents) for term in terms)
@@ -75,7 +81,8 @@ class Restrictions:
             for word in self._words(text):
                 if not (terms := self._terms(word)):
                     raise ValueError(f"cannot {name} {word!r}: this index's analyzer drops it")
-                groups.append(tuple(dict.fromkeys(terms)))
+                found = (((word,),),) if terms == [word] else self._settings.alternatives(word)
+                groups.append(tuple(dict.fromkeys(found)))
         return tuple(groups)
 
     def _words(self, text: str) -> list[str]:

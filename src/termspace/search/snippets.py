@@ -68,10 +68,13 @@ class _Window(NamedTuple):
 class _Source:
     """A document or field as one text, any part of which can be analysed."""
 
-    def __init__(self, value: str | list[str], analyzer: Analyzer | None) -> None:
+    def __init__(
+        self, value: str | list[str], analyzer: Analyzer | None, typed: list[set[str]]
+    ) -> None:
         """Without an analyzer, the items are terms already."""
         items = [value] if isinstance(value, str) else value
         self.text, self.analyzer = " ".join(items), analyzer
+        self._typed = typed
         self._starts = array("q", accumulate((len(item) + 1 for item in items), initial=0))
 
     def _items(self, start: int, end: int) -> Iterator[tuple[int, str]]:
@@ -99,11 +102,15 @@ class _Source:
                 pieces.update(at + first for _, first, _ in every)
         if analyzer.char_ngrams:
             return _in_similar_words(found, pieces)
-        return _without_fragments(found, _unspaced_pairs(wanted, analyzer))
+        return _without_fragments(found, _unspaced_pairs(wanted, analyzer), self._typed)
 
 
 def best_snippet(
-    fields: Mapping[Any, Any], weights: Mapping[str, float], analyzer: Analyzer, width: int
+    fields: Mapping[Any, Any],
+    weights: Mapping[str, float],
+    analyzer: Analyzer,
+    width: int,
+    query: str,
 ) -> Snippet:
     """At most `width` characters of one field, with the heaviest set of distinct query terms.
 
@@ -113,10 +120,10 @@ def best_snippet(
     """
     unit = max(weights.values(), default=0) / _WEIGHT_UNITS or 1
     worths = {term: 1 + round(weight / unit) for term, weight in weights.items() if weight >= 0}
-    candidates = []
+    candidates, typed = [], _stretches(query, analyzer)
     for name, value in fields.items():
         is_tokens = name is None and isinstance(value, list)
-        field = _Source(value or "", None if is_tokens else analyzer)
+        field = _Source(value or "", None if is_tokens else analyzer, typed)
         candidates.append((*_best_section(field, worths, width), name, field.text))
     window, found, name, source = max(candidates, key=lambda c: (c[0].worth[0], len(c[3])))
     start, end = _with_context(source, window, width)
@@ -172,13 +179,26 @@ def _unspaced_pairs(terms: Iterable[str], analyzer: Analyzer) -> dict[str, tuple
     return pairs
 
 
+def _stretches(query: str, analyzer: Analyzer) -> list[set[str]]:
+    """The terms of each stretch that pairs hold together, and of each word outside them."""
+    stretches: list[set[str]] = []
+    reached = 0
+    for word in () if query.isascii() else analyzer.words(query):
+        if word.start >= reached:
+            stretches.append(set())
+        stretches[-1].update(word.terms)
+        reached = max(reached, word.end)
+    return [terms for terms in stretches if terms]
+
+
 def _without_fragments(
-    found: list[Occurrence], pairs: Mapping[str, tuple[str, str]]
+    found: list[Occurrence], pairs: Mapping[str, tuple[str, str]], typed: list[set[str]]
 ) -> list[Occurrence]:
     """In an unspaced script, the characters and pairs of a word also turn up by chance.
 
-    Overlapping matches make a run. It stays if it has a pair that no richer run has. So single
-    characters stay only where no pair matched, or where the query has them alone.
+    Overlapping matches make a run. It stays if it has a pair that no richer run has, or all of
+    a stretch that was `typed`. So single characters stay only where no pair matched, or where the
+    query has them alone.
     """
     if not any(term in pairs for term, _, _ in found):
         return found
@@ -194,11 +214,14 @@ def _without_fragments(
     held.sort(key=lambda each: -len(each[0]))
     kept = [each for each in found if each[0] not in members]
     shown: set[str] = set()
+    for run in runs:
+        if any(map({term for term, _, _ in run}.issuperset, typed)):
+            kept += run
     for _, equals in groupby(held, lambda each: len(each[0])):
         for own, run in [each for each in equals if not each[0] <= shown]:
             shown |= own
             kept += run
-    return kept
+    return list(dict.fromkeys(kept))
 
 
 def _best_window(found: list[Occurrence], worths: Mapping[str, int], width: int) -> _Window:

@@ -21,3 +21,9 @@ def command(path: str) -> None:
     index = sources.open_saved(path)
     verify(index.searcher().snapshot, path)
     output.write_line(f"{path} is sound: {output.counted(len(index), 'document')}")
+    settings = index.searcher().settings
+    if settings.analyzer.stemmer and not settings.keeps_words:
+        output.write_line(
+            "Its stems cannot be verified, as termspace 0.1.0 kept no words: under another "
+            "PyStemmer, some may miss their documents. `termspace upgrade` or a rebuild ends that."
+        )
