@@ -27,7 +27,8 @@ def catalogue(rng, size):
         {name: make(rng) if rng.random() < 0.85 else None for name, make in VALUES.items()}
         for _ in range(size)
     ]
-    return [" ".join(each) for each in words], rows
+    extras = (rng.choices(["", "rare", "odd"], [94, 4, 2]) for _ in range(size))
+    return [" ".join(each + extra) for each, extra in zip(words, extras, strict=True)], rows
 
 
 def random_search(rng):
@@ -44,7 +45,7 @@ def random_search(rng):
     if "group_by" in options:
         options["per_group"] = rng.choice([1, 1, 3])
     return (
-        rng.choice([None, "a", "h", "b g", "a c e", "zebra"]),
+        rng.choice([None, "a", "h", "b g", "a c e", "zebra", "rare odd"]),
         rng.choice([0, 1, 10, 500]),
         options,
     )

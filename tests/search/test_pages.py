@@ -121,3 +121,11 @@ def test_frames_take_columns_and_texts(index):
         assert list(frame(columns="n")["n"]) == [2, -1, 2]
     fielded = ts.Index([{"title": "a"}, {"body": "a"}], fields={"title": 1, "body": 1}, store=True)
     assert fielded.search(None).to_polars(text=True)["body"].to_list() == [None, "a"]
+
+
+@pytest.mark.parametrize("weighting", ["tfidf", "dirichlet", "npn.npn"])
+@pytest.mark.parametrize("query", ["a", "a b", ["b"], {"a": 0}, {"b": -1, "c": 1}])
+def test_a_match_counts_whatever_it_scores(weighting, query):
+    index = ts.Index(["a b", "a", "a c"], weighting=weighting)
+    hits = index.search(query)
+    assert hits.total == len(hits)

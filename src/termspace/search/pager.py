@@ -1,16 +1,18 @@
 """From a search's options to its pages, and its totals."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Protocol
 
 import numpy as np
 
 from termspace._base.arrays import Bits
 from termspace._base.batches import detached
+from termspace.search._union import add_holders
 from termspace.search.hits import IndexHits, Origin, Scope
 from termspace.search.pages import Layout, Page
 from termspace.search.request import Request
+from termspace.segments.snapshot import Snapshot
 
 _FILTERS = ("where", "ids", "require", "exclude")  # which a request has turned into bits
 
@@ -54,6 +56,18 @@ def total(searcher: Source, query: Any, scope: Scope) -> int:
     return _count(
         _matches(searcher, searcher.request(0, **scoring)._replace(allowed=allowed), query)
     )
+
+
+def holding_any(snapshot: Snapshot, terms: Iterable[str] | None) -> Bits:
+    """The live documents that hold one of the terms; given None, all of them."""
+    if terms is None or not snapshot.parts:
+        return snapshot.packed(snapshot.is_live)
+    encoded, each = [term.encode("utf-8", "surrogatepass") for term in terms], []
+    for part in snapshot.parts:
+        bits = np.zeros(-(-len(part.segment) // 16), np.uint16)
+        add_holders(part.segment.lists, encoded, bits)
+        each.append(bits if part.lists.bits is None else bits & part.lists.bits)
+    return np.concatenate(each)
 
 
 def _count(bits: Bits) -> int:

@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from operator import length_hint
 from typing import TYPE_CHECKING, Any, Unpack
 
-import numpy as np
-
 from termspace._base.arrays import Array, Bits, Numbers, Scores
 from termspace._base.batches import chunked, detached, iterate
 from termspace._base.checks import check_integer, check_number
@@ -22,7 +20,7 @@ from termspace.scoring._queries import Queries
 from termspace.scoring.boosts import check_boost
 from termspace.scoring.scorer import Scorer, Scorers
 from termspace.search.hits import Batch, Hits, IndexHits, ListedBatch, Scope
-from termspace.search.pager import Pager, total
+from termspace.search.pager import Pager, holding_any, total
 from termspace.search.pages import PAGE_OPTIONS, Layout, PageOptions
 from termspace.search.request import Options, Query, Request, chunk_size
 from termspace.search.restrictions import Restrictions
@@ -129,11 +127,7 @@ class Searcher:
 
     def matching(self, query: Query | None, allowed: Bits | None = None) -> Bits:
         """A bit for each live and allowed document that the query matches."""
-        flags = np.full(self.snapshot.span, query is None)
-        if query is not None:
-            for term in self.query_vector(query):
-                flags[self.snapshot.postings([term]).documents] = True
-        bits = self.snapshot.packed(flags)
+        bits = holding_any(self.snapshot, None if query is None else self.query_vector(query))
         return bits if allowed is None else bits & allowed
 
     def total(self, query: Query | None, scope: Scope) -> int:

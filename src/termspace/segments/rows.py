@@ -31,11 +31,13 @@ def gather(snapshot: Snapshot, field: str, numbers: Numbers, kind: str | None = 
 
 
 def read_texts(snapshot: Snapshot, numbers: Numbers) -> list[Any]:
-    documents = np.empty(len(numbers), object)
-    for place, rows, local in by_part(snapshot, numbers):
+    if (numbers[1:] <= numbers[:-1]).any():
+        ascending, places = np.unique(numbers, return_inverse=True)
+        return list(map(read_texts(snapshot, ascending).__getitem__, places.tolist()))
+    documents = []
+    for place, _, local in by_part(snapshot, numbers):
         texts = snapshot.parts[place].segment.texts
         if texts is None:
             raise ValueError("this index does not keep its texts; build it with store=True")
-        documents[rows] = texts.take(local)
-    listed: list[Any] = documents.tolist()
-    return listed
+        documents += texts.take(local)
+    return documents

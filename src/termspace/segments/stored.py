@@ -92,16 +92,16 @@ class StoredTexts:
         except (ValueError, RecursionError) as error:
             raise CorruptIndexError(f"stored document {number} is damaged: {error}") from error
 
-    def take(self, numbers: Array) -> Array:
-        """These documents, as objects. Each of their blocks is decoded once."""
-        order = np.argsort(numbers, kind="stable")
-        ascending, documents = numbers[order], np.empty(len(numbers), object)
-        ends = ascending.searchsorted(self.firsts.astype(ascending.dtype))
+    def take(self, numbers: Array) -> list[Document]:
+        """The documents with these distinct, ascending numbers. Each block is decoded once."""
+        ends = numbers.searchsorted(self.firsts.astype(numbers.dtype))
+        documents: list[Document] = []
         for block in np.flatnonzero(np.diff(ends)).tolist():
-            span = slice(ends.item(block), ends.item(block + 1))
+            first, last = ends.item(block), ends.item(block + 1)
             held = self._split(block, lambda text: documents_in(text, _JSON_MARK[0], _decode))
-            local = ascending[span] - self.firsts.item(block)
-            documents[order[span]] = np.fromiter(held, object, len(held))[local]
+            if last - first < len(held):
+                held = [held[at] for at in (numbers[first:last] - self.firsts.item(block)).tolist()]
+            documents += held
         return documents
 
     def _frame(self, block: int) -> memoryview:
