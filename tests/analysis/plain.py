@@ -91,7 +91,11 @@ def plain_parts(text, signs, start, end):
         is_suffix = signs[at + 2 : at + 3] == "0" or (
             text[at + 1 : at + 2] == "s" and signs[at + 2 : at + 3] not in ("a", "e")
         )
-        if at < end and (signs[:at].rstrip("mi")[-1] in "ae" or not is_suffix):
+        if (
+            at < end
+            and text[:at][-2:] != "0x"
+            and (signs[:at].rstrip("mi")[-1] in "ae" or not is_suffix)
+        ):
             cuts.append(at)
     numbered = re.finditer("[ae]{2}0+(?=[AE])", signs[start:end])
     cuts = sorted({*cuts, *(start + found.end() for found in numbered)})
@@ -168,7 +172,7 @@ def plain_tokens(analyzer, text):
         word = characters.strip_accents(word, rules) if analyzer.fold_accents else word
         position += not is_compound
         if term := plain_term(analyzer, word, rules):
-            term = term.replace("ı", "i") if rules.dotless_i else term
+            term = term.translate(rules.in_stems)
             found.append(Token(term, start, end, position, is_compound))
     if sizes := analyzer.char_ngrams:
         return [

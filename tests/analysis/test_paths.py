@@ -66,12 +66,12 @@ def check_all_paths(analyzer, text):
 
 
 ASCII_PIECES = [*" " * 6, *"-_.,'\0\n@[`{/:09AZazs", "the", "Running", "agreed", "agre", "abcdefgh"]
-ASCII_PIECES += [*"++#_-.\\>I7", "::", "HTTP"]
+ASCII_PIECES += [*"++#_-.\\>I7", "::", "HTTP", "0x"]
 PIECES = [
     *ASCII_PIECES,
     *"éÉßİΣςǰᾼＡﬁ™²½Ⅳ。北京的がｶﾞกน้ำ๑हिКн한𠀀😀",
     *"\u0301\u0307\u0323\u0345\u00ad\u200d\ufe0f\u3099\u1112\u1161\u11ab\ud800\udc00",
-    *"\u200b\u064e\u0640\u0654کأ٣٫₂ʼ´♯ıșё🔴🏽🇩🇪ㅠ",
+    *"\u200b\u064e\u0640\u0654کأ٣٫₂ʼ´♯ıșёة㎏🔴🏽🇩🇪ㅠ",
 ]
 texts = st.one_of(
     st.lists(st.sampled_from(ASCII_PIECES), max_size=80).map("".join),
@@ -81,7 +81,7 @@ texts = st.one_of(
     st.text(st.characters(), max_size=20),
 )
 options = {
-    "stemmer": st.sampled_from([None, "english", "porter", "russian", "turkish"]),
+    "stemmer": st.sampled_from([None, "english", "porter", "russian", "turkish", "arabic"]),
     "stopwords": st.sampled_from([None, "english", ("的", "北京", "É", "run")]),
     "fold_accents": st.booleans(),
 }

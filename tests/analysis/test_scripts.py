@@ -143,7 +143,7 @@ def test_character_n_grams_tell_ranges_and_fractions_from_whole_numbers():
 def test_a_capital_after_a_numbered_name_starts_a_part():
     code = ts.Analyzer(tokenizer="code")
     assert code("base64URL sha256ID") == ["base64", "base64url", "url", "sha256", "sha256id", "id"]
-    assert code("0x1FFF") == ["0x1fff"]
+    assert code("0x1FFF 0xFF") == ["0x1fff", "0xff"]
 
 
 @pytest.mark.parametrize(
@@ -164,3 +164,13 @@ def test_both_spellings_of_a_bare_consonant_fold_together(own, usual):
 def test_a_snippet_marks_a_word_that_is_also_part_of_another(text, query, marked):
     snippet = ts.Index([text], store=True).search(query)[0].snippet()
     assert [snippet.text[start:end] for start, end in snippet.matches] == marked
+
+
+@pytest.mark.parametrize("noun", ["سيارة", "ساعة", "قهوة", "حقيبة", "شاشة", "ثلاجة", "لعبة"])
+def test_the_arabic_stemmer_sees_the_feminine_ending(noun):
+    arabic = ts.Analyzer("arabic")
+    assert arabic(noun) == arabic("ال" + noun)
+
+
+def test_a_unit_in_one_character_is_spelled_out():
+    assert ts.Analyzer()("5㎏ 350㎖ 20㎡") == ["5kg", "350ml", "20m2"]

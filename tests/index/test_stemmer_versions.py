@@ -140,3 +140,22 @@ def test_check_says_when_stems_cannot_be_verified(tmp_path):
     assert "stems cannot be verified" in CliRunner().invoke(check.command, [folder]).output
     ts.Index.upgrade(folder)
     assert "cannot be verified" not in CliRunner().invoke(check.command, [folder]).output
+
+
+def test_check_tells_of_another_stemmer_until_an_upgrade(install, tmp_path):
+    install(4)
+    ts.Index(TEXTS, analyzer=ts.Analyzer("english"), store=True).save(tmp_path)
+    install(7)
+    assert "Another PyStemmer" in CliRunner().invoke(check.command, [str(tmp_path)]).output
+    ts.Index.upgrade(tmp_path)
+    assert "Another PyStemmer" not in CliRunner().invoke(check.command, [str(tmp_path)]).output
+    assert found(ts.Index.open(tmp_path), "internationally") == [0, 1]
+
+
+def test_an_upgrade_without_the_stemmer_is_refused(monkeypatch, tmp_path):
+    ts.Index(TEXTS, analyzer=ts.Analyzer("english"), store=True).save(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(Stemmer, "algorithms", lambda: ["german"])
+        with pytest.warns(UserWarning, match="no english"), pytest.raises(ValueError, match="engl"):
+            ts.Index.upgrade(tmp_path)
+    assert found(ts.Index.open(tmp_path), "trades") == [0, 1]

@@ -165,9 +165,9 @@ cdef inline const Word* emit_wholes(Stretch* stretch, const Word* word) except N
 cdef inline bint starts_part(
     CharacterTable table, const Text* text, i64 capital, u8 kind_before
 ) except -1 nogil:
-    """Whether a part starts at a capital: getName, HTTPServer, sha256ID; not URLs, IPv6, 0x1F."""
+    """Whether a part starts at a capital: getName, HTTPServer, sha256ID; not URLs, IPv6, 0xFF."""
     if kind_before == LOWER:
-        return True
+        return not (peek(text, capital - 2) == c"0" and peek(text, capital - 1) == c"x")
     cdef i64 number = capital - count_digits(table, text, capital, -1)
     if kind_before == DIGIT and number >= 2:
         if kind_at(table, text, number - 2) == LOWER == kind_at(table, text, number - 1):

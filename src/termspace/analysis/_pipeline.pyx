@@ -53,7 +53,7 @@ cdef class Pipeline:
             UNFOLDED
             | (WORD if refiner.stopwords else 0)
             | (SPACED if refiner.stemmer else 0)
-            | (ACCENTED if refiner.fold_accents or refiner.rules.dotless_i else 0)
+            | (ACCENTED if refiner.fold_accents or refiner.rules.in_stems else 0)
         )
         self.drops_words = bool(refiner.stopwords) or tokenizer is not None
         self.ngrams.low, self.ngrams.high = ngrams

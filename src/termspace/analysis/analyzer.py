@@ -149,7 +149,9 @@ class Analyzer:
         return f"{probes.stemmer_build()} {unicodedata.unidata_version} {stems}"
 
     def upgraded(self) -> Self:
-        """The same settings under the newest revision of the rules."""
+        """The same settings under the newest revision of the rules. Its stemmer must be here."""
+        if self.stemmer and self.stemmer not in stemmers():
+            raise ValueError(f"install a PyStemmer that has the {self.stemmer} stemmer first")
         settings = self._arguments() | {"tokenizer": self.user_tokenizer or self.tokenizer}
         return object.__new__(type(self))._assemble(settings, REVISION)
 
@@ -199,7 +201,8 @@ class Analyzer:
             return analyzer._variant(tokenizer=Mismatched(tokenizer, description["digest"], reason))
         warnings.warn(
             "PyStemmer or Python's Unicode tables have changed since the index was built, "
-            "so some words may miss their documents; rebuild the index",
+            "so some words may miss their documents; rebuild the index, "
+            "as `termspace upgrade` does from stored text",
             stacklevel=2,
         )
         vars(analyzer)["_digest"] = description["digest"]  # so that saving does not end the warning
@@ -239,7 +242,8 @@ def _revive(cls: type[AnyAnalyzer], settings: Mapping[str, Any], revision: int) 
         )
     if (stemmer := settings["stemmer"]) and stemmer not in stemmers():
         warnings.warn(
-            f"this PyStemmer has no {stemmer} stemmer, so new words are not stemmed; upgrade it",
+            f"this PyStemmer has no {stemmer} stemmer, so new words are not stemmed; "
+            "install a later PyStemmer",
             stacklevel=3,
         )
     return object.__new__(cls)._assemble(settings, revision)
@@ -254,7 +258,8 @@ def _check_description(description: object, tokenizer: Tokenizer | None) -> None
         raise ValueError(f"malformed analyzer description: its settings must be {_SETTINGS}")
     if description["tokenizer"] and tokenizer is None:
         raise AnalyzerMismatchError(
-            "the index was built with a tokenizer of your own; pass tokenizer= to Index.open"
+            "the index was built with a tokenizer of your own; "
+            "pass tokenizer= to Index.open or Index.upgrade"
         )
     if tokenizer is not None and not description["tokenizer"]:
         raise AnalyzerMismatchError(

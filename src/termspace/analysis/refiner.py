@@ -80,8 +80,8 @@ class Refiner:
             stem(word) or word if len(word) <= _LONGEST_STEMMED and word.isprintable() else word
             for word in words
         ]
-        # The stemmer needs ı apart from i, but the I of a foreign name such as IBM is typed i.
-        return [each.replace("ı", "i") for each in stems] if self.rules.dotless_i else stems
+        respelled = self.rules.in_stems
+        return [each.translate(respelled) for each in stems] if respelled else stems
 
     def _new_stemmer(self, name: str) -> Callable[[str], str]:
         import Stemmer

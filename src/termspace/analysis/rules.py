@@ -54,7 +54,8 @@ class Rules:
     plain_digits: bool = False  # subscripts and every script's digits are read as 0 to 9
     more_accents: re.Pattern[str] | None = None  # that `fold_accents` takes off
     endings: Mapping[str, str] = field(default_factory=dict)  # by stemmer; see `endings.py`
-    dotless_i: bool = False  # I is the capital of ı, until the word has been stemmed
+    dotless_i: bool = False  # I is the capital of ı
+    in_stems: Mapping[int, str] = field(default_factory=dict)  # respelled only after stemming
 
 
 _APOSTROPHES = "`´ʹʻʼʽʾʿˈˊˋ‘’‛′Ꞌꞌ"
@@ -104,6 +105,8 @@ _SECOND = Rules(
             (0xAC00, 0xD7A3),
             (0xFFA1, 0xFFDC),
         ),
+        # Units in one character, such as ㎏.
+        Role.LETTER: ((0x3371, 0x337A), (0x3380, 0x33A6), (0x33A9, 0x33AD), (0x33B0, 0x33C1)),
         Role.FLAG: ((0x1F1E6, 0x1F1FF),),
         # Whole blocks, so that an emoji newer than Python's tables is one too.
         Role.PICTURE: (
@@ -140,7 +143,16 @@ _SECOND = Rules(
 
 REVISION = 2
 RULES = {1: Rules(), 2: _SECOND}
-_BY_STEMMER = {(2, "turkish"): replace(_SECOND, dotless_i=True)}
+_BY_STEMMER = {
+    # The I of a foreign name such as IBM is typed i.
+    (2, "turkish"): replace(_SECOND, dotless_i=True, in_stems={ord("ı"): "i"}),
+    # The stemmer takes teh marbuta for the feminine ending, and heh for a pronoun.
+    (2, "arabic"): replace(
+        _SECOND,
+        respelled={**_SECOND.respelled, 0x0629: "\u0629", 0x06C3: "\u0629"},
+        in_stems={0x0629: "\u0647"},
+    ),
+}
 
 
 def rules_for(revision: int, stemmer: str | None) -> Rules:

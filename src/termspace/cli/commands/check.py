@@ -27,3 +27,8 @@ def command(path: str) -> None:
             "Its stems cannot be verified, as termspace 0.1.0 kept no words: under another "
             "PyStemmer, some may miss their documents. `termspace upgrade` or a rebuild ends that."
         )
+    elif settings.other_stemmers:
+        output.write_line(
+            "Another PyStemmer stemmed some of its words. They find their documents, but other "
+            "forms of them may not. `termspace upgrade` or a rebuild ends that."
+        )
