@@ -49,9 +49,9 @@ def of(hit: Hit, snippet: Snippet | None, moved: Mapping[str, str]) -> str | Non
 
 
 def _fullest(text: str, snippet: Snippet, separator: str) -> int:
-    """The number of the first line or page with the most of the snippet's matching words."""
+    """The number of the first line or page with the most text of distinct matches."""
     words = defaultdict(set)
     for start, end in snippet.matches:
         words[snippet.text.count(separator, 0, start)].add(snippet.text[start:end].casefold())
-    within = max(words, key=lambda number: len(words[number]), default=0)
+    within = max(words, key=lambda number: sum(map(len, words[number])), default=0)
     return 1 + text.count(separator, 0, snippet.start) + within
