@@ -35,10 +35,11 @@ def run_suite(name: str, corpus: Corpus) -> results.Result:
             rows.append(row)
             shown = " | ".join(cells(row).values())
             click.echo(f"{perf_counter() - start:4.0f} s  {row.job}: {shown}", err=True)
+    is_whole = not context.only and not corpus.size
     run = {
         "documents": len(corpus.whole.texts),
         "inputs": [corpus.whole.key, *(path.name for path in corpus.query_files)],
-        "complete": context.runs >= 3 and not context.only and set(context.peers) == set(PEERS),
+        "complete": is_whole and context.runs >= 3 and set(context.peers) == set(PEERS),
         "seconds": round(perf_counter() - start),
     }
     return results.Result(name, corpus.file.stem, run, results.environment(), rows)

@@ -1,6 +1,5 @@
 """`Index`. Each method reads `_searcher` once, so it sees one moment whatever other threads do."""
 
-import copy
 import os
 import threading
 import weakref
@@ -608,7 +607,7 @@ class Index:
 
     @property
     def analyzer(self) -> Analyzer:
-        return self._searcher.settings.analyzer
+        return self._searcher.analyzer
 
     @property
     def weighting(self) -> Weighting:
@@ -627,7 +626,7 @@ class Index:
     @property
     def notes(self) -> dict[str, Any]:
         """A copy of your own JSON values, which are saved with the index. Assign to change them."""
-        return copy.deepcopy(dict(self._searcher.settings.notes))
+        return self._searcher.notes
 
     @notes.setter
     def notes(self, notes: Mapping[str, Any]) -> None:
@@ -635,8 +634,7 @@ class Index:
 
     @property
     def fields(self) -> dict[str, int] | None:
-        fields = self._searcher.settings.fields
-        return None if fields is None else dict(fields)
+        return self._searcher.fields
 
     @property
     def store(self) -> bool:

@@ -172,5 +172,5 @@ def test_the_arabic_stemmer_sees_the_feminine_ending(noun):
     assert arabic(noun) == arabic("ال" + noun)
 
 
-def test_a_unit_in_one_character_is_spelled_out():
+def test_per_unit_in_one_character_is_spelled_out():
     assert ts.Analyzer()("5㎏ 350㎖ 20㎡") == ["5kg", "350ml", "20m2"]

@@ -115,6 +115,25 @@ def test_weights_and_offsets_of_either_sign_and_any_size(scale):
     assert [each.tobytes() for each in pruned] == [each.tobytes() for each in exhaustive]
 
 
+def test_rounding_never_lifts_a_pruned_document_into_the_top():
+    class Coarse(ts.Weighting):
+        """Beside 1e7, float32 rounds a score to a whole number."""
+
+        def query_weights(self, terms):
+            return terms.tf
+
+        def document_weights(self, terms):
+            return 3 * terms.tf / (terms.tf + terms.length / 10)
+
+        def document_offsets(self, documents):
+            return np.full(len(documents.length), 1e7)
+
+    scorer, random = index_of("passages").searcher().scorer(Coarse()), np.random.default_rng(0)
+    queries = scorer.weigh(Queries([zipf_words(random, 3000, 3) for _ in range(100)], str.split))
+    pruned, exhaustive = (scorer.search(queries, 10, prune=prune) for prune in (True, False))
+    assert [each.tobytes() for each in pruned] == [each.tobytes() for each in exhaustive]
+
+
 def work_of(index, query, k=10, **options):
     request = index.searcher().request(k, **options)
     queries = Queries([query], str.split)
@@ -134,7 +153,7 @@ def test_a_search_weighs_few_of_its_postings(weighting):
 
 def test_a_filter_rules_blocks_out_before_they_are_scored():
     index = index_of("passages")
-    assert work_of(index, "w1 w2", ids=range(1, 160))["blocks_scored"] <= 10
+    assert 0 < work_of(index, "w1 w2", ids=range(1, 160))["blocks_scored"] <= 10
 
 
 def test_a_few_postings_are_scored_without_pruning():

@@ -190,6 +190,15 @@ def test_one_lambda_may_stand_for_two_norms():
     assert len(index.searcher().collection._norms) == 2
 
 
+def test_a_searcher_cannot_be_changed():
+    index = ts.Index(FRUIT)
+    index.notes = {"rows": [1]}
+    index.searcher().notes["rows"].append(2)
+    assert index.notes == {"rows": [1]}
+    with pytest.raises(AttributeError, match="immutable"):
+        del index.searcher().snapshot
+
+
 def test_a_searcher_shows_no_later_change():
     index = ts.Index(FRUIT, store=True)
     searcher, before = index.searcher(), index.search("blue apple")

@@ -18,7 +18,7 @@ R = TypeVar("R")
 
 _IMMUTABLE = frozenset({str, int, float, bool})
 _SLICE_ROWS = 16_384
-_CHUNKS_A_THREAD = 8  # so that no thread waits long for the last one
+_CHUNKS_PER_THREAD = 8  # so that no thread waits long for the last one
 _LEAST_SHARED = 16  # queries that are worth handing to a thread
 _COLUMN_METHODS = ("to_pylist", "to_list", "tolist")
 _TAKE_TABLES = ("documents", "metadata")  # the arguments whose values may be mappings
@@ -137,7 +137,7 @@ def shared_out(
     """A user's queries in equal chunks of at most `most`, each after the position of its first."""
     rest = iterate_detached(name, values)
     if threads > 1:
-        even = length_hint(values, 1 << 40) // (_CHUNKS_A_THREAD * threads)
+        even = length_hint(values, 1 << 40) // (_CHUNKS_PER_THREAD * threads)
         most = min(most, max(even, _LEAST_SHARED))
     size = max(most, 1)
     return zip(count(0, size), chunked(rest, size), strict=False)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from termspace._base.locale import recovered
 from termspace.cli.origin import Origin
-from termspace.cli.sources import Reading
+from termspace.cli.sources import ReadOptions
 from termspace.readers import Batch
 from termspace.readers.formats import format_of, is_no_document
 from termspace.readers.listing import root_of
@@ -27,7 +27,7 @@ class Arrival:
         self,
         origin: Origin,
         sources: Sequence[str],
-        reading: Reading,
+        reading: ReadOptions,
         held: Container[str] = (),
         root: str | None = None,
     ) -> None:
@@ -49,7 +49,7 @@ class Arrival:
         # Named alone, a text file is a document on each line; in an indexed folder, it is one.
         is_text = format_of(source) in ("text", None) and not is_no_document(source)
         if known and self._file_name and not origin.numbered and is_text:
-            self.reading = Reading({"format": "text", **reading.given})
+            self.reading = ReadOptions({"format": "text", **reading.given})
 
     def _known_root(self, named: str | None) -> tuple[Path | None, bool]:
         """The root that the source is in, and whether that is certain."""

@@ -1,6 +1,6 @@
 """Options that commands share. Each decorator gives its command one argument.
 
-`reading` gives a `sources.Reading`; `analyzer` an `Analyzer`, or None if none of its options was
+`reading` gives `sources.ReadOptions`; `analyzer` an `Analyzer`, or None if none of its options was
 given; `weighting` a `Weighting` or None; `threads` an int or None; `output_format` gives `format`;
 `query_layout` gives a dict for `queries.read`.
 """
@@ -15,7 +15,7 @@ from termspace._base.checks import local_path
 from termspace._base.locale import recovered
 from termspace.analysis import Analyzer
 from termspace.cli import output
-from termspace.cli.sources import Reading
+from termspace.cli.sources import ReadOptions
 from termspace.weighting import resolve
 
 Command: TypeAlias = Callable[..., Any]
@@ -80,7 +80,7 @@ def _flag(flag: str, help: str, metavar: str | None = None, **settings: Any) -> 
 
 def _reading(
     metadata: Any = (), all_metadata: bool = False, no_quoting: bool = False, **given: Any
-) -> Reading:
+) -> ReadOptions:
     if given.pop("no_ignore", False):
         given["gitignore"] = False
     if all_metadata or metadata:
@@ -91,7 +91,7 @@ def _reading(
         given["quoting"] = False
     if "kinds" in given:
         given["kinds"] = dict(given["kinds"])
-    return Reading(given)
+    return ReadOptions(given)
 
 
 def _analyzer(**given: Any) -> Analyzer | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from termspace.cli.sources import Reading
+from termspace.cli.sources import ReadOptions
 from termspace.index import Index
 
 # These describe the columns. An encoding or a sheet describes just one file.
@@ -37,7 +37,7 @@ class Origin:
         notes = index.notes
         return Origin(
             Path(path),
-            choices(Reading(notes.get("reading", {}))),
+            choices(ReadOptions(notes.get("reading", {}))),
             # A reader's numbers are given ids to the index, so only a note tells them apart.
             index.searcher().next_id is not None or bool(notes.get("numbered")),
             notes.get("highest_ids", {}),
@@ -54,9 +54,9 @@ class Origin:
             "text_columns": self.text_columns,
         }
 
-    def recalled(self, reading: Reading) -> Reading:
+    def recalled(self, reading: ReadOptions) -> ReadOptions:
         """The index's choices, for the options that `reading` does not give."""
-        return Reading({key: v for key, v in self.reading.items() if key not in reading.given})
+        return ReadOptions({key: v for key, v in self.reading.items() if key not in reading.given})
 
     def places(self, root: Root) -> list[Path]:
         """Where a root may be now."""
@@ -89,9 +89,9 @@ class Origin:
             self.note_root(next(filter(Path.is_dir, places), places[0]), root.is_certain)
 
 
-def choices(reading: Reading) -> dict[str, Any]:
+def choices(reading: ReadOptions) -> dict[str, Any]:
     return {key: reading.given[key] for key in _FLAGS if key in reading.given}
 
 
-def flags(reading: Reading) -> str:
+def flags(reading: ReadOptions) -> str:
     return " and ".join(_FLAGS[key] for key in choices(reading))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from termspace.cli.sources import Reading
+from termspace.cli.sources import ReadOptions
 from termspace.errors import ReadError
 
 SHARED_OPTIONS = ("encoding", "quoting", "sheet")  # of a source, that apply to queries too
@@ -13,7 +13,7 @@ _OWN_FLAGS = {"--id": "--query-id", "--text": "--query-text", "--input-format": 
 _FLAG = re.compile(rf"(?<= )(?:{'|'.join(_OWN_FLAGS)})\b")
 
 
-def read(path: str, reading: Reading, **layout: Any) -> Iterator[tuple[str, str]]:
+def read(path: str, reading: ReadOptions, **layout: Any) -> Iterator[tuple[str, str]]:
     """Ids and texts. It begins at once, so a wrong file is reported before a source is indexed."""
     shared = {key: reading.given[key] for key in SHARED_OPTIONS if key in reading.given}
     pairs = _pairs(path, shared | layout)

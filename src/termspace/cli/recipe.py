@@ -34,7 +34,7 @@ class Recipe:
 def build(
     path: str,
     paths: Sequence[str],
-    reading: sources.Reading,
+    reading: sources.ReadOptions,
     fields: dict[str, int] | None,
     kept_notes: Mapping[str, Any],
     **settings: Any,
@@ -57,7 +57,7 @@ def build(
         return Index.build(path, **columns, notes=notes, fields=fields, **settings)
 
 
-def _recipe(paths: Sequence[str], reading: sources.Reading, read: sources.Pass) -> Recipe:
+def _recipe(paths: Sequence[str], reading: sources.ReadOptions, read: sources.Pass) -> Recipe:
     root = root_of(paths)
     relative = [resolved(path).relative_to(root).as_posix() for path in paths]
     options = {name: value for name, value in reading.given.items() if name != "list_skipped"}

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     """The reader options that were given, as `read_documents` names them; and `list_skipped`."""
 
     given: Mapping[str, Any] = field(default_factory=dict)
@@ -39,10 +39,10 @@ class Reading:
         options.pop("list_skipped", None)
         return read_documents(source, **options)
 
-    def including(self, **more: Any) -> "Reading":
-        return Reading({**self.given, **more})
+    def including(self, **more: Any) -> "ReadOptions":
+        return ReadOptions({**self.given, **more})
 
-    def with_fields(self, fields: Mapping[str, int] | None) -> "Reading":
+    def with_fields(self, fields: Mapping[str, int] | None) -> "ReadOptions":
         return self.including(text=tuple(fields)) if fields else self
 
 
@@ -56,7 +56,7 @@ class Pass(NamedTuple):
 
 
 @contextmanager
-def reading_batches(paths: Sequence[str], reading: Reading) -> Iterator[Pass]:
+def reading_batches(paths: Sequence[str], reading: ReadOptions) -> Iterator[Pass]:
     """The sources' batches, to be indexed inside the block; then a report on them.
 
     An empty source is an error, or a failed export would replace a good index with nothing.
@@ -152,7 +152,7 @@ def open_saved(
 
 def open_index(
     path: str,
-    reading: Reading | None = None,
+    reading: ReadOptions | None = None,
     analyzer: Analyzer | None = None,
     threads: int | None = None,
     *,
@@ -167,7 +167,7 @@ def open_index(
     `metadata` names more columns to take from a source, and `used` the reader options that the
     command applies to other files too.
     """
-    reading = reading or Reading()
+    reading = reading or ReadOptions()
     if is_index(path):
         # Ignored in silence, `--text title` would seem to search only titles.
         if reading.given.keys() - used:

@@ -201,7 +201,7 @@ def _as_moment(operand: Any) -> date | None:
 
 def _moment_span(moment: date) -> Span:
     key, tag = values.encode_moment(moment)
-    return key, (key + values.MICROSECONDS_A_DAY - 1 if tag == values.DAY else key)
+    return key, (key + values.MICROSECONDS_PER_DAY - 1 if tag == values.DAY else key)
 
 
 def _parse_moment(text: str) -> date:

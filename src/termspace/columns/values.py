@@ -27,7 +27,7 @@ _EPOCH = datetime(1970, 1, 1)
 _UTC_EPOCH = _EPOCH.replace(tzinfo=UTC)
 _EPOCH_DAY = _EPOCH.toordinal()
 _MICROSECOND = timedelta(microseconds=1)
-MICROSECONDS_A_DAY = 86_400_000_000
+MICROSECONDS_PER_DAY = 86_400_000_000
 
 # A list's items are held as text. This Unicode noncharacter starts the text of a number.
 NUMBER_MARK = "\ufdd0"
@@ -140,7 +140,7 @@ def iso_moment(text: str) -> date | None:
 def encode_moment(moment: date) -> tuple[int, int]:
     """Microseconds since 1970, and a tag. Dates and naive times count as UTC."""
     if not isinstance(moment, datetime):
-        return (moment.toordinal() - _EPOCH_DAY) * MICROSECONDS_A_DAY, DAY
+        return (moment.toordinal() - _EPOCH_DAY) * MICROSECONDS_PER_DAY, DAY
     offset = moment.utcoffset()
     if offset is None:
         naive = moment if moment.tzinfo is None else moment.replace(tzinfo=None)

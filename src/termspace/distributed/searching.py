@@ -27,9 +27,9 @@ Scatter: TypeAlias = Literal["queries", "shards"] | None
 
 TASK_QUERIES = 8192  # a task costs Dask some milliseconds
 TASK_HITS = 1 << 22
-QUEUED_A_THREAD = 3
+QUEUED_PER_THREAD = 3
 MEMORY_SHARE = 0.3  # of a worker's limit: once for the shards, and once for the cache
-OPEN_BYTES_A_DOCUMENT = 24  # its id and its norms
+OPEN_BYTES_PER_DOCUMENT = 24  # its id and its norms
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Scattering:
         self.groups = plan(job.catalog, sorted(threads), room, scatter)
         if None in self.groups:
             self.threads = sum(threads.values())
-            self.in_flight = QUEUED_A_THREAD * self.threads
+            self.in_flight = QUEUED_PER_THREAD * self.threads
         else:  # a queued task might be stolen by a worker that does not hold its shards
             self.threads = self.in_flight = min(threads.values())
 
@@ -133,7 +133,7 @@ def plan(
     catalog: Catalog, workers: list[str], room: int, scatter: Scatter
 ) -> dict[str | None, range]:
     """The shards that each worker searches, in order. The worker None stands for any."""
-    sizes = [shard.bytes + OPEN_BYTES_A_DOCUMENT * shard.documents for shard in catalog.shards]
+    sizes = [shard.bytes + OPEN_BYTES_PER_DOCUMENT * shard.documents for shard in catalog.shards]
     total = sum(sizes)
     if scatter == "queries" or not sizes or (scatter is None and total <= room):
         return {None: range(len(sizes))}

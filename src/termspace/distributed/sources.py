@@ -17,7 +17,7 @@ from termspace.readers import Documents, read_documents
 Columns = tuple[Any, Any, Any]  # documents, ids and metadata, as `Index` takes them
 
 
-class File(NamedTuple):
+class SourceFile(NamedTuple):
     path: str
     reading: dict[str, Any]
 
@@ -55,7 +55,7 @@ def _column(batches: Iterator[Any], name: str) -> Iterator[Any]:
 
 class Input(NamedTuple):
     label: str
-    file: File | None
+    file: SourceFile | None
     partitions: tuple[Any, ...] = ()  # the delayed columns
 
 
@@ -76,7 +76,7 @@ def inputs(
     paths = [os.fspath(path) for path in iterate("source", source)]
     for path in paths:
         read_documents(path, **options)  # checks the options, and reads nothing
-    return [Input(path, File(str(local_path(path).absolute()), options)) for path in paths]
+    return [Input(path, SourceFile(str(local_path(path).absolute()), options)) for path in paths]
 
 
 def _partitions(bags: dict[str, Any]) -> list[Input]:

@@ -92,12 +92,12 @@ cdef i64 plan(Query* query) noexcept nogil:
     # A block's share of the highest boost scales its offsets too, which helps only positive ones.
     query.allowance = max(query.most_offset, 0) if query.boosts else query.most_offset
     query.allowance += rounding_allowance(query)
-    cdef f32 steps, steps_a_unit = 1 / query.step
+    cdef f32 steps, steps_per_unit = 1 / query.step
     cdef int level
     for number in range(query.size):
         term = &query.terms[number]
         for level in range(LEVELS):
-            steps = most_added(term, level) * steps_a_unit
+            steps = most_added(term, level) * steps_per_unit
             term.steps[level] = <int> steps + 1 if steps < MOST_STEPS - 1 else MOST_STEPS
         term.steps[0] = 0
         highest_bound += term.steps[LEVELS - 1]
@@ -114,7 +114,8 @@ cdef inline f64 rounding_allowance(const Query* query) noexcept nogil:
     - the bound rounds each rung's weight, two products and the step's reciprocal: 4 u M together;
     - comparing the two rounds the threshold, the step, a product and a sum: 4 u M more.
 
-    That is (n + 11) u M, and we allow twice as much. For 5 terms and scores up to 20 it is 0.00004.
+    That is (n + 11) u M, and we allow twice as much. M also takes in the step by which each term's
+    bound is rounded up. For 5 terms and scores up to 20 the allowance is 0.00004.
     """
     return (query.size + 11) * FLT_EPSILON * (query.magnitude + query.size * query.step)
 

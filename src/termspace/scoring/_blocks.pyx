@@ -59,9 +59,9 @@ cdef int score_batch(Query* query, Batch* batch, Top* top) except -1 nogil:
     return 0
 
 
-cdef inline int steps_of(f32 score, f32 steps_a_unit) noexcept nogil:
+cdef inline int steps_of(f32 score, f32 steps_per_unit) noexcept nogil:
     """Rounded up, and at least 1, so that a match is never taken for none."""
-    cdef f32 steps = score * steps_a_unit
+    cdef f32 steps = score * steps_per_unit
     return <int> min(steps if steps > 0 else 0, <f32> 255) + 1
 
 
@@ -104,11 +104,11 @@ cdef int accumulate(Query* query, const Term* term, Batch* batch) except -1 nogi
     return 0
 
 
-cdef dispatched add_weights(Batch* batch, i64 size, f32 weight, f32 steps_a_unit) noexcept nogil:
+cdef dispatched add_weights(Batch* batch, i64 size, f32 weight, f32 steps_per_unit) noexcept nogil:
     cdef i64 at
     for at in range(size):
         batch.weights[at] *= weight
-        batch.positions[at] = steps_of(batch.weights[at], steps_a_unit)
+        batch.positions[at] = steps_of(batch.weights[at], steps_per_unit)
     for at in range(size):
         batch.scores[batch.places[at]] += batch.weights[at]
         batch.bounds[batch.places[at]] += batch.positions[at]
@@ -230,10 +230,10 @@ cdef dispatched tighten(
 ) noexcept nogil:
     """In the bounds of those holders, put the true weight in place of the block's level."""
     cdef const u8* levels = term.list.levels
-    cdef f32 weight = term.weight, steps_a_unit = 1 / query.step
+    cdef f32 weight = term.weight, steps_per_unit = 1 / query.step
     cdef i64 at
     for at in range(size):
-        batch.positions[at] = steps_of(weight * batch.weights[at], steps_a_unit)
+        batch.positions[at] = steps_of(weight * batch.weights[at], steps_per_unit)
     for at in range(size):
         batch.candidates.bounds[batch.holders[at]] += <int> batch.positions[at] - term.steps[
             level_of(levels, batch.documents[at] >> BLOCK_BITS)

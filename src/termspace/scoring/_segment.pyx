@@ -93,10 +93,10 @@ cdef int level_short_list(Weigher* weigher, Term* term) except -1 nogil:
         highest = max(highest, term.short_weights[at])
     for at in range(LEVELS):
         term.highest[at] = highest / (LEVELS - 1) * at
-    cdef f32 levels_a_unit = <f32> (LEVELS - 1) / highest, rungs
+    cdef f32 levels_per_unit = <f32> (LEVELS - 1) / highest, rungs
     cdef u8 level
     for at in range(size):
-        rungs = max(term.short_weights[at], 0) * levels_a_unit
+        rungs = max(term.short_weights[at], 0) * levels_per_unit
         level = (<int> rungs + 1 if rungs < LEVELS - 2 else LEVELS - 1) << 4
         first = first if documents[at] >> BLOCK_BITS == documents[first] >> BLOCK_BITS else at
         term.short_levels[at] = 0

@@ -27,7 +27,7 @@ _UNTIED = "these hits are not tied to an index; look their ids up in one"
 Scope: TypeAlias = tuple[Bits | None, Mapping[str, Any]]  # what a search allowed, and its options
 
 
-class Origin(Protocol):
+class HitSource(Protocol):
     """What hits need of the `Searcher` that found them."""
 
     settings: Settings
@@ -176,7 +176,7 @@ class IndexHits(Hits):
 
     def __init__(
         self,
-        searcher: Origin,
+        searcher: HitSource,
         numbers: Numbers,
         scores: Scores,
         query: Any,
@@ -217,7 +217,10 @@ class Batch(Sequence[Hits]):
     """The hits of each query of a batch, in the queries' order."""
 
     def __init__(
-        self, searcher: Origin, chunks: list[tuple[list[Any], Ranked]], scope: Scope | None = None
+        self,
+        searcher: HitSource,
+        chunks: list[tuple[list[Any], Ranked]],
+        scope: Scope | None = None,
     ) -> None:
         """Each chunk is some queries and their results; all but the last are of one size."""
         self._searcher, self._chunks, self._scope = searcher, chunks, scope

@@ -9,7 +9,7 @@ import numpy as np
 from termspace._base.arrays import Bits
 from termspace._base.batches import detached
 from termspace.search._union import add_holders
-from termspace.search.hits import IndexHits, Origin, Scope
+from termspace.search.hits import HitSource, IndexHits, Scope
 from termspace.search.pages import Layout, Page
 from termspace.search.request import Request
 from termspace.segments.snapshot import Snapshot
@@ -17,7 +17,7 @@ from termspace.segments.snapshot import Snapshot
 _FILTERS = ("where", "ids", "require", "exclude")  # which a request has turned into bits
 
 
-class Source(Origin, Protocol):
+class Source(HitSource, Protocol):
     """What pages need of a `Searcher`."""
 
     @property

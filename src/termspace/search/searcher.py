@@ -1,5 +1,6 @@
 """`Searcher`: an index as it was at one moment."""
 
+import copy
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,6 +12,7 @@ from termspace._base.batches import chunked, detached, iterate
 from termspace._base.checks import check_integer, check_number
 from termspace._base.lazy import lazy
 from termspace._base.progress import progress_bar
+from termspace.analysis import Analyzer
 from termspace.columns.gathered import Gathered
 from termspace.columns.table import check_field
 from termspace.errors import CorruptIndexError
@@ -64,6 +66,9 @@ class Searcher:
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("a Searcher is immutable; change its Index, and take a new one")
 
+    def __delattr__(self, name: str) -> None:
+        self.__setattr__(name, None)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Searcher, (self.state.purged(),)
 
@@ -86,6 +91,18 @@ class Searcher:
     @property
     def weighting(self) -> Weighting:
         return self.settings.weighting
+
+    @property
+    def analyzer(self) -> Analyzer:
+        return self.settings.analyzer
+
+    @property
+    def fields(self) -> dict[str, int] | None:
+        return None if self.settings.fields is None else dict(self.settings.fields)
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        return copy.deepcopy(dict(self.settings.notes))
 
     def release(self) -> None:
         """Let go of the caches, which hits that users keep would otherwise hold on to."""

@@ -10,7 +10,7 @@ from termspace._base.checks import check_integer
 from termspace.search.searcher import Searcher
 from termspace.segments.forward import Rows, starts_of
 from termspace.similarity.centroids import top_terms
-from termspace.similarity.frames import Tabular
+from termspace.similarity.frames import Columnar
 from termspace.similarity.kmeans import KMeans
 from termspace.similarity.matrix import weighted_rows
 from termspace.weighting import Weighting
@@ -23,7 +23,7 @@ RESTART_DOCUMENTS = 100_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Clusters(Tabular):
+class Clusters(Columnar):
     """Document `ids[i]` is in cluster `labels[i]`, at `cosines[i]` to its centroid.
 
     Clusters are numbered from the largest; `terms[c]` has the heaviest terms of c's centroid.

@@ -17,18 +17,18 @@ from termspace.similarity._all_pairs import Prober
 from termspace.similarity._forest import Forest
 from termspace.similarity._prefixes import originals
 from termspace.similarity.cosine import cosine_weighting, least_cosine
-from termspace.similarity.frames import Tabular
+from termspace.similarity.frames import Columnar
 from termspace.similarity.self_join import SelfJoin, ranked_rows
 from termspace.weighting import Weighting
 
 MAX_PAIRS = 100_000_000
-PEAK_BYTES_A_PAIR = 48
+PEAK_BYTES_PER_PAIR = 48
 ESTIMATED_FROM = 1_000_000  # pairs; fewer are counted in an instant
 _BATCH = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs(Tabular):
+class Pairs(Columnar):
     """Arrays of ids and cosines; `left` was added before `right`. It iterates as triples.
 
     As a frame, it has the columns `left`, `right` and `score`.
@@ -54,7 +54,7 @@ class Pairs(Tabular):
 
 def default_max_pairs() -> int:
     """MAX_PAIRS, or what half of this process's memory holds."""
-    return min(MAX_PAIRS, memory_limit() // 2 // PEAK_BYTES_A_PAIR)
+    return min(MAX_PAIRS, memory_limit() // 2 // PEAK_BYTES_PER_PAIR)
 
 
 class Duplicates:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-class Tabular(ABC):
+class Columnar(ABC):
     @abstractmethod
     def _columns(self) -> dict[str, Array]:
         """An array of objects holds strings."""

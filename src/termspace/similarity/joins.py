@@ -20,7 +20,7 @@ from termspace.similarity.matrix import document_vectors
 from termspace.weighting import SklearnTfidf
 from termspace.weighting.views import VectorTerms
 
-ROUNDING_A_TERM = 2.0**-24
+ROUNDING_PER_TERM = 2.0**-24
 
 
 class Matches(Batch):
@@ -87,7 +87,7 @@ class Nearest:
         return queries
 
     def _search(self, queries: Queries, k: int) -> Ranked:
-        doubt = ROUNDING_A_TERM * (queries.longest + 3)  # three for the weights and their product
+        doubt = ROUNDING_PER_TERM * (queries.longest + 3)  # three for the weights and their product
         found = self.scorer.search(queries, k, self.request.allowed, self.least - doubt)
         if ((found.scores > 1) | (found.scores < self.least)).any():
             return self._settled(found, queries)

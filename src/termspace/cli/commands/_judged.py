@@ -71,7 +71,7 @@ def _open(
     qrels: str | None,
     split: str,
     query_layout: dict[str, Any],
-    reading: sources.Reading,
+    reading: sources.ReadOptions,
     analyzer: Analyzer | None,
     threads: int | None,
     *,

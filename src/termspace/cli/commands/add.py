@@ -28,7 +28,7 @@ def command(
     paths: tuple[str, ...],
     upsert: bool,
     root: str | None,
-    reading: sources.Reading,
+    reading: sources.ReadOptions,
     threads: int | None,
 ) -> None:
     """Add documents to an index, all or none.
@@ -97,7 +97,7 @@ def command(
 
 
 @contextmanager
-def _naming(recalled: sources.Reading) -> Iterator[None]:
+def _naming(recalled: sources.ReadOptions) -> Iterator[None]:
     """A message may blame an option that the user did not type."""
     try:
         yield

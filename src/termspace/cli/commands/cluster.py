@@ -31,7 +31,7 @@ def command(
     format: str,
     threads: int | None,
     analyzer: Analyzer | None,
-    reading: sources.Reading,
+    reading: sources.ReadOptions,
 ) -> None:
     """Group documents into N clusters by topic.
 

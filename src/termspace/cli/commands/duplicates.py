@@ -39,7 +39,7 @@ def command(
     texts: bool,
     format: str,
     analyzer: Analyzer | None,
-    reading: sources.Reading,
+    reading: sources.ReadOptions,
     threads: int | None,
     **request: Any,
 ) -> None:

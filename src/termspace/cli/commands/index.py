@@ -41,7 +41,7 @@ def command(
     memory: int | None,
     weighting: Weighting | None,
     analyzer: Analyzer | None,
-    reading: sources.Reading,
+    reading: sources.ReadOptions,
     threads: int | None,
 ) -> None:
     """Index files and folders, or standard input (-).
@@ -78,7 +78,7 @@ def command(
 
 
 def _fields(
-    weights: tuple[tuple[str, str], ...], reading: sources.Reading
+    weights: tuple[tuple[str, str], ...], reading: sources.ReadOptions
 ) -> dict[str, int] | None:
     """With any --field, each --text column is a field of weight 1."""
     for name, weight in weights:

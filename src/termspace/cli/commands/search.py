@@ -66,7 +66,7 @@ def command(
     query_layout: dict[str, Any],
     format: str,
     analyzer: Analyzer | None,
-    reading: sources.Reading,
+    reading: sources.ReadOptions,
     threads: int | None,
     **request: Any,
 ) -> None:

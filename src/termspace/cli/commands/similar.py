@@ -29,7 +29,7 @@ def command(
     format: str,
     weighting: Weighting | None,
     analyzer: Analyzer | None,
-    reading: sources.Reading,
+    reading: sources.ReadOptions,
     threads: int | None,
 ) -> None:
     """List the documents most like one of them, by cosine.

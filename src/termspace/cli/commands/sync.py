@@ -45,7 +45,7 @@ def command(path: str, list_skipped: bool, threads: int | None) -> None:
     for source in paths:
         if not os.path.exists(source):
             raise ValueError(f"{source} is missing, so {path} is left as it was")
-    reading = sources.Reading(recipe.options)
+    reading = sources.ReadOptions(recipe.options)
     documents = reading.with_fields(index.fields).documents(paths, check_ids=False)
     listings = documents.listings()
     for listing, held_pages in zip(listings, recipe.pages, strict=True):
@@ -140,7 +140,7 @@ def _rebuild(
     path: str,
     recipe: Recipe,
     paths: list[str],
-    reading: sources.Reading,
+    reading: sources.ReadOptions,
     listings: list[Listing],
     threads: int | None,
 ) -> None:

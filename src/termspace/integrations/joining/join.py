@@ -18,7 +18,7 @@ from termspace.integrations.joining.neighbours import (
     Searched,
     groups_of,
 )
-from termspace.integrations.joining.tables import Table, block_numbers, tables_of
+from termspace.integrations.joining.tables import JoinTable, block_numbers, tables_of
 from termspace.similarity.cosine import cosine_weighting
 from termspace.weighting import Weighting
 
@@ -86,7 +86,7 @@ def _column_pairs(columns: Any) -> list[tuple[Hashable, Hashable]]:
     return [(name, name) for name in (columns if isinstance(columns, list | tuple) else [columns])]
 
 
-def _new_names(left: Table, right: Table, suffix: str, score: str) -> list[Any]:
+def _new_names(left: JoinTable, right: JoinTable, suffix: str, score: str) -> list[Any]:
     """Those of the result's columns that follow left's."""
     taken = {*left.names, *left.label_names}
     names = [*(f"{name}{suffix}" if name in taken else name for name in right.names), score]

@@ -18,7 +18,7 @@ from termspace._base.missing import is_missing
 _KINDS = (Number, str, datetime)
 
 
-class Table(ABC):
+class JoinTable(ABC):
     """One side of a join. `side` is what errors call it."""
 
     def __init__(self, side: str, frame: Any) -> None:
@@ -50,7 +50,7 @@ class Table(ABC):
 
     @abstractmethod
     def beside(
-        self, rows: Ints, other: "Table", others: Ints, scores: Scores, names: list[Any]
+        self, rows: Ints, other: "JoinTable", others: Ints, scores: Scores, names: list[Any]
     ) -> Any:
         """These rows, the other's, and the scores. An other of -1 gives nulls.
 
@@ -62,14 +62,14 @@ class Table(ABC):
         """The names of its rows' labels, where they are not those of columns too."""
         return []
 
-    def with_labels(self) -> "Table":
+    def with_labels(self) -> "JoinTable":
         """With any named labels of its rows as columns."""
         return self
 
 
-class PandasTable(Table):
+class PandasTable(JoinTable):
     def beside(
-        self, rows: Ints, other: Table, others: Ints, scores: Scores, names: list[Any]
+        self, rows: Ints, other: JoinTable, others: Ints, scores: Scores, names: list[Any]
     ) -> Any:
         import pandas as pd
 
@@ -88,14 +88,14 @@ class PandasTable(Table):
     def label_names(self) -> list[Hashable]:
         return [name for name in self.frame.index.names if name not in (None, *self.names)]
 
-    def with_labels(self) -> Table:
+    def with_labels(self) -> JoinTable:
         named = self.label_names
         return PandasTable(self.side, self.frame.reset_index(named)) if named else self
 
 
-class PolarsTable(Table):
+class PolarsTable(JoinTable):
     def beside(
-        self, rows: Ints, other: Table, others: Ints, scores: Scores, names: list[Any]
+        self, rows: Ints, other: JoinTable, others: Ints, scores: Scores, names: list[Any]
     ) -> Any:
         import polars as pl
 
@@ -107,7 +107,7 @@ class PolarsTable(Table):
         return self.frame[rows].hstack([*right, pl.Series(names[-1], scores, nan_to_null=True)])
 
 
-def tables_of(left: Any, right: Any) -> tuple[Table, Table]:
+def tables_of(left: Any, right: Any) -> tuple[JoinTable, JoinTable]:
     for library, kind in (("pandas", PandasTable), ("polars", PolarsTable)):
         # A library that has not been imported cannot have made these frames.
         frame = getattr(sys.modules.get(library), "DataFrame", ())
@@ -121,7 +121,9 @@ def tables_of(left: Any, right: Any) -> tuple[Table, Table]:
     )
 
 
-def block_numbers(left: Table, right: Table, pairs: list[tuple[Hashable, Hashable]]) -> Ints:
+def block_numbers(
+    left: JoinTable, right: JoinTable, pairs: list[tuple[Hashable, Hashable]]
+) -> Ints:
     """A number for each row of left and then of right, the same where these columns are equal.
 
     A row with a null among them has -1.
