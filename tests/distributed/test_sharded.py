@@ -406,3 +406,18 @@ def test_a_file_that_a_worker_skips_is_named(client, tmp_path, caplog):
     with ShardedIndex.build(tmp_path / "index", [notes], client=client) as index:
         assert len(index) == 1
     assert f"skipped {notes / 'old.txt'}: not utf-8 text" in caplog.text
+
+
+@pytest.mark.parametrize("positions", [True, False])
+def test_shards_keep_fields_words_and_any_positions(client, tmp_path, positions):
+    options = {"analyzer": ts.Analyzer("english"), "fields": {"a": 2, "b": 1}}
+    source = bag([{"a": "dogs running", "b": "dog"}] * 3, [1])
+    ShardedIndex.build(tmp_path, source, client=client, positions=positions, **options).close()
+    with ShardedIndex.open(tmp_path, client=client) as index:
+        index.add(bag([{"a": "cats"}], []))
+        catalog, settings = index._view
+    snapshot = opened.open_group(catalog, range(3), settings).snapshot
+    assert [leaf.has_positions for leaf in snapshot.leaves] == [positions] * 2
+    assert snapshot.field(0).postings(["dog"]).values.tolist() == [1, 1, 1]
+    assert snapshot.terms_of_words(["running", "cats", "run"]) == [["run"], ["cat"], []]
+    opened.close_folder(catalog.folder)
