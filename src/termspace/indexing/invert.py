@@ -40,7 +40,8 @@ def _lay_out(names: Strings, used: Ints, sizes: Array) -> tuple[Strings, Ints]:
     """
     order = sort_strings(names)[0].astype(np.int64)
     used = used[order]
-    bounds = np.append(0, np.cumsum(sizes[used], dtype=np.int64))
+    bounds = np.zeros(len(used) + 1, np.int64)
+    np.add.accumulate(sizes[used], dtype=np.int64, out=bounds[1:])
     sizes[used] = bounds[:-1]
     return names.take(order), bounds
 
@@ -169,12 +170,14 @@ def _invert(
     documents = len(fields[0].ends)
     bounds = np.zeros((len(fields), documents + 1), np.int64)
     bounds[:, 1:] = [field.ends for field in fields]
-    bounds[1:] += np.cumsum(bounds[:-1, -1])[:, None]
-    tokens = np.concatenate([each.terms for each in fields]) if fields[1:] else fields[0].terms
+    tokens = fields[0].terms
+    if len(fields) > 1:
+        bounds[1:] += np.cumsum(bounds[:-1, -1])[:, None]
+        tokens = np.concatenate([each.terms for each in fields])
     cursors = occurrences(tokens, terms_known)
-    used = np.flatnonzero(cursors > 0)
+    used = (cursors > 0).nonzero()[0]
     terms, firsts = _lay_out(spell(used), used, cursors)
-    lengths, positions = repeats @ np.diff(bounds), None
+    lengths, positions = repeats @ (bounds[:, 1:] - bounds[:, :-1]), None
     if with_positions:
         given = fields[0].positions
         last = int(lengths.max() - 1 if given is None else given.max(initial=0))

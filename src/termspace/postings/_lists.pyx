@@ -1,7 +1,5 @@
 """One segment's terms and their postings: as just inverted, or as they are saved and searched."""
 
-import numpy as np
-
 cimport cython
 from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
 from libc.float cimport FLT_MAX
@@ -86,7 +84,8 @@ cdef class PlainLists(Inverted):
 
     def __init__(self, terms, starts, documents, values, i64 span, positions=None):
         self.terms, self.starts = terms, starts
-        self.span, self.postings, self.arrays = span, starts[len(terms)], (documents, values)
+        self.span, self.postings = span, starts[len(terms)]
+        self.arrays = documents, values
         self.document_width, self.value_width = documents.itemsize, values.itemsize
         self.documents = items_of(documents, self.postings, self.document_width)
         self.values = items_of(values, self.postings, self.value_width)
@@ -102,7 +101,8 @@ cdef class PlainLists(Inverted):
 
     @property
     def df(self):
-        return np.diff(self.starts).astype(np.uint32)
+        starts = self.starts.base
+        return (starts[1:] - starts[:len(self.terms)]).astype("u4")
 
     def discard_before(self, i64 term):
         """Let go of the earlier terms' postings, where their arrays allow it."""

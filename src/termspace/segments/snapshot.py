@@ -142,7 +142,8 @@ class Vocabulary(NamedTuple):
 
     @property
     def df(self) -> Ints:
-        return np.diff(self.selection.starts)
+        starts = self.selection.starts
+        return starts[1:] - starts[:-1]  # np.diff takes several times as long on a few terms
 
     def blocks(self, limit: int = BLOCK_POSTINGS) -> Iterator[tuple[int, Postings]]:
         """All postings, a range of terms at a time, each with its first term's number."""

@@ -113,5 +113,5 @@ def _read_only(key: str, array: Array) -> Array:
             f"array {key!r} must be one-dimensional and numeric, not {array.ndim}-D {array.dtype}"
         )
     view = array.view(np.ndarray)
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view

@@ -40,10 +40,12 @@ class Basis(NamedTuple):
 
     @staticmethod
     def fitted(shape: Shape, x: Array, norm_total: Fraction | None) -> "Basis":
-        spread = (float(x.min()), float(max(x.mean(), x.min())), float(x.max())) if len(x) else ()
-        return Basis(shape.tfidf, shape.x, float(shape.a), float(shape.b), *spread)._replace(
-            norm_total=norm_total
-        )
+        least = mean = most = 1.0
+        if len(x):
+            least, most = float(np.minimum.reduce(x)), float(np.maximum.reduce(x))
+            mean = max(float(np.add.reduce(x, dtype=np.float64)) / len(x), least)
+        a, b = float(shape.a), float(shape.b)
+        return Basis(shape.tfidf, shape.x, a, b, least, mean, most, norm_total)
 
     def scales(self, x: Array) -> Scores:
         """Each document's 1 / D."""
