@@ -388,6 +388,10 @@ class Index:
             queries, k, threads=threads, progress=progress, **options
         )
 
+    def count(self, query: Query | None, **options: Unpack[Options]) -> int:
+        """How many documents match the query and the filters of `search`. None matches any."""
+        return self._searcher.count(query, **options)
+
     def score(
         self, query: Query, ids: Iterable[Id], *, weighting: Weighting | str | None = None
     ) -> Scores:

@@ -147,6 +147,9 @@ class Searcher:
         bits = holding_any(self.snapshot, None if query is None else self.query_vector(query))
         return bits if allowed is None else bits & allowed
 
+    def count(self, query: Query | None, **options: Unpack[Options]) -> int:
+        return self.total(query, (self.request(0, **options).allowed, options))
+
     def total(self, query: Query | None, scope: Scope) -> int:
         return total(self, query, scope)
 
