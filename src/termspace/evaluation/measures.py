@@ -1,5 +1,6 @@
 """Rankings to figures for each query, by ir_measures."""
 
+import ast
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -21,9 +22,9 @@ def _parse(name: Any) -> Any:
         import ir_measures
 
     try:
-        measure: Any = ir_measures.parse_measure(name)
+        measure: Any = name if isinstance(name, ir_measures.Measure) else _named(name)
         measure.validate_params()
-    except (NameError, ValueError, AssertionError, KeyError) as error:
+    except (SyntaxError, ValueError, AssertionError, KeyError, TypeError) as error:
         raise ValueError(
             f"unknown measure {name!r}: use a name from ir_measures, "
             "such as AP, nDCG@10, P@5, R@100, RR or Bpref"
@@ -32,6 +33,20 @@ def _parse(name: Any) -> Any:
         if not 1 <= measure.params.get(parameter, 1) < 2**31:
             raise ValueError(f"the {parameter} of {name!r} must be from 1 to {2**31 - 1}")
     return measure
+
+
+def _named(name: str) -> Any:
+    """`Measure(key=value)@cutoff`. The library's own parser fails on Python 3.14."""
+    from ir_measures.measures import registry
+
+    node, at, parameters = ast.parse(name, mode="eval").body, None, {}
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult):
+        at, node = ast.literal_eval(node.right), node.left
+    if isinstance(node, ast.Call) and not node.args:
+        parameters = {str(each.arg): ast.literal_eval(each.value) for each in node.keywords}
+        node = node.func
+    measure: Any = registry[ast.unparse(node)]
+    return measure(**parameters) if at is None else measure(**parameters) @ at
 
 
 def aggregate(name: str, values: Floats) -> float:

@@ -57,10 +57,11 @@ class _Page(HTMLParser):
         if data.startswith("CDATA["):
             self.handle_data(data.removeprefix("CDATA["))
 
-    def parse_marked_section(self, i: int, report: bool = True) -> int:
-        """Older Pythons fail on a `<![` that they do not know. Browsers take it as a comment."""
-        if self.rawdata.startswith("<![CDATA[", i) and i < self._last_cdata_end:
-            return super().parse_marked_section(i, report)
+    def parse_html_declaration(self, i: int) -> int:
+        """Browsers take any `<![` but a closed CDATA as a comment. Pythons differ."""
+        is_cdata = self.rawdata.startswith("<![CDATA[", i) and i < self._last_cdata_end
+        if is_cdata or not self.rawdata.startswith("<![", i):
+            return super().parse_html_declaration(i)
         end = self.rawdata.find(">", i)
         return end if end < 0 else end + 1
 
