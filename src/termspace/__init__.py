@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from termspace.expansion.synonyms import Synonyms
     from termspace.index import Index
     from termspace.integrations.joining import fuzzy_join
+    from termspace.query.values import Bool, Fuzzy, Phrase, Prefix, parse
     from termspace.search.explanation import Explanation
     from termspace.search.fusion import fuse_ranks, fuse_scores
     from termspace.search.hits import Batch, Hit, Hits
@@ -55,6 +56,7 @@ __all__ = [
     "Analyzer",
     "AnalyzerMismatchError",
     "Batch",
+    "Bool",
     "Clusters",
     "CollectionStatistics",
     "ConflictError",
@@ -65,6 +67,7 @@ __all__ = [
     "DotProduct",
     "Explanation",
     "Factors",
+    "Fuzzy",
     "Hit",
     "Hits",
     "Index",
@@ -72,7 +75,9 @@ __all__ = [
     "Matrix",
     "MissingExtraError",
     "Pairs",
+    "Phrase",
     "Pivoted",
+    "Prefix",
     "ReadError",
     "Searcher",
     "SklearnTfidf",
@@ -88,6 +93,7 @@ __all__ = [
     "fuse_ranks",
     "fuse_scores",
     "fuzzy_join",
+    "parse",
 ]
 
 _HOMES = {
@@ -104,6 +110,7 @@ _HOMES = {
     ),
     "index": ("Index",),
     "integrations.joining": ("fuzzy_join",),
+    "query.values": ("Bool", "Fuzzy", "Phrase", "Prefix", "parse"),
     "search.hits": ("Batch", "Hit", "Hits"),
     "search.searcher": ("Searcher",),
     "similarity.joins": ("Matches",),

@@ -24,9 +24,10 @@ from termspace.indexing.settings import (
     VectorSettings,
 )
 from termspace.indexing.state import State
+from termspace.query.values import Query
 from termspace.search.hits import Batch, Hits
 from termspace.search.pages import PageOptions
-from termspace.search.request import Options, Query
+from termspace.search.request import Filters, Options
 from termspace.search.searcher import Searcher
 from termspace.search.statistics import CollectionStatistics, DocumentStatistics, TermStatistics
 from termspace.segments.ids import Id
@@ -393,16 +394,34 @@ class Index:
         return self._searcher.count(query, **options)
 
     def score(
-        self, query: Query, ids: Iterable[Id], *, weighting: Weighting | str | None = None
+        self,
+        query: Query,
+        ids: Iterable[Id],
+        *,
+        weighting: Weighting | str | None = None,
+        proximity: bool = False,
     ) -> Scores:
         """The scores of these documents, in the order given, whether or not they are hits."""
-        return self._searcher.score(query, ids, weighting=weighting)
+        return self._searcher.score(query, ids, weighting=weighting, proximity=proximity)
 
     def explain(
-        self, query: Query, id: Id, *, weighting: Weighting | str | None = None
+        self,
+        query: Query,
+        id: Id,
+        *,
+        weighting: Weighting | str | None = None,
+        proximity: bool = False,
     ) -> "Explanation":
         """What each term of the query adds to a document's score. It prints as a table."""
-        return self._searcher.explain(query, id, weighting=weighting)
+        return self._searcher.explain(query, id, weighting=weighting, proximity=proximity)
+
+    def complete(self, text: str, k: int = 10, **filters: Unpack[Filters]) -> list[str]:
+        """The k commonest words that start as the text's last, in the documents that pass."""
+        return self._searcher.complete(text, k, **filters)
+
+    def suggest(self, text: str, **filters: Unpack[Filters]) -> str:
+        """The text with its misspelt words mended, from the documents that pass the filters."""
+        return self._searcher.suggest(text, **filters)
 
     # Changing a query
 

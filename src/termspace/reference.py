@@ -6,10 +6,13 @@ It shares the analyzer and the models' parameters with the engine, and none of i
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from termspace.analysis import Analyzer
+from termspace.analysis.tokens import Word
+from termspace.query.values import Bool, Clause, Fuzzy, Phrase
 from termspace.weighting import (
     BM25,
     DEFAULT,
@@ -37,6 +40,30 @@ class Scored(NamedTuple):
     magnitude: float  # the sum of the absolute contributions, which bounds rounding error
 
 
+Measure = Callable[[float], float]
+Counts = dict[int, Counter[int]]  # for each document, its count at each number of edits
+
+
+class Unit(NamedTuple):
+    """A word, a phrase, a prefix or a fuzzy word, where it counts."""
+
+    terms: list[str]
+    boost: float
+    counts: Counts
+
+
+Matched = tuple[set[int], list[Unit]]
+
+
+@lru_cache(maxsize=1 << 16)
+def _edits(a: str, b: str) -> int:
+    if not a or not b:
+        return len(a + b)
+    least = min(_edits(a[1:], b) + 1, _edits(a, b[1:]) + 1, _edits(a[1:], b[1:]) + (a[0] != b[0]))
+    is_swap = len(a) > 1 and a[:2] == b[1::-1]
+    return min(least, _edits(a[2:], b[2:]) + 1) if is_swap else least
+
+
 def _bytes(text: str) -> int:
     return len(text.encode("utf-8", "surrogatepass"))
 
@@ -50,7 +77,8 @@ class ReferenceIndex:
         fields: Mapping[str, int] | None = None,
     ) -> None:
         self.analyzer = analyzer or Analyzer()
-        self.documents = [self._count(document, fields) for document in documents]
+        self._given, self._fields = list(documents), fields
+        self.documents = [self._count(document, fields) for document in self._given]
         self.ids = list(range(len(self.documents)) if ids is None else ids)
         self.df: Counter[str] = Counter()
         self.cf: dict[str, float] = defaultdict(float)
@@ -105,6 +133,8 @@ class ReferenceIndex:
     def _accumulate(
         self, query: Any, model: Weighting, measure: Callable[[float], float]
     ) -> dict[int, float]:
+        if isinstance(query, Clause):
+            return self._accumulate_units(query, model, measure)
         postings, vector = self.postings(model), self.query_vector(query, model)
         scores: dict[int, float] = defaultdict(float)
         for term, query_weight in vector.items():
@@ -114,12 +144,102 @@ class ReferenceIndex:
             else:
                 for number, weight in postings[term]:
                     scores[number] += measure(query_weight * weight)
+        return self._with_offsets(scores, sum(map(measure, vector.values())), model, measure)
+
+    def _with_offsets(
+        self, scores: dict[int, float], total: float, model: Weighting, measure: Measure
+    ) -> dict[int, float]:
         if isinstance(model, Dirichlet):
-            total = sum(map(measure, vector.values()))
             for number in scores:
                 penalty = math.log(model.mu / (self.lengths[number] + model.mu))
                 scores[number] += total * measure(penalty)
         return scores
+
+    def _accumulate_units(
+        self, query: Clause, model: Weighting, measure: Measure
+    ) -> dict[int, float]:
+        matches, units = self._match(query, None, 1.0, False)
+        terms = [term for unit in units for term in unit.terms]
+        vector, scores, total = self.query_vector(terms, model), dict.fromkeys(matches, 0.0), 0.0
+        for unit in units:
+            for term in filter(vector.__contains__, unit.terms):
+                weight = unit.boost * vector[term] / terms.count(term)
+                total += measure(weight)
+                for number, counts in unit.counts.items():
+                    best = max(
+                        0.5**edits
+                        * self.weigh(self.documents[number], model, False, {term: tf})[term]
+                        for edits, tf in counts.items()
+                    )
+                    scores[number] += measure(weight * best)
+        return self._with_offsets(scores, total, model, measure)
+
+    def _match(self, query: Any, field: str | None, boost: float, needs_all: bool) -> Matched:
+        """For analyzers whose terms are single words. Any text must have a term."""
+        if isinstance(query, str):
+            words = [Phrase(word.folded) for word in self.analyzer.words(query) if word.terms]
+            query = Bool(must=words) if needs_all else Bool(should=words)
+        field, boost = query.field or field, boost * query.boost
+        if not isinstance(query, Bool):
+            of_query = self._phrase if isinstance(query, Phrase) else self._expansion
+            terms, counts = of_query(query, field)
+            return set(counts), [Unit(terms, boost, counts)]
+        must, should, must_not = (
+            [self._match(each, field, boost, needs_all) for each in clauses]
+            for clauses, needs_all in (
+                (query.must, True),
+                (query.should, False),
+                (query.must_not, False),
+            )
+        )
+        sets = [matches for matches, _ in must or should]
+        matches = set.intersection(*sets) if must else set[int]().union(*sets)
+        matches = matches.difference(*(excluded for excluded, _ in must_not))
+        return matches, [
+            unit._replace(counts={n: each for n, each in unit.counts.items() if n in matches})
+            for _, units in must + should
+            for unit in units
+        ]
+
+    def _texts(self, field: str | None) -> Iterator[tuple[int, int, list[Word]]]:
+        """Each text in that field, or in any: its document, its weight and its words."""
+        for number, document in enumerate(self._given):
+            for name, weight in (self._fields or {"": 1}).items():
+                value = (document.get(name) if self._fields else document) or ""
+                for text in [value] if isinstance(value, str) else value:
+                    if field in (None, name):
+                        yield number, weight, [w for w in self.analyzer.words(text) if w.terms]
+
+    def _phrase(self, query: Any, field: str | None) -> tuple[list[str], Counts]:
+        wanted = self.analyzer.positions(query.text)
+        counts: Counts = defaultdict(Counter)
+        for number, weight, words in self._texts(field):
+            # Each way to place it so far, as where it would start by its first and its last word.
+            ways = [(0, 0)]
+            for at, (term, offset) in enumerate(wanted):
+                starts = [word.position - offset for word in words if term in word.terms]
+                ways = [(a if at else s, s) for a, b in ways for s in starts if s >= b or not at]
+            for _ in {first for first, last in ways if last - first <= query.slop}:
+                counts[number][0] += weight
+        return [term for term, _ in wanted], counts
+
+    def _expansion(self, query: Any, field: str | None) -> tuple[list[str], Counts]:
+        typed, terms = self.analyzer.words(query.text)[0].folded, set[str]()
+        found = Counter[tuple[int, int, str]]()
+        for number, weight, words in self._texts(field):
+            for word in words:
+                edits = _edits(typed, word.folded) if isinstance(query, Fuzzy) else 0
+                if (
+                    edits <= query.edits
+                    if isinstance(query, Fuzzy)
+                    else word.folded.startswith(typed)
+                ):
+                    found[number, edits, word.folded] += weight
+                    terms.update(word.terms)
+        counts: Counts = defaultdict(Counter)
+        for (number, edits, _), count in found.items():
+            counts[number][edits] = max(counts[number][edits], count)
+        return sorted(terms, key=lambda term: (-self.df[term], term))[:1], counts
 
     def postings(self, model: Weighting) -> dict[str, list[tuple[int, float]]]:
         if model not in self._postings:
@@ -138,18 +258,23 @@ class ReferenceIndex:
         size = sum(tf * (_bytes(term) + 1) for term, tf in known.items()) - 1
         return self.weigh(Counted(known, size), model, query=True)
 
-    def weigh(self, vector: Counted, model: Weighting, query: bool) -> Vector:
-        counts = vector.counts
+    def weigh(
+        self, vector: Counted, model: Weighting, query: bool, tfs: Mapping[str, float] | None = None
+    ) -> Vector:
+        """The weights of its own terms, or those that other counts would have in it."""
+        counts, tfs = vector.counts, tfs or vector.counts
         if not counts or isinstance(model, DotProduct):
-            return dict(counts)
+            return dict(tfs)
         if isinstance(model, Smart):
-            return self._smart(vector, model, query)
+            return self._smart(vector, model, query, tfs)
         if isinstance(model, SklearnTfidf):
-            return self._sklearn(counts, model)
+            whole = self._sklearn(counts, model).values()
+            norm = {"l2": math.hypot(*whole), "l1": sum(whole), None: 1.0}[model.norm]
+            return {term: weight / norm for term, weight in self._sklearn(tfs, model).items()}
         if query:
-            return {term: tf * self._query_idf(term, model) for term, tf in counts.items()}
+            return {term: tf * self._query_idf(term, model) for term, tf in tfs.items()}
         relative_length = sum(counts.values()) * len(self.documents) / self.tokens
-        return {term: self._damped(term, tf, relative_length, model) for term, tf in counts.items()}
+        return {term: self._damped(term, tf, relative_length, model) for term, tf in tfs.items()}
 
     def _query_idf(self, term: str, model: Weighting) -> float:
         n, df = len(self.documents), self.df[term]
@@ -191,10 +316,11 @@ class ReferenceIndex:
                 weights[term] *= (
                     math.log((len(self.documents) + extra) / (self.df[term] + extra)) + 1
                 )
-        norm = {"l2": math.hypot(*weights.values()), "l1": sum(weights.values()), None: 1.0}
-        return {term: weight / norm[model.norm] for term, weight in weights.items()}
+        return weights
 
-    def _smart(self, vector: Counted, model: Smart, query: bool) -> Vector:
+    def _smart(
+        self, vector: Counted, model: Smart, query: bool, tfs: Mapping[str, float]
+    ) -> Vector:
         letters = model.scheme[4:] if query else model.scheme[:3]
         weights = self._unnormalised(vector.counts, letters, model.log_base)
         divisor = self._measure(vector, weights, letters[2])
@@ -202,6 +328,8 @@ class ReferenceIndex:
         if letters[2] in "ub" or (letters[2] == "c" and slope is not None and not query):
             slope = 0.2 if slope is None else slope
             divisor = (1 - slope) * (model.pivot or self._pivot(model, letters)) + slope * divisor
+        if tfs is not vector.counts:
+            weights = self._unnormalised(vector.counts, letters, model.log_base, tfs)
         return {term: weight / (divisor or 1) for term, weight in weights.items()}
 
     def _pivot(self, model: Smart, letters: str) -> float:
@@ -220,7 +348,13 @@ class ReferenceIndex:
             return math.hypot(*weights.values())
         return {"n": 1.0, "u": len(weights), "b": vector.size}[norm]
 
-    def _unnormalised(self, counts: Mapping[str, float], letters: str, base: float) -> Vector:
+    def _unnormalised(
+        self,
+        counts: Mapping[str, float],
+        letters: str,
+        base: float,
+        tfs: Mapping[str, float] | None = None,
+    ) -> Vector:
         if not counts:
             return {}
         n, largest = len(self.documents), max(counts.values())
@@ -240,5 +374,5 @@ class ReferenceIndex:
         }
         return {
             term: local[letters[0]](tf) * idf[letters[1]](self.df[term])
-            for term, tf in counts.items()
+            for term, tf in (tfs or counts).items()
         }

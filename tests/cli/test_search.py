@@ -149,3 +149,24 @@ def test_numbers_and_dates_are_not_compared_as_text(run, bound, kind):
 def test_every_command_refuses_reader_options_on_an_index(run, plants, command):
     assert run(*command.split()).status == 0
     assert "is an index" in run(*command.split(), "--text", "title").error
+
+
+@pytest.mark.parametrize("path", ["plants.idx", "plants.csv"])
+def test_typed_queries_and_pages(run, plants, path):
+    def rows(*arguments):
+        return run("search", path, *arguments, "-f", "json").json
+
+    def ids(*arguments):
+        return [row["id"] for row in rows(*arguments)]
+
+    assert set(ids("water -sugar")) == {"r 2"}
+    assert ids("water -sugar", "--plain") == plants.search("water sugar").ids.tolist()
+    assert ids("wat", "--prefix") == ids("watre", "--typos") == ids("water")
+    assert ids("water", "--sort=-year") == ["r 2", "007", "s3"]
+    assert [(r["rank"], r["id"]) for r in rows("water", "--sort=year", "--offset=2")] == [(3, "s3")]
+    assert rows("water sugar", "--all", "--count") == [{"count": 2}]
+    assert [(r["value"], r["count"]) for r in rows("sugar", "--facet", "year")] == [(2019, 1)]
+
+
+def test_a_mended_query_is_offered(run, plants):
+    assert "did you mean 'water'?" in run("search", "plants.idx", "watre").err

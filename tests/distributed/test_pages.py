@@ -29,3 +29,21 @@ def test_pages_on_shards_equal_plain_python(tmp_path, scatter):
             assert shards.column("name").tolist() == [row["name"] for row in rows]
             with pytest.raises(ValueError, match="no metadata field 'm'"):
                 shards.search("a", sort="m")
+
+
+def test_structured_queries_on_shards_give_the_bits_of_one_index(tmp_path):
+    texts = ["apple pie", "apply heat", "pie of apple", "applet", "applet pie", "an applet"] * 2
+    texts.sort(key=lambda text: "applet" in text)  # so the commonest word differs by shard
+    index, documents = ts.Index(texts), dask.bag.from_sequence(texts, npartitions=2)
+    queries = [
+        ts.parse(each) for each in ("app*", '"apple pie" heat', "aple~2 -heat", "+pie appl*")
+    ]
+    cluster = LocalCluster(n_workers=2, processes=False, protocol="inproc", dashboard_address=None)
+    with cluster, Client(cluster, set_as_default=False) as client:
+        options = {"client": client, "scatter": "shards"}
+        with ShardedIndex.build(tmp_path / "s", documents, **options) as shards:
+            for options in ({}, {"weighting": "dirichlet", "proximity": True}):
+                assert shards.search_batch(queries, **options) == index.search_batch(
+                    queries, **options
+                )
+            assert shards.count(queries[2]) == index.count(queries[2]) > 0

@@ -20,15 +20,17 @@ _WORDS = re.compile(r"\S+")
 Cell = tuple[str, bool]  # a character, and whether it is in a match
 
 
-def cards(hits: Sequence[Hit], details: Iterable[tuple[str, Mapping[str, Any]]]) -> Iterator[str]:
+def cards(
+    hits: Sequence[Hit], details: Iterable[tuple[str, Mapping[str, Any]]], offset: int = 0
+) -> Iterator[str]:
     """The lines for each hit's heading and details.
 
     A detail named "snippet" or "explanation" is laid out as one.
     """
-    margin = " " * (len(str(len(hits))) + 2)
+    margin = " " * (len(str(offset + len(hits))) + 2)
     room = max(min(terminal.columns(), _WIDEST) - len(margin), 10)
-    for rank, (hit, (heading, detail)) in enumerate(zip(hits, details, strict=True), 1):
-        if rank > 1:
+    for rank, (hit, (heading, detail)) in enumerate(zip(hits, details, strict=True), offset + 1):
+        if rank > offset + 1:
             yield ""
         id = terminal.styled(for_terminal(heading), fg="cyan", bold=True)
         score = terminal.styled(terminal.fact(hit.score), dim=True)

@@ -10,7 +10,6 @@ from termspace.cli import cards, locations, output, where
 from termspace.cli.texts import require_texts
 from termspace.index import Index
 from termspace.search.hits import Batch, Hit, IndexHits
-from termspace.weighting import Weighting
 
 
 def check_shown(index: Index, names: Iterable[str], *, snippet: bool) -> list[str]:
@@ -32,7 +31,7 @@ class Results:
     index: Index
     shown: list[str]
     explain: bool
-    weighting: Weighting | None
+    scoring: Mapping[str, Any]  # the options of `explain`
     moved_roots: Mapping[str, str]
 
     def write_cards(self, hits: IndexHits) -> None:
@@ -41,7 +40,7 @@ class Results:
             return
         found = list(hits)
         details = (self._card(hit, hits.query) for hit in found)
-        output.write_text("\n".join(cards.cards(found, details)))
+        output.write_text("\n".join(cards.cards(found, details, hits.offset)))
 
     def _card(self, hit: Hit, query: Any) -> tuple[str, dict[str, Any]]:
         width = cards.snippet_width()
@@ -59,7 +58,7 @@ class Results:
 
     def _parts(self, query: Any, hit: Hit) -> list[dict[str, Any]]:
         """What each term that the document holds adds to its score."""
-        explanation = self.index.explain(query, hit.id, weighting=self.weighting)
+        explanation = self.index.explain(query, hit.id, **self.scoring)
         names = ("term", "tf", "df", "query_weight", "document_weight", "contribution")
         rows: list[tuple[Any, ...]] = [
             (t.term, _whole(t.document.tf), t.df, t.query.weight, t.document.weight, t.contribution)
@@ -95,11 +94,32 @@ class Results:
             "id": self.index.searcher().snapshot.ids.take(numbers),
             "score": np.concatenate([hits.scores for hits in every]),
         }
+        table["rank"] += every[0].offset
         for name in self.shown:
             table[_heading(name)] = [self._detail(name, hit) for hits in every for hit in hits]
         if self.explain:
             table["explanation"] = [self._parts(hits.query, hit) for hits in every for hit in hits]
         return table
+
+
+def write_counts(
+    batches: Iterator[tuple[list[str], Batch]], format: str, by_value: bool, numbered: bool
+) -> None:
+    """A row for each query, or for each value of each of its facets."""
+    names = ["query", *["field", "value"] * by_value, "count"]
+
+    def table(queries: list[str], batch: Batch) -> output.Table:
+        rows: list[tuple[Any, ...]] = []
+        for query, hits in zip(queries, batch, strict=True):
+            if by_value:
+                rows += [
+                    (query, f, *each) for f, own in hits.facets.items() for each in own.items()
+                ]
+            else:
+                rows.append((query, hits.total))
+        return {name: [row[at] for row in rows] for at, name in enumerate(names)}
+
+    output.write_tables(names[not numbered :], (table(*each) for each in batches), format)
 
 
 def _whole(count: float) -> float:

@@ -47,7 +47,7 @@ def search_shards(task: bytes, group: range) -> Found:
     job, first, queries = cloudpickle.loads(task)
     searcher = open_group(job.catalog, group, job.settings)
     request = searcher.request(job.k, **job.options)
-    chunks = request.in_chunks(request.run, queries, 1, first=first)
+    chunks = request.ranked(queries, 1, first)
     return Found.concatenate([Found.of(searcher.snapshot, ranked) for _, ranked in chunks])
 
 

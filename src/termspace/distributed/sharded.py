@@ -32,9 +32,10 @@ from termspace.errors import ConflictError, CorruptIndexError
 from termspace.indexing import saving
 from termspace.indexing.building import Budget
 from termspace.indexing.settings import DEFAULT_CACHE_BYTES, DEFAULT_MEMORY, Settings
+from termspace.query.values import Query
 from termspace.search.hits import Batch, Hits, ListedBatch
 from termspace.search.pages import PAGE_OPTIONS, Layout, PageOptions
-from termspace.search.request import Query, chunk_size
+from termspace.search.request import chunk_size
 from termspace.search.searcher import Searcher
 from termspace.weighting import Weighting, resolve
 
@@ -239,6 +240,10 @@ class ShardedIndex:
         job = self._job(k, options)
         layout, ask = Layout.taken_from(job.options, job.catalog.metadata_kinds()), self._asker(job)
         return (ListedBatch(pages(ask, chunk, job.k, layout, job.options)) for chunk in chunks)
+
+    def count(self, query: Query | None, **options: Unpack[PageOptions]) -> int:
+        """As `Index.count`."""
+        return self.search(query, 0, **options).total
 
     def column(self, name: str) -> Array:
         """As `Index.column`, in the order of the shards."""

@@ -97,6 +97,9 @@ class SharedCollection(Collection):
         self.documents, self.tokens = catalog.documents, int(self.total("length"))
         self.shared_df = self._counts.terms, self._counts.df
 
+    def other_shards(self) -> Iterable[Snapshot]:
+        return self._others()
+
     def frequencies(self, terms: list[str], postings: Postings) -> tuple[Floats, Floats]:
         return self._counts.look_up(Strings.encode(terms))
 

@@ -12,7 +12,7 @@ from termspace._base.arrays import Ints, Numbers, Scores
 from termspace._base.batches import iterate
 from termspace._base.checks import check_integer
 from termspace.index import Index
-from termspace.search.request import Query
+from termspace.query.values import Query
 from termspace.search.searcher import Searcher
 from termspace.segments.ids import Ids, spells_integer
 from termspace.segments.snapshot import Snapshot
@@ -129,7 +129,7 @@ class Experiment:
         wanted = list(positions)
         depth = k + bool(self.own_documents)
         request, rest = self.searcher.request(depth, weighting=weighting), iter(wanted)
-        for _, ranked in request.in_chunks(request.run, [self._terms[at] for at in wanted], None):
+        for _, ranked in request.ranked([self._terms[at] for at in wanted], None):
             for start, end in pairwise(ranked.starts.tolist()):
                 position = next(rest)
                 documents, scores = ranked.documents[start:end], ranked.scores[start:end]

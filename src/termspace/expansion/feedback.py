@@ -16,9 +16,11 @@ from termspace._base.arrays import Floats, Ints, Numbers
 from termspace._base.batches import iterate
 from termspace._base.checks import MAX_WEIGHT, check_integer, check_number
 from termspace.postings.terms import merge_terms
+from termspace.query.values import Query
 from termspace.scoring._queries import Queries
 from termspace.scoring.scorer import Scorer
-from termspace.search.request import Query, Request
+from termspace.scoring.structured import WeighedTree
+from termspace.search.request import Prepared, Request
 from termspace.segments.forward import Rows, starts_of
 from termspace.similarity.centroids import top_terms
 from termspace.similarity.matrix import Lexicon, local_counts, weigh_rows
@@ -48,14 +50,21 @@ class Feedback:
 
     def from_hits(self, queries: Iterable[Query], threads: int | None) -> list[Vector]:
         """Take each query's hits as relevant, in proportion to 1 / rank."""
+        request = self.request
 
-        def expand(chunk: Queries) -> list[Vector]:
-            hits = self.request.run(chunk)
+        def expand(chunk: Prepared) -> list[Vector]:
+            hits = request.run(chunk)
             shares = 1.0 / (1 + _places(hits.starts))
             shares *= self.weight / run_norms(hits.starts, shares, 1)
-            return self._expand(chunk.vectors(), Rows(hits.starts, hits.documents, shares))
+            if isinstance(chunk, list):
+                vectors = [WeighedTree(request.scorer, tree).vector() for tree in chunk]
+            else:
+                vectors = chunk.vectors()
+            return self._expand(vectors, Rows(hits.starts, hits.documents, shares))
 
-        chunks = self.request.in_chunks(expand, queries, threads, hits=CHUNK_DOCUMENTS)
+        chunks = request.in_chunks(
+            expand, queries, threads, hits=CHUNK_DOCUMENTS, prepare=request.prepare
+        )
         return [vector for _, vectors in chunks for vector in vectors]
 
     def from_judgments(self, query: Vector, good: Any, bad: Any, penalty: float) -> Vector:

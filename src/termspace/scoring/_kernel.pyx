@@ -22,7 +22,7 @@ from termspace.scoring._queries cimport Entry, Queries
 from termspace.scoring._query cimport Query, Term, Work
 from termspace.scoring._segment cimport SegmentScorer
 from termspace.scoring._term_at_a_time cimport Postings, score_all, score_chosen
-from termspace.scoring._top cimport Top, drain, reset
+from termspace.scoring._top cimport Top, drain, offer, reset
 
 cdef enum:
     POSTINGS_BETWEEN_SIGNALS = 100_000_000
@@ -203,7 +203,7 @@ cdef class Kernel:
         cdef f64 low = 0, high = 0
         query.offsets, query.offset_weight = NULL, 0
         if self.offsets is not None:
-            query.offsets = &self.offsets[query.base]
+            query.offsets, query.offset_weight = &self.offsets[query.base], queries.tallied_weight
             for at in range(size):
                 query.offset_weight += <f32> entries[at].value
             low = <f64> query.offset_weight * self.offset_range[0]
@@ -215,14 +215,16 @@ cdef class Kernel:
         query.most_offset = max(low, high)
         return postings
 
-    def score(self, Queries queries not None, i64 segment, const u32[::1] documents):
-        """The scores of some documents of one segment, by their numbers there, for one query."""
+    def score(
+        self, Queries queries not None, i64 segment, const u32[::1] documents, f32[::1] so_far
+    ):
+        """Finish one query's scores of some documents of one segment, by their numbers there."""
         cdef i64 at = 0, size = documents.shape[0]
         cdef SegmentScorer scorer = self.held[segment]
-        if queries.count != 1 or np.max(documents) >= scorer.lists.span:
-            raise ValueError("one query and documents of this segment are needed")
-        all_scores = np.zeros(size, np.float32)
-        cdef f32* scores = <f32*> memory_of(all_scores)
+        scorer.check(documents)
+        if queries.count != 1 or so_far.shape[0] != size:
+            raise ValueError("one query and a score for each document are needed")
+        cdef f32* scores = &so_far[0]
         cdef Workspace workspace = take_workspace(queries.longest, 0)
         with nogil:
             self.load(queries, 0, segment, &workspace.query)
@@ -233,7 +235,24 @@ cdef class Kernel:
                 )
                 at += WINDOW
         give_back(workspace)
-        return all_scores
+
+
+def best_of(const u32[::1] documents, const f32[::1] scores, i64 k, f64 min_score):
+    """The top k of some scored documents."""
+    cdef i64 at, size = min(documents.shape[0], scores.shape[0])
+    k = min(k, size)
+    best_documents, best_scores = empty(k, UINT32), empty(k, FLOAT32)
+    if not k:
+        return best_documents, best_scores
+    cdef Workspace workspace = take_workspace(0, k)
+    workspace.top.k = k
+    reset(&workspace.top, lowest_float32_from(min_score))
+    with nogil:
+        for at in range(size):
+            offer(&workspace.top, scores[at], documents[at])
+    size = drain(&workspace.top, <u32*> memory_of(best_documents), <f32*> memory_of(best_scores))
+    give_back(workspace)
+    return best_documents[:size], best_scores[:size]
 
 
 cdef int look_up_in(SegmentScorer segment, i64 number, Entry* entries, i64 size) except -1 nogil:

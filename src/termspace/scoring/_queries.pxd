@@ -22,6 +22,7 @@ cdef class Queries:
     cdef readonly i64 count, longest
     cdef readonly bint needs_weights
     cdef public dict work
+    cdef public f64 tallied_weight  # of a lone query's terms that are scored outside the kernel
     cdef Buffer texts, ends
     cdef Entry* entries
     cdef Address* addresses

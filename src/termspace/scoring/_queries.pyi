@@ -8,6 +8,7 @@ class Queries:
     longest: int
     needs_weights: bool
     work: dict[str, int]
+    tallied_weight: float
     def __init__(
         self, queries: list[Any], analyze: Callable[[str], list[str]], first: int | None = None
     ) -> None: ...

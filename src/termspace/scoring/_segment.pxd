@@ -18,4 +18,5 @@ cdef class SegmentScorer:
     cdef f64 most_boost  # 0 without boosts
     cdef tuple held  # what the weigher points into
 
+    cdef int check(self, const u32[::1] documents) except -1
     cdef i64 load(self, const Entry* entries, i64 size, i64 number, Query* query) except -1 nogil

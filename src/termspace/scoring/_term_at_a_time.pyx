@@ -57,7 +57,7 @@ cdef i64 read_weighed(Query* query, const Term* term, i64 window, Postings* out)
 cdef int score_chosen(
     Query* query, const u32* documents, i64 size, Postings* postings, f32* scores
 ) except -1 nogil:
-    """The same sums for at most a window's worth of given documents, whose scores start at 0."""
+    """The same sums for at most a window's worth of given documents, added to `scores`."""
     cdef i64 number, at
     cdef u32 holder, position
     cdef Term* term

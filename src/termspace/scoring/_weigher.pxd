@@ -23,4 +23,7 @@ cdef int weigh(
     Weigher* weigher, const List* list, const u32* positions, const u32* documents, i64 size,
     f32* weights,
 ) except -1 nogil
+cdef int weigh_given(
+    Weigher* weigher, const f64* counts, const u32* documents, i64 size, f32* weights
+) except -1 nogil
 cdef void weigh_rungs(const Weigher* weigher, const List* list, f32* weights) noexcept nogil

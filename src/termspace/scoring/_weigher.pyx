@@ -40,6 +40,27 @@ cdef int weigh(
     return 0
 
 
+cdef int weigh_given(
+    Weigher* weigher, const f64* counts, const u32* documents, i64 size, f32* weights
+) except -1 nogil:
+    """The same for counts that are in no list, such as a phrase's."""
+    cdef f64[STRIDE] local
+    cdef i64 at, some, first = 0
+    cdef f64 count
+    if weigher.unverified:
+        verify(weigher, documents, size)
+    while first < size:
+        some = min(size - first, <i64> STRIDE)
+        for at in range(some):
+            count = counts[first + at]
+            local[at] = weigher.locals[<int> count - 1] if 1 <= count <= 256 else (
+                local_weight(weigher.local, count)
+            )
+        damp(weigher, local, documents + first, some, weights + first)
+        first += STRIDE
+    return 0
+
+
 cdef int verify(Weigher* weigher, const u32* documents, i64 size) except -1 nogil:
     """The first queries need little of x, and should not wait for all its checksums."""
     cdef PyObject* pieces = weigher.unverified
@@ -67,7 +88,7 @@ cdef dispatched weigh_counts(
     const Weigher* weigher, const List* list, const u32* positions, const u32* documents, i64 size,
     f32* weights,
 ) noexcept nogil:
-    cdef f64[STRIDE] local, x
+    cdef f64[STRIDE] local
     cdef i64 at
     cdef u8[STRIDE] stored
     cdef u8 highest = 0
@@ -84,6 +105,15 @@ cdef dispatched weigh_counts(
     for at in range(size if highest == list.escaped else 0):
         if stored[at] == highest:
             local[at] = local_weight(weigher.local, escaped_count(list, positions[at]))
+    damp(weigher, local, documents, size, weights)
+
+
+cdef dispatched damp(
+    const Weigher* weigher, const f64* local, const u32* documents, i64 size, f32* weights
+) noexcept nogil:
+    """Local weights to final ones, by each document's measure."""
+    cdef f64[STRIDE] x
+    cdef i64 at
     if not weigher.x:
         for at in range(size):
             weights[at] = <f32> local[at]

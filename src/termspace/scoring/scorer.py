@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from itertools import count
+from itertools import count, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,7 +64,9 @@ class Scorer:
             else:
                 self._overlaid.append((part.segment.lists, base))
         self.is_in_place = not any(self._overlaid)
-        self._kernel = Kernel(segments, self._offsets(), collection.shared_df)
+        self._segments, offsets = segments, self._offsets()
+        self.has_offsets = offsets is not None
+        self._kernel = Kernel(segments, offsets, collection.shared_df)
         self._query_shape: tuple[Any, Any, int] | None = None
         shape = model and model.query_shape(run)
         if shape and shape.tfidf.reads_tf_alone and not isinstance(shape.x, str):
@@ -146,12 +148,34 @@ class Scorer:
 
     def score(self, query: Queries, documents: Numbers) -> Scores:
         """The scores of given documents for one weighed query."""
-        bases, scores = self.collection.snapshot.bases, np.empty(len(documents), np.float32)
-        owners = np.searchsorted(bases, documents, "right") - 1
-        for number in np.unique(owners).tolist():
-            own = owners == number
-            scores[own] = self._kernel.score(query, number, documents[own] - bases[number])
+        order, scores = documents.argsort(), np.zeros(len(documents), np.float32)
+        scores[order] = self.finish(query, documents[order], scores.copy())
         return scores
+
+    def finish(self, query: Queries, ascending: Numbers, scores: Scores) -> Scores:
+        """Add a weighed query's terms to the scores that some documents have so far."""
+        for number, own, documents in self._by_segment(ascending):
+            self._kernel.score(query, number, documents, scores[own])
+        return scores
+
+    def weigh_counts(self, ascending: Numbers, counts: Floats, df: float, cf: float) -> Floats:
+        """The weights that a term of this df and cf would have, with these counts."""
+        if self.is_in_place:
+            weights = np.empty(len(counts), np.float32)
+            for number, own, documents in self._by_segment(ascending):
+                self._segments[number].weigh_counts(documents, counts[own], weights[own])
+            return weights.astype(np.float64)
+        postings = Postings(np.array([0, len(counts)]), ascending, counts)
+        exact = weigh_postings(self.weighting, self.collection, postings, *np.array([[df], [cf]]))
+        return exact.astype(np.float32).astype(np.float64)
+
+    def _by_segment(self, ascending: Numbers) -> list[tuple[int, slice, Numbers]]:
+        """Each segment that has some of the documents, where they are, and their numbers there."""
+        bases = self.collection.snapshot.bases
+        if len(bases) == 2 and len(ascending):
+            return [(0, slice(None), ascending)]
+        spans = enumerate(pairwise(ascending.searchsorted(np.array(bases, np.uint32)).tolist()))
+        return [(at, slice(a, b), ascending[a:b] - bases[at]) for at, (a, b) in spans if a < b]
 
 
 def _measure(segment: Segment, x: str | int | None) -> tuple[Array | None, float, Pieces | None]:

@@ -9,8 +9,11 @@ import numpy as np
 
 from termspace._base.arrays import Floats
 from termspace._base.table import Tabular, TextTable
+from termspace.query._bitmaps import packed_numbers
 from termspace.scoring._queries import Queries
 from termspace.scoring.scorer import Scorer
+from termspace.scoring.structured import EDIT_DISCOUNT, WeighedTree
+from termspace.search.marks import label_of
 from termspace.search.statistics import term_widths
 from termspace.segments.ids import Id
 from termspace.segments.snapshot import Postings, Snapshot
@@ -97,6 +100,49 @@ def explain(scorer: Scorer, query: Any, analyze: Callable[[str], list[str]], id:
     )
 
 
+def explain_tree(weighed: WeighedTree, id: Id) -> Explanation:
+    """A row for each term of each unit. A document that does not match holds none of them."""
+    scorer = weighed.scorer
+    collection = scorer.collection
+    numbers = collection.snapshot.numbers([id])
+    score, only = (
+        float(weighed.score(numbers)[0]),
+        packed_numbers(numbers, collection.snapshot.bases),
+    )
+    is_match = weighed.tree.matching(only).any()
+    weighed.tree.matching(only, tallied=True)
+    rows, unknown = [], []
+    for unit, terms in weighed.units:
+        node, tallies = unit.node, [each.take()[1] for each in unit.tallies or ()]
+        weights = [each for each in weighed.weights(unit, terms) if each[0] in weighed.frequencies]
+        unknown += [t for t in terms or [label_of(node)] if t not in weighed.frequencies]
+        for term, weight in weights:
+            counts: list[Any] = tallies or [
+                _counts(collection.snapshot, int(numbers[0]), [term]).values()
+            ]
+            df, cf = collection.term_frequencies([term])
+            choices = [
+                (EDIT_DISCOUNT**edits, _weighed(scorer, int(numbers[0]), [tf], df, cf)[0])
+                for edits, each in enumerate(counts if is_match else ())
+                for tf in each
+            ]
+            discount, side = max(choices, key=lambda c: c[0] * c[1].weight, default=(1.0, ABSENT))
+            label = label_of(node) if len(terms) == 1 else f"{term} in {label_of(node)}"
+            query = Side(1.0, discount, weight, 1.0, discount * weight)
+            rows.append(TermScore(label, int(df[0]), query, side))
+    offsets = IndexedDocuments(collection, numbers).offsets(scorer.weighting) if is_match else None
+    return Explanation(
+        id,
+        score,
+        scorer.weighting,
+        tuple(sorted(rows, key=lambda each: -each.contribution)),
+        0.0
+        if offsets is None
+        else float(offsets[0]) * sum(map(weighed.offset_weight, (True, False))),
+        tuple(dict.fromkeys(unknown)),
+    )
+
+
 def _query_sides(
     scorer: Scorer, query: Any, vector: dict[str, float], df: Floats, cf: Floats
 ) -> list[Side]:
@@ -116,14 +162,20 @@ def _document_sides(
 ) -> list[Side]:
     sides = dict.fromkeys(range(len(names)), ABSENT)
     if counts := _counts(scorer.collection.snapshot, number, names):
-        held, size = list(counts), len(counts)
-        tf = np.array(list(counts.values()))
-        postings = Postings(np.arange(size + 1), np.full(size, number, np.uint32), tf)
-        terms = PostingTerms(scorer.collection, postings, df[held], cf[held], slice(0, size))
-        weights = terms.weigh(scorer.weighting, "document_weights")
-        found = _sides(tf, weights, terms.call(scorer.weighting, "document_factors"))
+        held = list(counts)
+        found = _weighed(scorer, number, list(counts.values()), df[held], cf[held])
         sides.update(zip(held, found, strict=True))
     return list(sides.values())
+
+
+def _weighed(
+    scorer: Scorer, number: int, counts: list[float], df: Floats, cf: Floats
+) -> list[Side]:
+    tf, size = np.array(counts), len(counts)
+    postings = Postings(np.arange(size + 1), np.full(size, number, np.uint32), tf)
+    terms = PostingTerms(scorer.collection, postings, df, cf, slice(0, size))
+    weights = terms.weigh(scorer.weighting, "document_weights")
+    return _sides(tf, weights, terms.call(scorer.weighting, "document_factors"))
 
 
 def _counts(snapshot: Snapshot, number: int, names: list[str]) -> dict[int, float]:

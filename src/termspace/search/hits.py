@@ -13,6 +13,7 @@ from termspace.columns.gathered import Gathered
 from termspace.indexing.settings import Settings
 from termspace.scoring.scorer import Ranked
 from termspace.search import frames
+from termspace.search.marks import Marks
 from termspace.search.snippets import DEFAULT_WIDTH, Snippet, best_snippet
 from termspace.segments.rows import read_texts
 from termspace.segments.snapshot import Snapshot
@@ -42,7 +43,7 @@ class HitSource(Protocol):
 
     def total(self, query: Any, scope: Scope) -> int: ...
 
-    def query_vector(self, query: Any) -> dict[str, float]: ...
+    def marks(self, query: Any) -> Marks: ...
 
 
 class _Pair(NamedTuple):
@@ -84,9 +85,9 @@ class Hit(_Pair):
         fields: dict[str | None, Any]
         fields = {name: document.get(name) for name in names if field in (None, name)}
         width = check_integer("width", width, 1)
-        typed = hits.query if isinstance(hits.query, str) else ""
+        typed = hits.query if isinstance(hits.query, str) else getattr(hits.query, "text", "")
         fields = fields or {None: document}
-        return best_snippet(fields, hits.weights, settings.analyzer, width, typed)
+        return best_snippet(fields, hits.marks, settings.analyzer, width, typed)
 
 
 class Hits(Sequence[Hit]):
@@ -199,9 +200,8 @@ class IndexHits(Hits):
         return self.searcher.snapshot.ids.take(self.numbers)
 
     @lazy
-    def weights(self) -> dict[str, float]:
-        """The query's vector under the index's own weighting."""
-        return self.searcher.query_vector([] if self.query is None else self.query)
+    def marks(self) -> Marks:
+        return self.searcher.marks(self.query)
 
     def __iter__(self) -> Iterator[Hit]:
         for hit, number in zip(super().__iter__(), self.numbers.tolist(), strict=True):

@@ -1,18 +1,17 @@
 """From a search's options to its pages, and its totals."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, Protocol
 
 import numpy as np
 
 from termspace._base.arrays import Bits
 from termspace._base.batches import detached
-from termspace.search._union import add_holders
+from termspace.query._bitmaps import count_set
 from termspace.search.hits import HitSource, IndexHits, Scope
 from termspace.search.pages import Layout, Page
 from termspace.search.request import Request
-from termspace.segments.snapshot import Snapshot
 
 _FILTERS = ("where", "ids", "require", "exclude")  # which a request has turned into bits
 
@@ -45,7 +44,7 @@ class Pager:
         )
         vars(hits).update(offset=layout.offset, facets=page.facets())
         if "matches" in vars(page):
-            vars(hits)["total"] = _count(page.matches)
+            vars(hits)["total"] = count_set(page.matches)
         return hits
 
 
@@ -53,27 +52,9 @@ def total(searcher: Source, query: Any, scope: Scope) -> int:
     """Hits keep a `Scope`, since a request would keep its scorer's caches alive."""
     allowed, options = scope
     scoring = {name: value for name, value in options.items() if name not in _FILTERS}
-    return _count(
+    return count_set(
         _matches(searcher, searcher.request(0, **scoring)._replace(allowed=allowed), query)
     )
-
-
-def holding_any(snapshot: Snapshot, terms: Iterable[str] | None) -> Bits:
-    """The live documents that hold one of the terms; given None, all of them."""
-    if terms is None or not snapshot.parts:
-        return snapshot.packed(snapshot.is_live)
-    encoded, each = [term.encode("utf-8", "surrogatepass") for term in terms], []
-    for part in snapshot.parts:
-        bits = np.zeros(-(-len(part.segment) // 16), np.uint16)
-        add_holders(part.segment.lists, encoded, bits)
-        each.append(bits if part.lists.bits is None else bits & part.lists.bits)
-    return np.concatenate(each)
-
-
-def _count(bits: Bits) -> int:
-    whole = len(bits) & -4
-    words = bits[:whole].view(np.uint64), bits[whole:]
-    return sum(int(np.bitwise_count(each).sum(dtype=np.uint32)) for each in words)
 
 
 def _matches(searcher: Source, request: Request, query: Any) -> Bits:

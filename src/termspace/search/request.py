@@ -1,31 +1,41 @@
 """A search's options, checked once, for any number of queries."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import accumulate
 from typing import Any, NamedTuple, TypeAlias, TypedDict, TypeVar
+
+import numpy as np
 
 from termspace._base.arrays import Bits, Numbers, Scores
 from termspace._base.batches import map_in_order, shared_out
 from termspace.indexing.settings import Settings
+from termspace.query.interpreter import Interpreter, Tree
+from termspace.query.values import Structured
 from termspace.scoring._queries import Queries
 from termspace.scoring.scorer import Ranked, Scorer
+from termspace.scoring.structured import WeighedTree
 from termspace.segments.ids import Id
 from termspace.weighting import Weighting
 
 T = TypeVar("T")
-Query: TypeAlias = str | list[str] | tuple[str, ...] | Mapping[str, float] | Mapping[int, float]
+Prepared: TypeAlias = Queries | list[Tree]
 
 CHUNK_QUERIES = 256
 CHUNK_HITS = 1 << 20
 
 
-class Options(TypedDict, total=False):
-    weighting: Weighting | str | None
+class Filters(TypedDict, total=False):
     where: Mapping[str, Any] | None
     ids: Iterable[Id] | None
     require: str | Iterable[str] | None
     exclude: str | Iterable[str] | None
+
+
+class Options(Filters, total=False):
+    weighting: Weighting | str | None
     min_score: float | None
     boost: str | None
+    proximity: bool
 
 
 def chunk_size(k: int) -> int:
@@ -39,26 +49,52 @@ class Request(NamedTuple):
     k: int
     allowed: Bits | None
     min_score: float
+    interpreter: Interpreter
+    proximity: bool
 
-    def prepare(self, queries: list[Any]) -> Queries:
-        """For one call of `run` or `score`."""
-        return Queries(queries, self.settings.analyze)
+    def prepare(self, queries: list[Any], first: int | None = None) -> Prepared:
+        """For one call of `run` or `score`. Errors count the queries from `first`."""
+        if self.proximity or any(issubclass(kind, Structured) for kind in set(map(type, queries))):
+            return [self.interpreter.read(query, self.proximity) for query in queries]
+        return self.prepare_plain(queries, first)
 
-    def score(self, query: Queries, numbers: Numbers) -> Scores:
+    def prepare_plain(self, queries: list[Any], first: int | None = None) -> Queries:
+        return Queries(queries, self.settings.analyze, first)
+
+    def score(self, query: Prepared, numbers: Numbers) -> Scores:
+        if isinstance(query, list):
+            return WeighedTree(self.scorer, query[0]).score(numbers)
         return self.scorer.score(self.scorer.weigh(query), numbers)
 
-    def run(self, queries: Queries) -> Ranked:
-        return self.scorer.search(self.scorer.weigh(queries), self.k, self.allowed, self.min_score)
+    def run(self, queries: Prepared) -> Ranked:
+        scorer = self.scorer
+        if not isinstance(queries, list):
+            return scorer.search(scorer.weigh(queries), self.k, self.allowed, self.min_score)
+        found = [
+            WeighedTree(scorer, tree).search(self.k, self.allowed, self.min_score)
+            for tree in queries
+        ]
+        starts = np.array([0, *accumulate(len(scores) for _, scores in found)])
+        if len(found) == 1:
+            return Ranked(starts, *found[0])
+        return Ranked(starts, *map(np.concatenate, zip(*found, strict=True)))
+
+    def ranked(
+        self, queries: Any, threads: int | None, first: int = 0
+    ) -> Iterator[tuple[list[Any], Ranked]]:
+        """`run`, in chunks."""
+        return self.in_chunks(self.run, queries, threads, prepare=self.prepare, first=first)
 
     def in_chunks(
         self,
-        work: Callable[[Queries], T],
+        work: Callable[[Any], T],
         queries: Any,
         threads: int | None,
         *,
         hits: int = CHUNK_HITS,
         name: str = "queries",
         first: int = 0,
+        prepare: Callable[[list[Any], int], Any] | None = None,
     ) -> Iterator[tuple[list[Any], T]]:
         """Equal chunks of the queries, each with its `work` done, reading only a little ahead.
 
@@ -67,5 +103,6 @@ class Request(NamedTuple):
         threads = self.settings.threads_for(threads)
         chunks = shared_out(name, queries, min(CHUNK_QUERIES, hits // max(self.k, 1)), threads)
         # Analysis stays on the caller's thread, since a user's tokenizer may need that.
-        jobs = ((chunk, Queries(chunk, self.settings.analyze, first + at)) for at, chunk in chunks)
+        ready = prepare or self.prepare_plain
+        jobs = ((chunk, ready(chunk, first + at)) for at, chunk in chunks)
         return map_in_order(lambda job: (job[0], work(job[1])), jobs, threads)

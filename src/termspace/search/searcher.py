@@ -18,13 +18,18 @@ from termspace.columns.table import check_field
 from termspace.errors import CorruptIndexError
 from termspace.indexing.settings import Settings
 from termspace.indexing.state import State
+from termspace.query.interpreter import Interpreter
+from termspace.query.spelling import Speller
+from termspace.query.values import Query, Structured
 from termspace.scoring._queries import Queries
 from termspace.scoring.boosts import check_boost
 from termspace.scoring.scorer import Scorer, Scorers
+from termspace.scoring.structured import WeighedTree
 from termspace.search.hits import Batch, Hits, IndexHits, ListedBatch, Scope
-from termspace.search.pager import Pager, holding_any, total
+from termspace.search.marks import Marks, marks_of
+from termspace.search.pager import Pager, total
 from termspace.search.pages import PAGE_OPTIONS, Layout, PageOptions
-from termspace.search.request import Options, Query, Request, chunk_size
+from termspace.search.request import Filters, Options, Request, chunk_size
 from termspace.search.restrictions import Restrictions
 from termspace.search.statistics import (
     CollectionStatistics,
@@ -84,6 +89,10 @@ class Searcher:
     def _restrictions(self) -> Restrictions:
         return Restrictions(self.collection, self.settings, self.state.metadata_kinds)
 
+    @lazy
+    def _interpreter(self) -> Interpreter:
+        return Interpreter(self.collection, self.settings)
+
     def searcher(self) -> "Searcher":
         """Itself, so that the functions which evaluate an index take a `Searcher` too."""
         return self
@@ -106,7 +115,7 @@ class Searcher:
 
     def release(self) -> None:
         """Let go of the caches, which hits that users keep would otherwise hold on to."""
-        for name in ("scorers", "collection", "_restrictions"):
+        for name in ("scorers", "collection", "_restrictions", "_interpreter"):
             vars(self).pop(name, None)
 
     def scorer(self, weighting: Weighting | str | None) -> Scorer:
@@ -123,6 +132,7 @@ class Searcher:
         exclude: str | Iterable[str] | None = None,
         min_score: float | None = None,
         boost: str | None = None,
+        proximity: bool = False,
         **unknown: object,
     ) -> Request:
         if unknown:
@@ -136,7 +146,7 @@ class Searcher:
             check_boost(boost, self.state.metadata_kinds)
             scorer = self.scorers.boosted(scorer.weighting, boost)
         allowed = self._restrictions.allowed(where, ids, require, exclude)
-        return Request(self.settings, scorer, k, allowed, least)
+        return Request(self.settings, scorer, k, allowed, least, self._interpreter, proximity)
 
     def pager(self, k: int, options: Mapping[str, Any], layout: Layout | None = None) -> Pager:
         rest, kinds = dict(options), self.state.metadata_kinds if self.snapshot.parts else None
@@ -144,8 +154,9 @@ class Searcher:
 
     def matching(self, query: Query | None, allowed: Bits | None = None) -> Bits:
         """A bit for each live and allowed document that the query matches."""
-        bits = holding_any(self.snapshot, None if query is None else self.query_vector(query))
-        return bits if allowed is None else bits & allowed
+        if query is not None:
+            return self._interpreter.read(query).matching(allowed)
+        return self.snapshot.packed(self.snapshot.is_live) if allowed is None else allowed
 
     def count(self, query: Query | None, **options: Unpack[Options]) -> int:
         return self.total(query, (self.request(0, **options).allowed, options))
@@ -159,7 +170,10 @@ class Searcher:
         if type(query) is not str:
             query = detached(query)  # snippets will read it later
         request = self.request(k, **options)
-        found = request.run(Queries([query], self.settings.analyze))
+        if type(query) is str and not request.proximity:  # the commonest call, so the shortest way
+            found = request.run(Queries([query], self.settings.analyze))
+        else:
+            found = request.run(request.prepare([query]))
         return IndexHits(self, found.documents, found.scores, query, (request.allowed, options))
 
     def search_batch(
@@ -173,7 +187,7 @@ class Searcher:
         if not PAGE_OPTIONS.isdisjoint(options):
             return ListedBatch(map(self.pager(k, options), iterate("queries", queries)))
         request = self.request(k, **options)
-        chunks = list(request.in_chunks(request.run, queries, threads))
+        chunks = list(request.ranked(queries, threads))
         return Batch(self, chunks, (request.allowed, options))
 
     def search_stream(
@@ -189,7 +203,7 @@ class Searcher:
         size = length_hint(queries)
         if PAGE_OPTIONS.isdisjoint(options):
             request = self.request(k, **options)
-            chunks = request.in_chunks(request.run, queries, threads)
+            chunks = request.ranked(queries, threads)
             each = (Batch(self, [chunk], (request.allowed, options)) for chunk in chunks)
         else:
             pages = map(self.pager(k, options), iterate("queries", queries))
@@ -206,7 +220,28 @@ class Searcher:
     def query_vector(
         self, query: Query, *, weighting: Weighting | str | None = None
     ) -> dict[str, float]:
+        if isinstance(query, Structured):
+            return WeighedTree(self.scorer(weighting), self._interpreter.read(query)).vector()
         return self.scorer(weighting).weigh(Queries([query], self.settings.analyze)).vectors()[0]
+
+    def marks(self, query: Query | None) -> Marks:
+        """What snippets look for, under the index's own weighting."""
+        if isinstance(query, Structured):
+            return marks_of(WeighedTree(self.scorer(None), self._interpreter.read(query)))
+        return Marks(self.query_vector([] if query is None else query), {})
+
+    def complete(self, text: str, k: int = 10, **filters: Unpack[Filters]) -> list[str]:
+        return self._speller(**filters).complete(text, check_integer("k", k, 0))
+
+    def suggest(self, text: str, **filters: Unpack[Filters]) -> str:
+        return self._speller(**filters).suggest(text)
+
+    def _speller(
+        self, *, where: Any = None, ids: Any = None, require: Any = None, exclude: Any = None
+    ) -> Speller:
+        self.settings.analyze("")  # an index that cannot read text says why
+        allowed = self._restrictions.allowed(where, ids, require, exclude)
+        return Speller(self._interpreter, self.analyzer, allowed)
 
     def boosted_query(
         self, boosts: Mapping[str, float], *, weighting: Weighting | str | None = None
@@ -223,17 +258,31 @@ class Searcher:
         return {t: weight * sum(factors[t]) / len(factors[t]) for t, weight in vector.items()}
 
     def score(
-        self, query: Query, ids: Iterable[Id], *, weighting: Weighting | str | None = None
+        self,
+        query: Query,
+        ids: Iterable[Id],
+        *,
+        weighting: Weighting | str | None = None,
+        proximity: bool = False,
     ) -> Scores:
-        scorer, numbers = self.scorer(weighting), self.snapshot.numbers(list(iterate("ids", ids)))
-        return scorer.score(scorer.weigh(Queries([query], self.settings.analyze)), numbers)
+        request = self.request(0, weighting=weighting, proximity=proximity)
+        numbers = self.snapshot.numbers(list(iterate("ids", ids)))
+        return request.score(request.prepare([query]), numbers)
 
     def explain(
-        self, query: Query, id: Id, *, weighting: Weighting | str | None = None
+        self,
+        query: Query,
+        id: Id,
+        *,
+        weighting: Weighting | str | None = None,
+        proximity: bool = False,
     ) -> "Explanation":
-        from termspace.search.explanation import explain
+        from termspace.search.explanation import explain, explain_tree
 
-        return explain(self.scorer(weighting), query, self.settings.analyze, id)
+        scorer = self.scorer(weighting)
+        if proximity or isinstance(query, Structured):
+            return explain_tree(WeighedTree(scorer, self._interpreter.read(query, proximity)), id)
+        return explain(scorer, query, self.settings.analyze, id)
 
     def statistics(self) -> CollectionStatistics:
         return of_collection(self.collection)

@@ -13,6 +13,8 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from termspace.analysis import Analyzer
+from termspace.analysis.tokens import Word
+from termspace.search.marks import Marks, Sequence
 
 DEFAULT_WIDTH = 200
 
@@ -69,12 +71,16 @@ class _Source:
     """A document or field as one text, any part of which can be analysed."""
 
     def __init__(
-        self, value: str | list[str], analyzer: Analyzer | None, typed: list[set[str]]
+        self,
+        value: str | list[str],
+        analyzer: Analyzer | None,
+        typed: list[set[str]],
+        phrases: Mapping[str, Sequence],
     ) -> None:
         """Without an analyzer, the items are terms already."""
         items = [value] if isinstance(value, str) else value
         self.text, self.analyzer = " ".join(items), analyzer
-        self._typed = typed
+        self._typed, self._phrases = typed, phrases
         self._starts = array("q", accumulate((len(item) + 1 for item in items), initial=0))
 
     def _items(self, start: int, end: int) -> Iterator[tuple[int, str]]:
@@ -87,27 +93,43 @@ class _Source:
 
     def terms(self, start: int, end: int) -> Iterable[str]:
         texts = (text for _, text in self._items(start, end))
-        return chain.from_iterable(map(self.analyzer, texts)) if self.analyzer else texts
+        terms = chain.from_iterable(map(self.analyzer, texts)) if self.analyzer else texts
+        return chain(terms, self._phrases)  # any phrase might be there
 
     def occurrences(self, start: int, end: int, wanted: Mapping[str, int]) -> list[Occurrence]:
         items, analyzer = self._items(start, end), self.analyzer
         if analyzer is None:
-            return [(term, at, at + len(term)) for at, term in items if term and term in wanted]
+            tokens = enumerate(items)
+            words = [Word(t, (t,), n, at, at + len(t), False) for n, (at, t) in tokens if t]
+            held = [(w.folded, w.start, w.end) for w in words if w.folded in wanted]
+            return held + self._phrases_among(words, 0, wanted)
         found: list[Occurrence] = []
         pieces: Counter[int] = Counter()
         for at, text in items:
             every = analyzer.spans(text)
             found += [(t, at + a, at + b) for t, a, b in every if t in wanted and a < b]
+            if self._phrases:
+                found += self._phrases_among(analyzer.words(text), at, wanted)
             if analyzer.char_ngrams:
                 pieces.update(at + first for _, first, _ in every)
         if analyzer.char_ngrams:
             return _in_similar_words(found, pieces)
         return _without_fragments(found, _unspaced_pairs(wanted, analyzer), self._typed)
 
+    def _phrases_among(
+        self, words: list[Word], at: int, wanted: Mapping[str, int]
+    ) -> list[Occurrence]:
+        return [
+            (label, at + first, at + last)
+            for label, phrase in self._phrases.items()
+            if label in wanted
+            for first, last in phrase.spans(words)
+        ]
+
 
 def best_snippet(
     fields: Mapping[Any, Any],
-    weights: Mapping[str, float],
+    marks: Marks,
     analyzer: Analyzer,
     width: int,
     query: str,
@@ -118,12 +140,13 @@ def best_snippet(
     against a document, so it is no match. The key None is for a document without fields, in which
     a list holds terms; in a field it holds texts.
     """
+    weights, phrases = marks
     unit = max(weights.values(), default=0) / _WEIGHT_UNITS or 1
     worths = {term: 1 + round(weight / unit) for term, weight in weights.items() if weight >= 0}
     candidates, typed = [], _stretches(query, analyzer)
     for name, value in fields.items():
         is_tokens = name is None and isinstance(value, list)
-        field = _Source(value or "", None if is_tokens else analyzer, typed)
+        field = _Source(value or "", None if is_tokens else analyzer, typed, phrases)
         candidates.append((*_best_section(field, worths, width), name, field.text))
     window, found, name, source = max(candidates, key=lambda c: (c[0].worth[0], len(c[3])))
     start, end = _with_context(source, window, width)

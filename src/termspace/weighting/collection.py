@@ -1,6 +1,6 @@
 """A snapshot's statistics and norms, the same to the bit however its documents are split."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
 from itertools import starmap
 
@@ -30,6 +30,10 @@ class Collection:
         self._norms: dict[Hashable, list[Norms]] = {}
         self._joined: dict[Hashable, Joined] = {}
         self._means: dict[Hashable, float] = {}
+
+    def other_shards(self) -> Iterable[Snapshot]:
+        """The rest of the index, if this holds only some of its shards."""
+        return ()
 
     def frequencies(self, terms: list[str], postings: Postings) -> tuple[Floats, Floats]:
         """The df and cf of terms, given all their postings here."""

@@ -1,7 +1,8 @@
 """`termspace search`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain, islice, tee
 from operator import itemgetter
 from typing import Any
@@ -10,10 +11,11 @@ import click
 
 from termspace._base.batches import chunked
 from termspace.analysis import Analyzer
-from termspace.cli import locations, options, sources, where
+from termspace.cli import locations, options, output, sources, where
 from termspace.cli import queries as query_files
-from termspace.cli.results import Results, check_shown
+from termspace.cli.results import Results, check_shown, write_counts
 from termspace.index import Index
+from termspace.query.values import parse
 
 _EXPANDED_AT_ONCE = 1024
 
@@ -32,6 +34,23 @@ _EXPANDED_AT_ONCE = 1024
 @click.option("--require", type=options.TEXT, multiple=True, help="Words that a hit must hold.")
 @click.option("--exclude", type=options.TEXT, multiple=True, help="Words that it must not.")
 @click.option("--min-score", type=float, help="The least score of a hit.")
+@click.option(
+    "--syntax/--plain",
+    default=None,
+    help="Whether quotes, +, - and the rest have a meaning. By default they do, but not in a file.",
+)
+@click.option("--all", "needs_all", is_flag=True, help="A hit must hold every word.")
+@click.option("--prefix", is_flag=True, help="Complete the last word.")
+@click.option("--typos", is_flag=True, help="Allow one or two edits in longer words.")
+@click.option("--proximity", is_flag=True, help="Reward words that stand together.")
+@click.option("--offset", type=click.IntRange(0), metavar="N", help="Hits to pass over.")
+@click.option("--sort", multiple=True, metavar="FIELD", help="Or -FIELD, to descend. Repeatable.")
+@click.option("--group-by", metavar="FIELD", help="Keep the best hits of each of its values.")
+@click.option("--per-group", type=click.IntRange(1), metavar="N", help="How many of those: 1.")
+@click.option("--count", is_flag=True, help="Give the number of matches, in place of hits.")
+@click.option(
+    "--facet", "facets", multiple=True, metavar="FIELD", help="Count the matches by its values."
+)
 @click.option(
     "--show",
     type=options.TEXT,
@@ -58,6 +77,16 @@ def command(
     conditions: tuple[where.Condition, ...],
     require: tuple[str, ...],
     exclude: tuple[str, ...],
+    syntax: bool | None,
+    needs_all: bool,
+    prefix: bool,
+    typos: bool,
+    offset: int | None,
+    sort: tuple[str, ...],
+    group_by: str | None,
+    per_group: int | None,
+    count: bool,
+    facets: tuple[str, ...],
     show: tuple[str, ...],
     explain: bool,
     feedback: bool,
@@ -72,7 +101,8 @@ def command(
 ) -> None:
     """Search a saved index, or files directly.
 
-    A query is plain words, with no syntax.
+    A query may have "phrases", +required and -excluded words, AND, OR, NOT, brackets, field:word,
+    pre* and typo~.
 
     \b
     Examples:
@@ -80,13 +110,22 @@ def command(
       termspace search books.idx whales --where 'year<1900' --show year
       termspace search books.idx --queries topics.tsv -k 1000 -w tfidf -f trec
     """
-    _check_usage(path, words, queries, format, bool(show or explain))
+    _check_usage(path, words, queries, format, bool(show or explain or count or facets))
+    method = feedback_method or ("rocchio" if feedback else None)
+    if (needs_all or prefix or typos or syntax) and (syntax is False or method):
+        raise click.UsageError(
+            "--all, --prefix, --typos and --syntax go with neither --plain nor --feedback."
+        )
+    read: Callable[[str], Any] = str
+    if needs_all or prefix or typos or (not (queries or method) if syntax is None else syntax):
+        read = partial(parse, match="all" if needs_all else "any", prefix=prefix, typos=typos)
     as_cards = format == "table" and queries is None
     if queries is None:
         pairs = iter([("1", " ".join(words))])
     else:
         pairs = query_files.read(queries, reading, **query_layout)
     fields = [each.field for each in conditions] + [n for n in show if n not in ("snippet", "text")]
+    fields += [*facets, *(name.removeprefix("-") for name in sort), *filter(None, [group_by])]
     store = as_cards or not {"snippet", "text", "location"}.isdisjoint(show)
     used = query_files.SHARED_OPTIONS if queries else ()
     index = sources.open_index(
@@ -105,17 +144,39 @@ def command(
         "require": " ".join(require) or None,
         "exclude": " ".join(exclude) or None,
     }
+    kinds = index.searcher().metadata_kinds
+    layout = {
+        "offset": offset,
+        "sort": [
+            "-" * n.startswith("-") + where.field_named(n.removeprefix("-"), kinds) for n in sort
+        ],
+        "group_by": group_by and where.field_named(group_by, kinds),
+        "per_group": per_group,
+        "facets": [where.field_named(name, kinds) for name in facets],
+    }
+    layout = {name: value for name, value in layout.items() if value}
+    typed = ((id, read(text)) for id, text in pairs)
+    batches = _search(index, typed, 0 if count or facets else k, method, request, layout)
+    if count or facets:
+        write_counts(batches, format, by_value=bool(facets), numbered=queries is not None)
+        return
+    scoring = {name: request[name] for name in ("weighting", "proximity")}
     shown = check_shown(index, show, snippet=as_cards)
-    results = Results(
-        index, shown, explain, request["weighting"], locations.moved_roots(index, path)
-    )
-    batches = _search(
-        index, pairs, k, feedback_method or ("rocchio" if feedback else None), request
-    )
-    if as_cards:
-        results.write_cards(next(batches)[1][0])
-    else:
+    results = Results(index, shown, explain, scoring, locations.moved_roots(index, path))
+    if not as_cards:
         results.write_rows(batches, format, numbered=queries is not None or format == "trec")
+    elif hits := next(batches)[1][0]:
+        results.write_cards(hits)
+    else:
+        output.say("no hits" + _offer(index, " ".join(words), request))
+
+
+def _offer(index: Index, typed: str, request: dict[str, Any]) -> str:
+    try:
+        mended = index.suggest(typed, **{n: request[n] for n in ("where", "require", "exclude")})
+    except ValueError:  # the index keeps no whole words
+        return ""
+    return f"; did you mean {mended!r}?" if mended != typed else ""
 
 
 def _check_usage(
@@ -126,15 +187,18 @@ def _check_usage(
     if path == queries == "-":
         raise click.UsageError("Standard input can give the documents or the queries, not both.")
     if format == "trec" and detailed:
-        raise click.UsageError("A TREC run has no column for --show or --explain.")
+        raise click.UsageError(
+            "A TREC run has no column for --show, --explain, --count or --facet."
+        )
 
 
 def _search(
     index: Index,
-    pairs: Iterator[tuple[str, str]],
+    pairs: Iterator[tuple[str, Any]],
     k: int,
     feedback: str | None,
     request: dict[str, Any],
+    layout: dict[str, Any],
 ) -> Iterator[tuple[list[str], Any]]:
     """Runs of queries' ids, each with its batch of hits."""
     for_ids, for_texts = tee(pairs)
@@ -149,5 +213,5 @@ def _search(
         )
     # A bar would be torn by results on the same terminal.
     progress = False if sys.stdout.isatty() else None
-    for batch in index.search_stream(queries, k, progress=progress, **request):
+    for batch in index.search_stream(queries, k, progress=progress, **request, **layout):
         yield list(islice(ids, len(batch))), batch

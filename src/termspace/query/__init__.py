@@ -1,0 +1,1 @@
+"""Query values, the parser, and the documents that match them."""

@@ -1,0 +1,244 @@
+"""What a person types, to nodes. Nothing is an error: what fits no rule is plain words.
+
+    sequence    = alternative*
+    alternative = conjunction ("OR" conjunction)*
+    conjunction = clause ("AND" clause)*
+    clause      = ["+" | "-" | "NOT"] [field ":"] (word | '"' words '"' | "(" sequence ")") suffixes
+"""
+
+import re
+
+cimport cython
+
+from termspace._base._types cimport f64, i64
+from termspace.query._nodes cimport (
+    BOOL,
+    FUZZY,
+    MUST,
+    MUST_NOT,
+    PREFIX,
+    SHOULD,
+    TERM,
+    Role,
+    combined,
+    parent,
+)
+
+from termspace.query.values import MAX_BOOST, MAX_CLAUSES, MAX_DEPTH, MAX_SLOP
+
+cdef enum:
+    ONE_EDIT_FROM = 5
+    TWO_EDITS_FROM = 9
+
+SUFFIXES = r"(\*|~[0-9]{0,3})?(?:\^([0-9]{1,9}(?:\.[0-9]{1,9})?|\.[0-9]{1,9}))?"
+cdef object find_syntax = re.compile(r"[^\w\s]|_|AND|OR|NOT").search
+cdef object suffixes_at = re.compile(SUFFIXES).match
+cdef object last_suffixes = re.compile(rf"(?=[*~^]){SUFFIXES}\Z").search
+
+
+cdef inline bint is_quote(Py_UCS4 character) noexcept:
+    return character in '"\u201c\u201d\u201e'
+
+
+cdef inline bint ends_word(Py_UCS4 character) noexcept:
+    return character.isspace() or character in "()" or is_quote(character)
+
+
+cpdef int allowed_edits(str word) noexcept:
+    """A number that differs by a digit is another number, so it gets none."""
+    cdef Py_UCS4 character
+    cdef i64 letters = 0
+    for character in word:
+        letters += character.isalpha()
+    return (letters >= ONE_EDIT_FROM) + (letters >= TWO_EDITS_FROM)
+
+
+cdef Node read_typed(parsed, Wording wording, int field, bint with_pairs):
+    cdef Role unmarked = MUST if parsed.match == "all" else SHOULD
+    if not (parsed.prefix or parsed.typos or wording.analyzer.tokenizer == "code"):
+        if not find_syntax(parsed.text):  # so that n-grams, too, are those of a plain query
+            return wording.text(str(parsed.text), unmarked, field, with_pairs)
+    cdef Parser parser = Parser.__new__(Parser)
+    parser.text, parser.wording, parser.with_pairs = str(parsed.text), wording, with_pairs
+    parser.size, parser.clauses_left = len(parser.text), MAX_CLAUSES
+    parser.unmarked = unmarked
+    parser.completes, parser.allows_typos = parsed.prefix, parsed.typos
+    return combined(parser.sequence(field, 0))
+
+
+cdef Node group(list nodes, Role role):
+    """One node in that role. A group of exclusions alone is itself an exclusion."""
+    cdef Node node
+    for node in nodes:
+        if node.role != MUST_NOT:
+            break
+    else:
+        role = MUST_NOT
+        for node in nodes:
+            node.role = SHOULD
+    node = combined(nodes)
+    if node is not None:
+        node.role = role
+    return node
+
+
+@cython.final
+cdef class Parser:
+    cdef str text
+    cdef Wording wording
+    cdef i64 at, size, clauses_left, words
+    cdef Role unmarked
+    cdef bint completes, allows_typos, with_pairs
+
+    cdef Py_UCS4 peek(self, i64 ahead):
+        return self.text[self.at + ahead] if self.at + ahead < self.size else " "
+
+    cdef bint has_more(self):
+        while self.at < self.size and self.peek(0).isspace():
+            self.at += 1
+        return self.at < self.size
+
+    cdef bint takes(self, str operator):
+        """Pass an operator, if it is next and something follows it."""
+        cdef i64 start, width = len(operator)
+        if not self.has_more() or self.peek(0) != operator[0] or self.clauses_left <= 0:
+            return False
+        if not self.text.startswith(operator, self.at) or not ends_word(self.peek(width)):
+            return False
+        start, self.at = self.at, self.at + width
+        if self.has_more() and self.peek(0) != ")":
+            return True
+        self.at = start
+        return False
+
+    cdef list sequence(self, int field, int depth):
+        cdef list nodes = []
+        cdef Node node
+        while self.has_more():
+            if self.peek(0) == ")":
+                self.at += 1
+                if depth:
+                    break
+            elif (node := self.joined(SHOULD, field, depth)) is not None:
+                nodes.append(node)
+        return self.wording.paired(nodes) if self.with_pairs else nodes
+
+    cdef Node joined(self, Role role, int field, int depth):
+        """An alternative if the role is SHOULD, and a conjunction if it is MUST."""
+        cdef list nodes = None
+        cdef Node node
+        while True:
+            node = self.clause(field, depth) if role == MUST else self.joined(MUST, field, depth)
+            if self.takes("AND" if role == MUST else "OR"):
+                nodes = nodes or []
+                nodes.append(node)
+            elif nodes is None:
+                return node
+            else:
+                break
+        nodes = [each for each in (*nodes, node) if each is not None]
+        for node in nodes:
+            node.role = MUST_NOT if node.role == MUST_NOT else role
+        return group(nodes, self.unmarked)
+
+    cdef Node clause(self, int field, int depth):
+        cdef Role role = self.unmarked
+        cdef Node node
+        if self.clauses_left <= 0:
+            node = self.wording.text(self.text[self.at:], role, field, False)
+            self.at = self.size
+        else:
+            while self.takes("NOT"):
+                role = MUST if role == MUST_NOT else MUST_NOT
+            self.clauses_left -= 1
+            if self.peek(0) in "+-" and self.peek(1) not in "+-)" and not self.peek(1).isspace():
+                role = MUST_NOT if self.peek(0) == "-" or role == MUST_NOT else MUST
+                self.at += 1
+            field = self.field(field)
+            if self.peek(0) == "(":
+                return self.brackets(role, field, depth)
+            node = self.quoted(field) if is_quote(self.peek(0)) else self.word(role, field)
+        if node is not None:
+            node.role = role
+        return node
+
+    cdef int field(self, int outer) except -2:
+        for name in self.wording.fields if self.wording.has_sections else ():
+            if self.peek(len(name)) == ":" and self.text.startswith(name, self.at):
+                if not self.peek(len(name) + 1).isspace():
+                    self.at += len(name) + 1
+                    return self.wording.field_number(name)
+        return outer
+
+    cdef Node brackets(self, Role role, int field, int depth):
+        self.at += 1
+        if depth >= MAX_DEPTH:
+            self.clauses_left = 0
+            return None
+        cdef Node node = group(self.sequence(field, depth + 1), role)
+        suffixes = suffixes_at(self.text, self.at)
+        self.at = suffixes.end()
+        if node is not None:
+            node.position = -1
+        return boosted(node, suffixes[2])
+
+    cdef Node quoted(self, int field):
+        self.at += 1
+        cdef i64 start = self.at, end = start, slop = 0
+        while end < self.size and not is_quote(self.text[end]):
+            end += 1
+        if end == self.size:
+            return None  # never closed, so its words are read as any others
+        self.at, boost = end + 1, None
+        if self.peek(0) in "~^":
+            suffixes = suffixes_at(self.text, self.at)
+            self.at, boost = suffixes.end(), suffixes[2]
+            slop = min(int((suffixes[1] or "")[1:] or 0), MAX_SLOP)
+        return boosted(self.wording.phrase(self.text[start:end], slop, field), boost)
+
+    cdef Node word(self, Role role, int field):
+        cdef i64 start = self.at
+        cdef bint has_suffix = False
+        while not ends_word(self.peek(0)):
+            has_suffix |= self.peek(0) in "*~^"
+            self.at += 1
+        cdef str word = self.text[start:self.at]
+        cdef Node node
+        mark = boost = None
+        if has_suffix and (suffixes := last_suffixes(word)):
+            word, (mark, boost) = word[:suffixes.start()], suffixes.groups()
+        self.words += 1
+        if not self.wording.has_words:
+            mark = None
+        if mark == "*":
+            node = self.wording.expanded(PREFIX, word, 0, field)
+        elif mark and (edits := min(int(mark[1:] or 1), 2)):
+            node = self.wording.expanded(FUZZY, word, edits, field)
+        else:
+            node = self.wording.typed(word, role, field)
+            if node is not None and node.kind == TERM:
+                node.position = self.words
+            if role != MUST_NOT and not mark and self.wording.has_words:
+                node = self.loosened(node, word, field, self.at == self.size and not boost)
+        return boosted(node, boost)
+
+    cdef Node loosened(self, Node node, str word, int field, bint is_last):
+        """With its typos and completions. A whole word matches both, and so comes first."""
+        cdef Node completed, exact = node
+        if self.allows_typos and node is not None and node.kind == TERM and allowed_edits(word):
+            node = self.wording.expanded(FUZZY, word, allowed_edits(word), field)
+            if node.kind == FUZZY:
+                node.children = [exact]  # under a stemmer, the word's other forms match too
+        if not (self.completes and is_last):
+            return node
+        completed = self.wording.expanded(PREFIX, word, 0, field)
+        if node is None or completed is None:
+            return completed or node
+        node.role = completed.role = SHOULD
+        return parent(BOOL, [node, completed])
+
+
+cdef Node boosted(Node node, boost):
+    if node is not None and boost is not None:
+        node.boost = min(node.boost * <f64> float(boost), <f64> MAX_BOOST)
+    return node

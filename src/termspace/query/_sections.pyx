@@ -1,0 +1,43 @@
+"""A snapshot's lists, numbered for compiled code.
+
+In each segment, section 0 is whole documents. One follows for each field, and under a stemmer one
+more for each field's words as written.
+"""
+
+import numpy as np
+
+cimport cython
+from cpython.sequence cimport PySequence_Fast_ITEMS
+
+
+@cython.final
+cdef class Sections:
+    def __init__(self, snapshot, settings):
+        snapshots, weights = [snapshot], [1]
+        if settings.sections:
+            leaves = list(snapshot.leaves) if snapshot.parts else []
+            own = list((settings.fields or {None: 1}).values())
+            if settings.fields:
+                snapshots, weights, self.fields = snapshots + leaves, weights + own, len(own)
+            if settings.analyzer.stemmer:
+                snapshots += [leaf.words for leaf in leaves]
+                weights, self.is_stemmed = weights + own, True
+        self.count, self.width = len(snapshot.parts), len(weights)
+        self.held = [each.parts[at].lists for at in range(self.count) for each in snapshots]
+        self.lists, self.weights = PySequence_Fast_ITEMS(self.held), np.array(weights, np.float64)
+        self.has_word_grams = settings.analyzer.ngrams != (1, 1)
+
+    cdef Range of_terms(self, int field) noexcept nogil:
+        """Those in which to count a term, for a field or for -1."""
+        return self.of_positions(field) if field >= 0 else Range(0, 1)
+
+    cdef Range of_positions(self, int field) noexcept nogil:
+        if field >= 0:
+            return Range(1 + field, 2 + field)
+        return Range(1, 1 + self.fields) if self.fields else Range(0, 1)
+
+    cdef Range of_words(self, int field) noexcept nogil:
+        if not self.is_stemmed:
+            return self.of_terms(field)
+        cdef int first = 1 + self.fields
+        return Range(first + field, first + field + 1) if field >= 0 else Range(first, self.width)

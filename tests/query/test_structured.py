@@ -1,0 +1,186 @@
+"""Phrases, prefixes, typos and Boolean queries, against the reference."""
+
+import pickle
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from oracle import assert_identical, assert_matches, weightings
+
+import termspace as ts
+from termspace.reference import ReferenceIndex
+from termspace.scoring.structured import WeighedTree
+
+WORDS = ["a", "b", "ab", "ba", "the", "run", "runs", "running", "rung", "été", "étés", "apple"]
+FIELDS = {"title": 3, "text": 1}
+ANALYZERS = [ts.Analyzer(), ts.Analyzer(stemmer="english", stopwords=["the"])]
+
+
+def text_of(rng, least, most, words=WORDS):
+    return " ".join(rng.choices(words, k=rng.randint(least, most)))
+
+
+def documents_of(rng, size, fields):
+    if not fields:
+        return [text_of(rng, 0, 10) for _ in range(size)]
+    return [
+        {"title": text_of(rng, 0, 3), "text": [text_of(rng, 0, 4), text_of(rng, 0, 4)]}
+        for _ in range(size)
+    ]
+
+
+def query_of(rng, fields, depth=2, is_clause=False, words=WORDS):
+    kept = [word for word in words if word != "the"]
+    extra = {"field": rng.choice([None, None, *(fields or ())]), "boost": rng.choice([1, 1, 2.5])}
+    match rng.randrange(not is_clause, 7 if depth else 4):
+        case 0:
+            return text_of(rng, 1, 2, [*kept, "zebra"])
+        case 1:
+            text = f"{rng.choice(kept)} {text_of(rng, 0, 2, words)}"
+            return ts.Phrase(text, rng.choice([0, 0, 1, 3]), **extra)
+        case 2:
+            return ts.Prefix(rng.choice(words)[: rng.randint(1, 4)], **extra)
+        case 3:
+            return ts.Fuzzy(rng.choice([*words, "rnu", "aple"]), rng.randint(1, 2), **extra)
+    must, should, must_not = (
+        [query_of(rng, fields, depth - 1, True, words) for _ in range(rng.randint(least, most))]
+        for least, most in ((0, 2), (1, 2), (0, 1))
+    )
+    return ts.Bool(must, should, must_not, **extra)
+
+
+@settings(max_examples=300)
+@given(st.integers(0, 2**32), weightings, st.sampled_from(ANALYZERS), st.booleans())
+def test_any_query_equals_the_reference_after_any_history(seed, weighting, analyzer, has_fields):
+    rng, fields = random.Random(seed), FIELDS if has_fields else None
+    documents = documents_of(rng, 30, fields)
+    index = ts.Index(documents[:24], analyzer=analyzer, fields=fields)
+    index.add(documents[24:])
+    index.delete(rng.sample(range(30), 4))
+    ids = list(index)
+    live = [documents[id] for id in ids]
+    reference = ReferenceIndex(live, ids, analyzer, fields)
+    fresh = ts.Index(live, ids=ids, analyzer=analyzer, fields=fields, weighting=weighting)
+    for query in (query_of(rng, fields) for _ in range(4)):
+        ranking, k = reference.rank(query, weighting), rng.choice([1, 3, 50])
+        hits = index.search(query, k, weighting=weighting)
+        assert_matches(hits, ranking, k)
+        assert_identical(hits, fresh.search(query, k))
+        assert index.count(query) == hits.total == len(ranking)
+        assert fresh.score(query, hits.ids).tobytes() == hits.scores.tobytes()
+        for hit in hits[:1]:
+            parts = fresh.explain(query, hit.id)
+            sizes = [each.contribution for each in parts.terms] + [parts.offset]
+            assert parts.score == hit.score
+            assert abs(sum(sizes) - hit.score) <= 1e-5 * sum(map(abs, sizes))
+
+
+@pytest.fixture(scope="module")
+def large():
+    """Over one window of documents, with every kind of list, and deletions."""
+    rng = random.Random(0)
+    texts = [
+        " ".join(f"w{int(2000 ** rng.random())}" for _ in range(rng.randint(1, 8)))
+        for _ in range(70_000)
+    ]
+    index = ts.Index(texts[:68_000], metadata=[{"odd": n % 2} for n in range(68_000)])
+    index.add(texts[68_000:])
+    index.delete(range(0, 70_000, 17))
+    return index, texts
+
+
+LARGE_WORDS = ["w1", "w1", "w2", "w3", "w7", "w20", "w90", "w400", "w1500"]
+
+
+@pytest.mark.parametrize("weighting", ["bm25", "tfidf", "dirichlet"])
+def test_pruned_equals_exhaustive(large, weighting):
+    rng, searcher = random.Random(1), large[0].searcher()
+    for _ in range(60):
+        plain = rng.random() < 0.4
+        query = text_of(rng, 2, 5, LARGE_WORDS) if plain else query_of(rng, None, words=LARGE_WORDS)
+        where = rng.choice([None, {"odd": 1}])
+        request = searcher.request(10, weighting=weighting, proximity=plain, where=where)
+        pruned, exhaustive = (
+            WeighedTree(request.scorer, *request.prepare([query])).search(
+                10, request.allowed, -np.inf, prune
+            )
+            for prune in (True, False)
+        )
+        assert [each.tobytes() for each in pruned] == [each.tobytes() for each in exhaustive]
+
+
+@pytest.mark.parametrize("phrase", ["w1 w1", "w1 w2 w1", "w2 w90", "w400 w1", "w20 w7"])
+def test_a_phrase_finds_the_texts_that_hold_it(large, phrase):
+    index, texts = large
+    wanted = [id for id in index if f" {phrase} " in f" {texts[id]} "]
+    assert wanted
+    assert sorted(index.search(ts.Phrase(phrase), len(index)).ids) == wanted
+
+
+def test_batches_streams_and_pickles_give_the_same_hits(large):
+    rng, index = random.Random(2), large[0]
+    queries = [query_of(rng, None, 1, True, LARGE_WORDS) for _ in range(40)]
+    singly = [index.search(query, where={"odd": 0}) for query in queries]
+    copies = pickle.loads(pickle.dumps(queries))
+    assert index.search_batch(copies, threads=2, where={"odd": 0}) == singly
+    stream = index.search_stream(iter(queries), where={"odd": 0})
+    assert [hits for batch in stream for hits in batch] == singly
+
+
+def test_proximity_adds_each_pair_as_a_phrase():
+    index = ts.Index(["york is new", "in new york", "a new hat", "old york town"])
+    plain, phrase = (index.score(query, range(4)) for query in ("new york", ts.Phrase("new york")))
+    assert index.search("new york")[0].id == 0
+    assert index.search("new york", proximity=True)[0].id == 1
+    assert index.score("new york", range(4), proximity=True) == pytest.approx(plain + 0.1 * phrase)
+
+
+def test_a_page_is_of_the_structured_matches():
+    rows = [{"size": 3, "stars": 1}, {"size": 2, "stars": 9}, {"size": 1, "stars": 1}]
+    index = ts.Index(["red apple", "red apple pie", "apple red"], metadata=rows)
+    page = index.search(ts.Phrase("red apple"), sort="size", facets=["size"])
+    assert (page.ids.tolist(), page.total, page.facets) == ([1, 0], 2, {"size": {2: 1, 3: 1}})
+    assert index.search(ts.Phrase("red apple"), boost="stars").ids.tolist() == [1, 0]
+
+
+def test_feedback_learns_from_the_structured_hits():
+    index = ts.Index(["editor vim modal", "editor emacs lisp", "soup"])
+    expanded = index.expand(ts.parse("editor -vim"))
+    assert "lisp" in expanded
+    assert "modal" not in expanded
+
+
+@pytest.mark.parametrize(
+    ("query", "marked"),
+    [
+        (ts.Phrase("new york"), ["New York"]),
+        (ts.Phrase("york hall", slop=1), ["York city hall"]),
+        (ts.Prefix("cit"), ["city"]),
+        (ts.parse("hlal~ -zebra"), ["hall"]),
+    ],
+)
+def test_snippets_mark_what_matched(query, marked):
+    snippet = ts.Index(["A new New York city hall"], store=True).search(query)[0].snippet()
+    assert [snippet.text[first:last] for first, last in snippet.matches] == marked
+
+
+def test_bad_queries_are_refused_with_their_cause():
+    with pytest.raises(ValueError, match="positions"):
+        ts.Index(["a b"], positions=False).search(ts.Phrase("a b"))
+    with pytest.raises(ValueError, match="no field 'x'"):
+        ts.Index(["a b"]).search(ts.Prefix("a", field="x"))
+    with pytest.raises(ValueError, match="clauses"):
+        ts.Bool(should=iter(lambda: "a", None))
+    query = "a"
+    for _ in range(32):
+        query = ts.Bool(query)
+    with pytest.raises(ValueError, match="32 deep"):
+        ts.Bool(query)
+
+
+def test_an_empty_index_finds_nothing():
+    index = ts.Index(fields=FIELDS, analyzer=ANALYZERS[1])
+    assert not index.search(ts.parse('"a b" title:c* +d~', prefix=True, typos=True))
+    assert (index.complete("a"), index.suggest("apple")) == ([], "apple")
