@@ -164,9 +164,12 @@ def test_typed_queries_and_pages(run, plants, path):
     assert ids("wat", "--prefix") == ids("watre", "--typos") == ids("water")
     assert ids("water", "--sort=-year") == ["r 2", "007", "s3"]
     assert [(r["rank"], r["id"]) for r in rows("water", "--sort=year", "--offset=2")] == [(3, "s3")]
+    assert ids("--sort", "year", "--where", "year!=") == ["007", "r 2"]
+    assert rows("--count") == [{"count": len(plants)}]
     assert rows("water sugar", "--all", "--count") == [{"count": 2}]
     assert [(r["value"], r["count"]) for r in rows("sugar", "--facet", "year")] == [(2019, 1)]
 
 
 def test_a_mended_query_is_offered(run, plants):
     assert "did you mean 'water'?" in run("search", "plants.idx", "watre").err
+    assert "did you mean" not in run("search", "plants.idx", "watre -water").err

@@ -10,7 +10,6 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from oracle import assert_identical
 
 import termspace as ts
 from termspace.reference import ReferenceIndex
@@ -84,7 +83,7 @@ def test_a_version_1_segment_of_too_many_documents_is_split(monkeypatch, most):
         (id, whole[id], whole.metadata(id)) for id in whole
     ]
     assert split.term_statistics() == whole.term_statistics()
-    assert_identical(split.search("apple cellars 北京"), whole.search("apple cellars 北京"))
+    assert list(split.search("apple cellars 北京")) == list(whole.search("apple cellars 北京"))
 
 
 def test_it_filters_and_can_be_changed(index):

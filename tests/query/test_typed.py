@@ -45,6 +45,8 @@ INDEX, STEMMED = built(store=True), built(analyzer=ts.Analyzer("english", stopwo
         ("CVE-2022-1552", Phrase("cve 2022 1552")),
         ('"text editor', "text editor"),
         ("(editor AND", "editor and"),
+        ('editor -"vim', Bool(should="editor", must_not="vim")),
+        ("editor -(-vim)", Bool("vim", "editor")),
         ("editor - modal", "editor modal"),
     ],
 )
@@ -61,6 +63,7 @@ def test_syntax(typed, query):
         ("modal te", {"match": "all", "prefix": True}, {"vim"}),
         ("post ", {"prefix": True}, set()),
         ("extensib", {"prefix": True}, {"emacs"}),
+        ("modal text OR ", {"match": "all"}, {"vim"}),
         ("postgersql", {}, set()),
         ("psotgersql", {"typos": True}, {"pg"}),
         ("vin", {"typos": True}, set()),
@@ -101,3 +104,24 @@ def test_a_deleted_word_is_not_offered():
     index = built()
     index.delete(["pg"])
     assert index.complete("post") == ["postfix"]
+
+
+def test_no_keystroke_of_a_right_query_loses_its_hit():
+    typed = "extensible editor of the text"
+    for end in range(1, len(typed) + 1):
+        assert "emacs" in STEMMED.search(ts.parse(typed[:end], match="all", prefix=True)).ids
+
+
+@pytest.mark.parametrize(
+    ("analyzer", "texts", "query", "ids"),
+    [
+        ({"stopwords": "english"}, ["built-in oven", "hob"], ts.parse("built-in", typos=True), [0]),
+        ({}, ["工具 搜索引擎", "工具 索尼相机"], ts.parse("工具 -搜索引擎"), [1]),
+        ({}, ["搜索引擎", "苹果"], ts.parse("搜索引擎~"), [0]),
+        ({"char_ngrams": 3}, ["text editor", "text monitor"], ts.parse("text -editor"), [1]),
+        ({"ngrams": (2, 2)}, ["text editor", "editor text"], ts.parse("text editor? -x"), [0]),
+        ({}, ["a", "b"], ts.parse("(" * 9 + "a" + " c)^999999" * 9), [0]),
+    ],
+)
+def test_a_word_of_several_terms_is_one_clause(analyzer, texts, query, ids):
+    assert ts.Index(texts, analyzer=ts.Analyzer(**analyzer)).search(query).ids.tolist() == ids

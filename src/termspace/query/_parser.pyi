@@ -1,1 +1,3 @@
 def allowed_edits(word: str) -> int: ...
+
+OPERATORS: tuple[str, ...]

@@ -30,8 +30,14 @@ cdef enum:
     ONE_EDIT_FROM = 5
     TWO_EDITS_FROM = 9
 
+OPERATORS = ("AND", "OR", "NOT")
 SUFFIXES = r"(\*|~[0-9]{0,3})?(?:\^([0-9]{1,9}(?:\.[0-9]{1,9})?|\.[0-9]{1,9}))?"
 cdef object find_syntax = re.compile(r"[^\w\s]|_|AND|OR|NOT").search
+cdef object find_quote = re.compile('["\u201c\u201d\u201e]').search
+# The words from here up to the next syntax.
+cdef object plain_words_at = re.compile(
+    r'(?:\s++(?!(?:AND|OR|NOT)\b|[+-])[^\s"()*~^:]++(?![*~^:]))*+'
+).match
 cdef object suffixes_at = re.compile(SUFFIXES).match
 cdef object last_suffixes = re.compile(rf"(?=[*~^]){SUFFIXES}\Z").search
 
@@ -67,13 +73,13 @@ cdef Node read_typed(parsed, Wording wording, int field, bint with_pairs):
 
 
 cdef Node group(list nodes, Role role):
-    """One node in that role. A group of exclusions alone is itself an exclusion."""
+    """One node in that role. A group of exclusions alone is an exclusion, or the reverse of one."""
     cdef Node node
     for node in nodes:
         if node.role != MUST_NOT:
             break
     else:
-        role = MUST_NOT
+        role = MUST if role == MUST_NOT else MUST_NOT
         for node in nodes:
             node.role = SHOULD
     node = combined(nodes)
@@ -89,6 +95,7 @@ cdef class Parser:
     cdef i64 at, size, clauses_left, words
     cdef Role unmarked
     cdef bint completes, allows_typos, with_pairs
+    cdef bint is_unfinished  # the word just read may be on its way to a stop word or an operator
 
     cdef Py_UCS4 peek(self, i64 ahead):
         return self.text[self.at + ahead] if self.at + ahead < self.size else " "
@@ -157,13 +164,18 @@ cdef class Parser:
             field = self.field(field)
             if self.peek(0) == "(":
                 return self.brackets(role, field, depth)
+            self.is_unfinished = False
+            if is_quote(self.peek(0)) and not find_quote(self.text, self.at + 1):
+                self.at += 1  # never closed, so its words are read as any others
             node = self.quoted(field) if is_quote(self.peek(0)) else self.word(role, field)
+            if self.is_unfinished and role == MUST:
+                role = SHOULD
         if node is not None:
             node.role = role
         return node
 
     cdef int field(self, int outer) except -2:
-        for name in self.wording.fields if self.wording.has_sections else ():
+        for name in self.wording.fields:
             if self.peek(len(name)) == ":" and self.text.startswith(name, self.at):
                 if not self.peek(len(name) + 1).isspace():
                     self.at += len(name) + 1
@@ -184,11 +196,7 @@ cdef class Parser:
 
     cdef Node quoted(self, int field):
         self.at += 1
-        cdef i64 start = self.at, end = start, slop = 0
-        while end < self.size and not is_quote(self.text[end]):
-            end += 1
-        if end == self.size:
-            return None  # never closed, so its words are read as any others
+        cdef i64 start = self.at, end = find_quote(self.text, self.at).start(), slop = 0
         self.at, boost = end + 1, None
         if self.peek(0) in "~^":
             suffixes = suffixes_at(self.text, self.at)
@@ -202,13 +210,16 @@ cdef class Parser:
         while not ends_word(self.peek(0)):
             has_suffix |= self.peek(0) in "*~^"
             self.at += 1
+        if self.wording.needs_runs and role == self.unmarked and not has_suffix:
+            self.at = plain_words_at(self.text, self.at).end()
         cdef str word = self.text[start:self.at]
         cdef Node node
         mark = boost = None
         if has_suffix and (suffixes := last_suffixes(word)):
             word, (mark, boost) = word[:suffixes.start()], suffixes.groups()
         self.words += 1
-        if not self.wording.has_words:
+        self.is_unfinished = word in OPERATORS
+        if not self.wording.has_single_words:
             mark = None
         if mark == "*":
             node = self.wording.expanded(PREFIX, word, 0, field)
@@ -223,15 +234,19 @@ cdef class Parser:
         return boosted(node, boost)
 
     cdef Node loosened(self, Node node, str word, int field, bint is_last):
-        """With its typos and completions. A whole word matches both, and so comes first."""
+        """With its typos and completions. A whole word matches both, and so counts twice."""
         cdef Node completed, exact = node
         if self.allows_typos and node is not None and node.kind == TERM and allowed_edits(word):
             node = self.wording.expanded(FUZZY, word, allowed_edits(word), field)
-            if node.kind == FUZZY:
+            if node is not None and node.kind == FUZZY:
                 node.children = [exact]  # under a stemmer, the word's other forms match too
+            else:
+                node = exact
         if not (self.completes and is_last):
             return node
         completed = self.wording.expanded(PREFIX, word, 0, field)
+        if completed is not None and completed.kind == PREFIX:
+            self.is_unfinished |= self.wording.starts_stop_word(completed.name)
         if node is None or completed is None:
             return completed or node
         node.role = completed.role = SHOULD

@@ -38,6 +38,3 @@ cdef class Sequence:
     cdef f64 most_at(self, i64 candidate) noexcept nogil
     cdef void prefetch(self, i64 candidate) noexcept nogil
     cdef f64 count_of(self, Lists lists, i64 candidate) except -1 nogil
-
-
-cdef i64 keep_holders(const List* list, u32* documents, i64 size) noexcept nogil

@@ -26,6 +26,8 @@ from termspace.query._nodes cimport BONUS, BOOL, FUZZY, MUST, MUST_NOT, PHRASE, 
 from termspace.query._phrases cimport Within
 from termspace.query._sections cimport Sections
 
+from termspace.query.values import MAX_BOOST
+
 Unit = namedtuple("Unit", ["node", "boost", "is_bonus", "tallies"])
 
 cdef enum:
@@ -86,7 +88,8 @@ cdef int find_units(Node node, f64 boost, bint is_narrowed, list units) except -
         return 0
     for child in node.children:
         if child.role != MUST_NOT:
-            find_units(child, boost * child.boost, is_narrowed or narrows(child), units)
+            product = boost * child.boost if child.is_given else min(boost * child.boost, MAX_BOOST)
+            find_units(child, product, is_narrowed or narrows(child), units)
             node.has_tallies |= child.has_tallies
     return 0
 

@@ -8,7 +8,7 @@ from termspace.query._nodes cimport Kind, Node, Role
 cdef class Wording:
     cdef object analyze, analyzer
     cdef readonly list fields
-    cdef bint has_positions, has_grams, has_single_words, has_sections
+    cdef bint has_positions, has_grams, has_single_words, needs_runs, has_sections
     cdef readonly bint has_words
 
     cdef Node text(self, str text, Role role, int field, bint with_pairs)
@@ -19,4 +19,5 @@ cdef class Wording:
     cdef list places(self, str text)
     cdef list paired(self, list nodes)
     cdef int need_positions(self, str what) except -1
+    cdef bint starts_stop_word(self, str folded) except -1
     cpdef int field_number(self, name) except -1

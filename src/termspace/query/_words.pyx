@@ -19,6 +19,7 @@ from termspace.query._nodes cimport (
 
 PAIR_WEIGHT = 0.1
 MOST_SPELLINGS = 64  # of one phrase, when changes of stemmer have given its words several terms
+MOST_FUZZY_WORDS = 16  # in one clause, since each walks the dictionary
 NO_WORDS = (
     "prefixes and typos need whole words, which this index lacks: build it with an analyzer that "
     "keeps single words, or run `termspace upgrade` if 0.1.0 saved it"
@@ -44,6 +45,7 @@ cdef class Wording:
         self.fields, self.has_positions = list(settings.fields or ()), settings.positions
         self.has_grams = self.analyzer.ngrams != (1, 1) or bool(self.analyzer.char_ngrams)
         self.has_single_words = self.analyzer.ngrams[0] == 1 and not self.analyzer.char_ngrams
+        self.needs_runs = self.analyzer.ngrams[0] > 1  # one word alone gives no term
         self.has_sections = settings.sections
         self.has_words = self.has_single_words and (self.has_sections or not self.analyzer.stemmer)
 
@@ -87,6 +89,8 @@ cdef class Wording:
     cdef Node typed(self, str word, Role role, int field):
         """What was typed between spaces is a phrase, unless its script is written without them."""
         cdef list terms = self.analyze(word)
+        if role == MUST_NOT:  # excluding any one of its pieces would exclude far too much
+            role = MUST
         if len(terms) < 2:
             return term(terms[0], field, 0, SHOULD) if terms else None
         if not self.has_single_words:
@@ -110,7 +114,10 @@ cdef class Wording:
         return combined(spellings)
 
     cdef Node expanded(self, Kind kind, str text, i64 edits, int field):
-        """Of several words all are needed, and only the last is a prefix."""
+        """Of several words all are needed, and only the last is a prefix.
+
+        Among them, one so short that its edits could make it any other stays as it is.
+        """
         self.analyze("")  # an index of given weights refuses text
         if not self.has_words:
             raise ValueError(NO_WORDS)
@@ -122,7 +129,9 @@ cdef class Wording:
                 parts = [word]  # one whole identifier
                 break
         for at, word in enumerate(parts, 1):
-            if kind == PREFIX and at < len(parts):
+            if at < len(parts) if kind == PREFIX else len(parts) > 1 and (
+                not word.terms or len(word.folded) <= edits or at > MOST_FUZZY_WORDS
+            ):
                 node = self.terms(word.terms, SHOULD, field)
             else:
                 node = leaf(kind, word.folded)
@@ -153,6 +162,12 @@ cdef class Wording:
                     pairs.append(pair)
             before = node
         return nodes + pairs
+
+    cdef bint starts_stop_word(self, str folded) except -1:
+        for word in self.analyzer.stopwords or ():
+            if word.startswith(folded):
+                return True
+        return False
 
     cpdef int field_number(self, name) except -1:
         if name not in self.fields:

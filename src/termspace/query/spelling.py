@@ -3,12 +3,11 @@
 from termspace._base.arrays import Bits
 from termspace.analysis import Analyzer
 from termspace.query._expansion import find_words
-from termspace.query._parser import allowed_edits
+from termspace.query._parser import OPERATORS, allowed_edits
 from termspace.query._words import NO_WORDS
 from termspace.query.interpreter import Interpreter
 from termspace.query.values import check_text
 
-_OPERATORS = ("AND", "OR", "NOT")
 _SHORTEST = 3  # letters; any shorter word is one edit from too many others
 
 
@@ -37,7 +36,7 @@ class Speller:
         mended: dict[str, list[str]] = {}
         for word in self._analyzer.words(check_text(text)):
             typed, after = text[word.start : word.end], text[word.end : word.end + 1]
-            is_syntax = typed in _OPERATORS or after == "*" or (after == ":" and typed in fields)
+            is_syntax = typed in OPERATORS or after == "*" or (after == ":" and typed in fields)
             if word.is_compound or word.start < done or not word.terms or is_syntax:
                 continue
             if word.folded not in mended:

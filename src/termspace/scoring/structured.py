@@ -8,7 +8,6 @@ first, and then the kernel's terms on top.
 import math
 from collections import Counter
 from collections.abc import Iterator
-from functools import reduce
 
 import numpy as np
 
@@ -29,6 +28,14 @@ _MOST_GAIN = (1 + 2 * PAIR_WEIGHT) * 1.001
 
 Weighed = tuple[Numbers, Floats]
 _NOTHING: Weighed = np.empty(0, np.uint32), np.empty(0)
+
+
+def _summed(parts: list[Weighed]) -> Weighed:
+    """By halves, so that many parts cost n log n. Empty ones keep the order of summing fixed."""
+    if len(parts) < 2:
+        return parts[0] if parts else _NOTHING
+    half = len(parts) // 2
+    return merged(_summed(parts[:half]), _summed(parts[half:]), False)
 
 
 class WeighedTree:
@@ -98,11 +105,10 @@ class WeighedTree:
                         weights *= EDIT_DISCOUNT**edits
                         documents, best = merged((documents, best), (counted[0], weights), True)
                 total = weight * best if total is None else total + weight * best
-            if total is not None:
-                yield documents, total
+            yield _NOTHING if total is None else (documents, total)
 
     def _tallied_scores(self) -> tuple[Numbers, Scores]:
-        documents, sums = reduce(lambda a, b: merged(a, b, False), self._parts(), _NOTHING)
+        documents, sums = _summed(list(self._parts()))
         if len(sums) and not max(sums.max(), -sums.min()) < 1e30:
             raise ValueError("the weights are so large that a score could overflow float32")
         return documents, self.scorer.finish(self._untallied, documents, sums.astype(np.float32))

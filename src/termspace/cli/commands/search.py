@@ -16,6 +16,7 @@ from termspace.cli import queries as query_files
 from termspace.cli.results import Results, check_shown, write_counts
 from termspace.index import Index
 from termspace.query.values import parse
+from termspace.search.hits import ListedBatch
 
 _EXPANDED_AT_ONCE = 1024
 
@@ -110,8 +111,15 @@ def command(
       termspace search books.idx whales --where 'year<1900' --show year
       termspace search books.idx --queries topics.tsv -k 1000 -w tfidf -f trec
     """
-    _check_usage(path, words, queries, format, bool(show or explain or count or facets))
     method = feedback_method or ("rocchio" if feedback else None)
+    lists_all = bool(conditions or sort or group_by or count or facets) and not (method or explain)
+    _check_usage(path, words, queries, lists_all)
+    if format == "trec" and (show or explain or count or facets):
+        raise click.UsageError(
+            "A TREC run has no column for --show, --explain, --count or --facet."
+        )
+    if count and facets:
+        raise click.UsageError("Give either --count or --facet.")
     if (needs_all or prefix or typos or syntax) and (syntax is False or method):
         raise click.UsageError(
             "--all, --prefix, --typos and --syntax go with neither --plain nor --feedback."
@@ -145,7 +153,7 @@ def command(
         "exclude": " ".join(exclude) or None,
     }
     kinds = index.searcher().metadata_kinds
-    layout = {
+    layout: dict[str, Any] = {
         "offset": offset,
         "sort": [
             "-" * n.startswith("-") + where.field_named(n.removeprefix("-"), kinds) for n in sort
@@ -155,8 +163,12 @@ def command(
         "facets": [where.field_named(name, kinds) for name in facets],
     }
     layout = {name: value for name, value in layout.items() if value}
-    typed = ((id, read(text)) for id, text in pairs)
-    batches = _search(index, typed, 0 if count or facets else k, method, request, layout)
+    k = 0 if count or facets else k
+    if words or queries:
+        typed = ((id, read(text)) for id, text in pairs)
+        batches = _search(index, typed, k, method, request, layout)
+    else:
+        batches = iter([(["1"], ListedBatch([index.search(None, k, **request, **layout)]))])
     if count or facets:
         write_counts(batches, format, by_value=bool(facets), numbered=queries is not None)
         return
@@ -167,29 +179,26 @@ def command(
         results.write_rows(batches, format, numbered=queries is not None or format == "trec")
     elif hits := next(batches)[1][0]:
         results.write_cards(hits)
+    elif offset:
+        output.say(f"no hits past the first {offset:,}")
     else:
-        output.say("no hits" + _offer(index, " ".join(words), request))
+        output.say("no hits" + _offer(index, " ".join(words), read, request))
 
 
-def _offer(index: Index, typed: str, request: dict[str, Any]) -> str:
+def _offer(index: Index, typed: str, read: Callable[[str], Any], request: dict[str, Any]) -> str:
     try:
         mended = index.suggest(typed, **{n: request[n] for n in ("where", "require", "exclude")})
     except ValueError:  # the index keeps no whole words
         return ""
-    return f"; did you mean {mended!r}?" if mended != typed else ""
+    helps = mended != typed and index.count(read(mended), **request)
+    return f"; did you mean {mended!r}?" if helps else ""
 
 
-def _check_usage(
-    path: str, words: tuple[str, ...], queries: str | None, format: str, detailed: bool
-) -> None:
-    if bool(words) == (queries is not None):
+def _check_usage(path: str, words: tuple[str, ...], queries: str | None, lists_all: bool) -> None:
+    if bool(words) == (queries is not None) and (words or not lists_all):
         raise click.UsageError("Give either a query or --queries FILE.")
     if path == queries == "-":
         raise click.UsageError("Standard input can give the documents or the queries, not both.")
-    if format == "trec" and detailed:
-        raise click.UsageError(
-            "A TREC run has no column for --show, --explain, --count or --facet."
-        )
 
 
 def _search(
