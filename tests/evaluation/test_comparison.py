@@ -26,7 +26,7 @@ def test_figures_are_those_of_the_whole_run_read_from_its_file(
     run.sort(key=lambda hit: (hit.score, hit.doc_id))  # as trec_eval orders it, backwards
     run = [hit._replace(score=float(place)) for place, hit in enumerate(run)]
     for name in measures:
-        metrics = ir_measures.iter_calc([ir_measures.parse_measure(name)], judgments, run)
+        metrics = ir_measures.iter_calc([eval(name, dict(vars(ir_measures)))], judgments, run)
         expected = {metric.query_id: metric.value for metric in metrics}
         assert dict(zip(result.query_ids, result.per_query[name][0], strict=True)) == expected
 

@@ -153,7 +153,7 @@ def alter_at_random(content, bundles, facts, draw):
 
 
 def use(index):
-    with suppress(ValueError):  # it may lack positions, or take no text
+    if index.positions:
         index.search(ts.parse('"all é1" "many many"~1 w* al~ -w3'), proximity=True)
         index.complete("w")
     settings = index.searcher().settings
