@@ -134,7 +134,11 @@ async def test_a_call_s_filters_narrow_the_retriever_s_own(name, own, call, alon
 
 
 def test_every_filter_of_a_search_can_be_narrowed():
-    assert set(narrowing._BOTH) == set(Options.__annotations__) - {"weighting", "boost"}
+    assert set(narrowing._BOTH) == set(Options.__annotations__) - {
+        "weighting",
+        "boost",
+        "proximity",
+    }
 
 
 def test_a_filter_given_as_an_iterator_holds_for_every_call():
