@@ -35,6 +35,5 @@ cdef class Sequence:
     cdef int add_member(self, Node term, Lists lists) except -1 nogil
     cdef i64 intersect(self, Within within, u64* scratch) except -1 nogil
     cdef void locate(self, const u32* documents, i64 size) noexcept nogil
-    cdef f64 most_at(self, i64 candidate) noexcept nogil
     cdef void prefetch(self, i64 candidate) noexcept nogil
     cdef f64 count_of(self, Lists lists, i64 candidate) except -1 nogil

@@ -117,14 +117,6 @@ cdef class Sequence:
             memset(postings + found, 0, (size - found) * sizeof(u32))  # only in a forged file
             memcpy(self.members[at].postings, postings, size * sizeof(u32))
 
-    cdef f64 most_at(self, i64 candidate) noexcept nogil:
-        """A bound on its count, from its terms' own. With slop, two starts can share the rest."""
-        cdef f64 most = count_at(&self.members[0].list, self.members[0].postings[candidate])
-        cdef i64 at
-        for at in range(1, 1 if self.slop else self.count):
-            most = min(most, count_at(&self.members[at].list, self.members[at].postings[candidate]))
-        return most
-
     cdef void prefetch(self, i64 candidate) noexcept nogil:
         cdef Member* member = self.members
         while member < self.members + self.count * (self.count > 1):
@@ -134,7 +126,7 @@ cdef class Sequence:
     cdef f64 count_of(self, Lists lists, i64 candidate) except -1 nogil:
         """How many places start the phrase. From each, every term is taken as early as may be."""
         if self.count == 1:
-            return self.most_at(candidate)
+            return count_at(&self.members[0].list, self.members[0].postings[candidate])
         cdef Member* first = self.members
         cdef Member* member
         cdef Member* unread = first + 1

@@ -11,9 +11,9 @@ from termspace._base.batches import detached
 from termspace.query._bitmaps import count_set
 from termspace.search.hits import HitSource, IndexHits, Scope
 from termspace.search.pages import Layout, Page
-from termspace.search.request import Request
+from termspace.search.request import Filters, Request
 
-_FILTERS = ("where", "ids", "require", "exclude")  # which a request has turned into bits
+_FILTERS = Filters.__annotations__  # which a request has turned into bits
 
 
 class Source(HitSource, Protocol):
