@@ -241,6 +241,27 @@ def test_values_that_would_fail_only_when_used_are_found(commits, tmp_path, name
         verify(ts.Index.open(tmp_path).searcher().snapshot, "it")
 
 
+def test_norms_saved_as_codes_give_the_same_scores_and_stay_in_their_table(tmp_path):
+    counts = np.random.default_rng(0).integers(1, 9, (70_000, 2)).tolist()
+    texts = ["a " * a + "b " * b + "c" * (at % 5000 == 0) for at, (a, b) in enumerate(counts)]
+    ts.Index(texts, weighting="tfidf").save(tmp_path / "sound")
+    commit, plain = storage.load(tmp_path / "sound"), ts.Index(texts, weighting="bm25")
+    assert all(len(each.arrays["documents.norms"]) < 200 for each in commit.bundles.values())
+    coded = ts.Index.open(tmp_path / "sound")
+    for query in ("c", "a b c"):
+        ours, theirs = (index.search(query, 70_000, weighting="tfidf") for index in (coded, plain))
+        assert np.array_equal(ours.ids, theirs.ids)
+        assert np.array_equal(ours.scores, theirs.scores)
+        coded.delete([len(query)])
+        plain.delete([len(query)])
+
+    def alter(content, bundles, facts):
+        bundles[0]["documents.norm_starts"] = np.full(2, 2**32 - 1, np.uint32)
+
+    forge(commit, tmp_path / "forged", alter)
+    assert np.isfinite(ts.Index.open(tmp_path / "forged").search("a c").scores).all()
+
+
 def test_a_page_of_the_dictionary_may_not_run_into_the_next(tmp_path):
     ts.Index([[f"a{n:02}"] for n in range(17)]).save(tmp_path / "sound")
 

@@ -19,7 +19,7 @@ from termspace.segments.stored import StoredTexts
 from termspace.weighting import DEFAULT, Weighting
 from termspace.weighting.basis import Basis, can_be_saved
 from termspace.weighting.collection import Collection
-from termspace.weighting.norms import exact_sum
+from termspace.weighting.norms import exact_sum, norm_arrays
 from termspace.weighting.runs import Run
 from termspace.weighting.shapes import Shape, TfIdf, declared
 
@@ -78,7 +78,7 @@ def merge(parts: Sequence[Part], shape: Shape, threads: int = 1) -> Part:
         ids,
         MetadataTable.concatenate([(segment.metadata, keep) for segment, keep in kept]),
         StoredTexts.concatenate(texts) if texts else None,
-        norms,
+        {} if norms is None else norm_arrays(norms),
         sections,
         {"terms": terms, "weighted": weighted, "basis": basis.facts()}
         | ({"stemmers": sorted(snapshot.stemmers)} if snapshot.stemmers else {}),

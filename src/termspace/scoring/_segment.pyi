@@ -16,5 +16,6 @@ class SegmentScorer:
         x: Array | None,
         least_x: float,
         pieces: Pieces | None,
+        coded: tuple[Array, Array] | None = None,
     ) -> None: ...
     def weigh_counts(self, documents: Array, counts: Array, weights: Array) -> None: ...

@@ -28,10 +28,14 @@ cdef class SegmentScorer:
         self.live, self.lists, self.base = live, <Lists?> live.lists, base
 
     def weigh_in_place(
-        self, LocalWeights local not None, Damping damping, f64 stretch, x, f64 least_x, pieces
+        self, LocalWeights local not None, Damping damping, f64 stretch, x, f64 least_x, pieces,
+        coded=None,
     ):
-        """Use the lists' own counts and levels. `pieces` are those of x, if it is unverified."""
-        self.held = local, x, pieces
+        """Use the lists' own counts and levels. `pieces` are those of x, if it is unverified.
+
+        If x holds codes, `coded` is their table and where each window's part of it starts.
+        """
+        self.held = local, x, pieces, coded
         cdef Weigher* weigher = &self.weigher
         weigher.local, weigher.locals, weigher.damping = local.local, local.table, damping
         weigher.stretch, weigher.least_x, weigher.span = stretch, least_x, self.lists.span
@@ -39,6 +43,13 @@ cdef class SegmentScorer:
             weigher.x_width = x.itemsize
             weigher.x = <const u8*> items_of(x, weigher.span, weigher.x_width)
             weigher.unverified = NULL if pieces is None else <PyObject*> pieces
+        if coded is not None:
+            table, starts = coded
+            weigher.x_table_size = len(table)
+            weigher.x_table = <const f64*> items_of(table, len(table), sizeof(f64))
+            weigher.x_table_starts = <const u32*> items_of(
+                starts, pieces_of(weigher.span, WINDOW_BITS), sizeof(u32)
+            )
 
     def boost(self, boosts, block_boosts, f64 most):
         """Multiply scores by `boosts`. The others are as in `Query`."""

@@ -13,6 +13,9 @@ cdef struct Weigher:
     Damping damping
     const u8* x  # each document's measure, or NULL
     int x_width
+    const f64* x_table  # if x holds u16 codes: what they stand for, window after window
+    const u32* x_table_starts
+    i64 x_table_size
     f64 least_x
     i64 span
     PyObject* unverified  # the Pieces of x, until it has all been verified

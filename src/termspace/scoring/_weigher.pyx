@@ -5,7 +5,7 @@ from libc.float cimport FLT_MAX
 from termspace._base._intrinsics cimport dispatched
 from termspace._base._types cimport u16
 from termspace.postings._cursor cimport escaped_count, stored_count
-from termspace.postings._layout cimport LEVELS, rung
+from termspace.postings._layout cimport LEVELS, WINDOW_BITS, rung
 from termspace.storage._pieces cimport Pieces, require
 from termspace.weighting._shapes cimport divisor, local_weight, saturated
 
@@ -68,11 +68,21 @@ cdef int verify(Weigher* weigher, const u32* documents, i64 size) except -1 nogi
     weigher.verified_singly += size
     if pieces and weigher.verified_singly * VERIFY_ALL_FROM > weigher.span:
         require(<Pieces> pieces, weigher.x, weigher.span * width)
+        require(<Pieces> pieces, weigher.x_table, weigher.x_table_size * sizeof(f64))
         weigher.unverified = NULL
     elif pieces:
         for at in range(size):
             require(<Pieces> pieces, weigher.x + documents[at] * width, width)
+            if weigher.x_table:
+                require(<Pieces> pieces, table_entry(weigher, documents[at]), sizeof(f64))
     return 0
+
+
+cdef inline const f64* table_entry(const Weigher* weigher, u32 document) noexcept nogil:
+    cdef i64 start = weigher.x_table_starts[document >> WINDOW_BITS]
+    return weigher.x_table + min(
+        start + (<const u16*> weigher.x)[document], weigher.x_table_size - 1  # if forged
+    )
 
 
 cdef inline void gather(const measure* x, const u32* documents, i64 size, f64* out) noexcept nogil:
@@ -118,16 +128,20 @@ cdef dispatched damp(
         for at in range(size):
             weights[at] = <f32> local[at]
         return
-    if weigher.x_width == 2:
+    if weigher.x_table:
+        for at in range(size):
+            x[at] = table_entry(weigher, documents[at])[0]
+    elif weigher.x_width == 2:
         gather(<const u16*> weigher.x, documents, size, x)
     elif weigher.x_width == 8:
         gather(<const f64*> weigher.x, documents, size, x)
-        for at in range(size):
-            x[at] = x[at] if x[at] > weigher.least_x else weigher.least_x  # if forged, even NaN
     elif weigher.x_width == 1:
         gather(weigher.x, documents, size, x)
     else:
         gather(<const u32*> weigher.x, documents, size, x)
+    if weigher.x_table or weigher.x_width == 8:
+        for at in range(size):
+            x[at] = x[at] if x[at] > weigher.least_x else weigher.least_x  # if forged, even NaN
     cdef Damping damping = weigher.damping
     if damping.saturates:
         for at in range(size):

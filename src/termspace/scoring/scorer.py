@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from termspace._base.arrays import Array, Bits, Floats, Ints, Numbers, Scores
+from termspace._base.arrays import Bits, Floats, Ints, Numbers, Scores
 from termspace._base.lazy import lazy, remember
 from termspace.postings._lists import Inverted
 from termspace.postings._selection import Selection
@@ -18,10 +18,10 @@ from termspace.scoring._segment import SegmentScorer
 from termspace.scoring.boosts import boosts_of
 from termspace.segments.segment import Segment
 from termspace.segments.snapshot import Part, Postings
-from termspace.storage._pieces import Pieces
 from termspace.weighting.basis import Basis
 from termspace.weighting.collection import Collection
 from termspace.weighting.model import Weighting
+from termspace.weighting.norms import saved_norms
 from termspace.weighting.runs import Run
 from termspace.weighting.shapes import declared
 from termspace.weighting.views import SLICE, IndexedDocuments, VectorTerms, weigh_postings
@@ -178,12 +178,15 @@ class Scorer:
         return [(at, slice(a, b), ascending[a:b] - bases[at]) for at, (a, b) in spans if a < b]
 
 
-def _measure(segment: Segment, x: str | int | None) -> tuple[Array | None, float, Pieces | None]:
-    """Each document's x; the least that it may be; and its file, if it has yet to be verified."""
+def _measure(segment: Segment, x: str | int | None) -> tuple[Any, ...]:
+    """Each document's x; the least that it may be; its file, if it has yet to be verified; and if
+    x holds codes, their table.
+    """
     if x is None:
         return None, 0.0, None
     if isinstance(x, int):  # a norm without idf is at least 1
-        return segment.unverified("norms", "f8"), 1.0, segment.bundle.arrays.pieces
+        norms, coded = saved_norms(segment)
+        return norms, 1.0, segment.bundle.arrays.pieces, coded
     if x == "length" and segment.totals[x] < 2**32:
         return segment.unverified(x, "u1", "u2", "u4"), 0.0, segment.bundle.arrays.pieces
     return segment.statistic(x), 0.0, None

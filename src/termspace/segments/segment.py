@@ -240,12 +240,12 @@ def assemble(
     ids: Ids,
     metadata: MetadataTable,
     texts: StoredTexts | None,
-    norms: Array | None,
+    norms: Arrays,
     sections: Mapping[str, Segment],
     facts: Mapping[str, Any],
 ) -> Segment:
     """A new segment. `facts` are those about its lists."""
-    documents = {} if norms is None else {"norms": norms}
+    documents = dict(norms)
     for name, values in statistics.items():
         if name == "length" or len(values) < _PACKED_FROM:
             documents[name] = values

@@ -6,7 +6,11 @@ from libc.float cimport FLT_MAX
 from libc.math cimport fabs, sqrt
 
 from termspace._base._buffers cimport items_of, memory_of
-from termspace._base._types cimport f64, i64, u32
+from termspace._base._intrinsics cimport any_u64
+from termspace._base._types cimport f64, i64, u16, u32, u64
+
+cdef enum:
+    SLOT_BITS = 17  # of a hash table that is at most half full
 
 
 def frequencies(all_starts, all_values):
@@ -76,3 +80,25 @@ def all_fit_float32(values):
     for at in range(size):
         unfit += not fabs(items[at]) <= FLT_MAX
     return not unfit
+
+
+def number_distinct(const f64[::1] values, u16[::1] codes):
+    """The distinct ones of at most 65,536 values, as first met. Each value's place is its code."""
+    if not values.shape[0] == codes.shape[0] <= 1 << 16:
+        raise ValueError("a code for each of at most 65,536 values is needed")
+    all_distinct = np.empty(values.shape[0])
+    cdef any_u64* distinct = <any_u64*> memory_of(all_distinct)
+    cdef u32[::1] slots = np.zeros(1 << SLOT_BITS, np.uint32)  # a code plus 1
+    cdef i64 at, slot, count = 0
+    cdef u64 bits
+    with nogil:
+        for at in range(values.shape[0]):
+            bits = (<const any_u64*> &values[at])[0]
+            slot = bits * 0x9E3779B97F4A7C15ULL >> 64 - SLOT_BITS
+            while slots[slot] and distinct[slots[slot] - 1] != bits:
+                slot = (slot + 1) & ((1 << SLOT_BITS) - 1)
+            if not slots[slot]:
+                distinct[count] = bits
+                slots[slot] = count = count + 1
+            codes[at] = slots[slot] - 1
+    return all_distinct[:count]

@@ -9,13 +9,12 @@ from functools import partial
 
 import numpy as np
 
-from termspace._base.arrays import Array, Floats
+from termspace._base.arrays import Array, Arrays, Floats
 from termspace._base.lazy import lazy
-from termspace.segments.segment import blaming
+from termspace.segments.segment import Segment, blaming
 from termspace.segments.snapshot import Part, Snapshot
 from termspace.storage.array_checks import take
-from termspace.storage.bundle import Bundle
-from termspace.weighting._sums import add_at, frequencies
+from termspace.weighting._sums import add_at, frequencies, number_distinct
 from termspace.weighting.basis import Basis
 from termspace.weighting.runs import Norm
 from termspace.weighting.shapes import TfIdf
@@ -23,6 +22,7 @@ from termspace.weighting.views import Indexed, posting_slices
 
 _LARGEST_SUM = 2.0**100
 _LIMB = 2**30
+_WINDOW = 1 << 16  # documents, which cannot have more norms than a u2 can number
 _SLICE = 1 << 15  # temporary arrays stay in the cache
 
 
@@ -61,7 +61,7 @@ def segment_norms(collection: Indexed, number: int, norm: Norm) -> Norms:
     """The norms in one part of the collection."""
     segment = collection.snapshot.parts[number].segment
     if (basis := Basis.of(segment)) and (basis.tfidf, basis.x) == (norm.formula, norm.order):
-        return Norms(partial(_read_norms, segment.bundle, len(segment)), basis.norm_total)
+        return Norms(partial(_read_norms, segment), basis.norm_total)
     if isinstance(norm.formula, TfIdf) and (norm.formula.letter == "n" or not segment.is_weighted):
         sums = _sum_tfidf(collection, number, norm.formula, norm.order)
     else:
@@ -72,10 +72,41 @@ def segment_norms(collection: Indexed, number: int, norm: Norm) -> Norms:
     return Norms(lambda: values)
 
 
-def _read_norms(bundle: Bundle, size: int) -> Floats:
-    with blaming(bundle.path):
-        values = take(bundle.arrays, "documents.norms", "f8")
-        if len(values) != size or not 0 <= values.min() <= values.max() < _LARGEST_SUM:
+def norm_arrays(norms: Floats) -> Arrays:
+    """As they are saved. Short documents share norms, so a window may list each of its own once."""
+    if len(norms) < _WINDOW:
+        return {"norms": norms}
+    codes = np.empty(len(norms), np.uint16)
+    windows = (slice(first, first + _WINDOW) for first in range(0, len(norms), _WINDOW))
+    tables = [number_distinct(norms[window], codes[window]) for window in windows]
+    starts = np.cumsum([0, *map(len, tables[:-1])]).astype(np.uint32)
+    table = np.concatenate(tables)
+    if table.nbytes + codes.nbytes >= norms.nbytes:
+        return {"norms": norms}
+    return {"norms": table, "norm_codes": codes, "norm_starts": starts}
+
+
+def saved_norms(segment: Segment) -> tuple[Array, tuple[Floats, Array] | None]:
+    """The norms; or their codes, with the table and its windows' starts. Not yet verified."""
+    arrays = segment.bundle.arrays
+    if "documents.norm_codes" not in arrays:
+        return segment.unverified("norms", "f8"), None
+    with blaming(segment.bundle.path):
+        table = take(arrays.raw, "documents.norms", "f8")
+        starts = take(arrays, "documents.norm_starts", "u4")
+        if not len(table) or len(starts) != -(-len(segment) // _WINDOW):
+            raise ValueError("the documents' norms are malformed")
+    return segment.unverified("norm_codes", "u2"), (table, starts)
+
+
+def _read_norms(segment: Segment) -> Floats:
+    (values, coded), verified = saved_norms(segment), segment.bundle.arrays.verified
+    with blaming(segment.bundle.path):
+        verified(values)
+        if coded:
+            table, starts = coded
+            values = verified(table).take(values + starts.repeat(_WINDOW)[: len(values)])
+        if not 0 <= values.min() <= values.max() < _LARGEST_SUM:
             raise ValueError("the documents' norms are malformed")
     return values
 
