@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 from termspace._base.arrays import Array, Scores
 from termspace._base.batches import iterate
 from termspace._base.checks import check_integer, local_path
+from termspace._base.lazy import LazyModule
 from termspace._base.progress import progress_bar
 from termspace.analysis import Analyzer
 from termspace.analysis.tokens import Tokenizer
@@ -24,10 +25,9 @@ from termspace.indexing.settings import (
     VectorSettings,
 )
 from termspace.indexing.state import State
-from termspace.query.values import Query
+from termspace.query.kinds import Query
 from termspace.search.hits import Batch, Hits
-from termspace.search.pages import PageOptions
-from termspace.search.request import Filters, Options
+from termspace.search.request import Filters, Options, PageOptions
 from termspace.search.searcher import Searcher
 from termspace.search.statistics import CollectionStatistics, DocumentStatistics, TermStatistics
 from termspace.segments.ids import Id
@@ -35,11 +35,14 @@ from termspace.weighting import DotProduct, Weighting, resolve
 
 if TYPE_CHECKING:
     from termspace.expansion.synonyms import Synonyms, Table
+    from termspace.indexing import writer
     from termspace.search.explanation import Explanation
     from termspace.similarity.clusters import Clusters
     from termspace.similarity.duplicates import Pairs
     from termspace.similarity.export import Matrix
     from termspace.similarity.joins import Matches
+else:
+    writer = LazyModule("termspace.indexing.writer")
 
 Metadata = Iterable[Mapping[str, Any] | None]
 
@@ -89,7 +92,7 @@ class Index:
         settings = Settings.checked(
             analyzer, weighting, fields, store, threads, cache_bytes, positions
         )
-        self._start(State(settings).add(documents, ids, metadata), Folders())
+        self._start(writer.Writer(State(settings)).add(documents, ids, metadata), Folders())
 
     @classmethod
     def build(
@@ -165,7 +168,7 @@ class Index:
                 for which int keys in any mapping also stand.
         """
         settings = VectorSettings.checked(None, DotProduct(), None, False, threads, cache_bytes)
-        return cls._of(State(settings).add(settings.vectors(vectors, terms), ids, metadata))
+        return cls._of(writer.Writer(State(settings)).add_vectors(vectors, terms, ids, metadata))
 
     @classmethod
     def combine(cls, indexes: Iterable[Self], *, renumber: bool = False) -> Self:
@@ -240,14 +243,14 @@ class Index:
     def __reduce__(self) -> tuple[Any, ...]:
         with self._writing:
             folders = replace(self._folders, commits={**self._folders.commits})
-            return self._of, (self._searcher.state.purged(), folders)
+            return self._of, (writer.Writer(self._searcher.state).purged(), folders)
 
     # Changing
 
-    def _change(self, change: Callable[[State], State]) -> None:
+    def _change(self, change: Callable[["writer.Writer"], State]) -> None:
         with self._writing:
             old = self._searcher.state
-            new = change(old)
+            new = change(writer.Writer(old))
             if self._searcher.state is not old:
                 raise ConflictError("the index was changed by the very iterable being added to it")
             self._folders.unsaved |= new is not old
@@ -268,13 +271,13 @@ class Index:
         metadata: Metadata | None = None,
     ) -> None:
         """Add documents, all or none. An id that is in the index already is an error."""
-        self._change(lambda state: state.add(documents, ids, metadata))
+        self._change(lambda old: old.add(documents, ids, metadata))
 
     def upsert(
         self, documents: Iterable[Any], *, ids: Iterable[Id], metadata: Metadata | None = None
     ) -> None:
         """Add documents, deleting any with the same ids, metadata and all."""
-        self._change(lambda state: state.add(documents, ids, metadata, upsert=True))
+        self._change(lambda old: old.add(documents, ids, metadata, upsert=True))
 
     def add_vectors(
         self,
@@ -286,10 +289,7 @@ class Index:
         upsert: bool = False,
     ) -> None:
         """`add`, or `upsert`, for whatever `from_vectors` takes."""
-        documents = self._searcher.settings.vectors(vectors, terms)
-        if upsert and ids is None:
-            raise ValueError("upsert needs ids=")
-        self._change(lambda state: state.add(documents, ids, metadata, upsert=upsert))
+        self._change(lambda old: old.add_vectors(vectors, terms, ids, metadata, upsert=upsert))
 
     def delete(
         self, ids: Iterable[Id] | None = None, *, where: Mapping[str, Any] | None = None
@@ -300,7 +300,7 @@ class Index:
         """
         if (ids is None) == (where is None):
             raise TypeError("delete takes either ids or where=")
-        self._change(lambda state: state.delete_where(where) if ids is None else state.delete(ids))
+        self._change(lambda old: old.delete_where(where) if ids is None else old.delete(ids))
 
     def update_metadata(self, ids: Iterable[Id], metadata: Metadata) -> None:
         """Set the given fields of these documents, all or none. None removes a field.
@@ -309,12 +309,12 @@ class Index:
         """
         from termspace.indexing.revising import update_metadata
 
-        self._change(lambda state: update_metadata(state, ids, metadata))
+        self._change(lambda old: update_metadata(old.state, ids, metadata))
 
     def compact(self) -> None:
         """Merge segments now, dropping deleted data. The next `save` purges the folder of it."""
         with self._writing:
-            self._change(State.compacted)
+            self._change(writer.Writer.compacted)
             self._folders.compacted = True
 
     def save(self, path: str | os.PathLike[str] | None = None, *, overwrite: bool = False) -> None:
@@ -639,10 +639,10 @@ class Index:
 
     @weighting.setter
     def weighting(self, weighting: Weighting | str) -> None:
-        def chosen(state: State) -> State:
-            model = state.settings.model(resolve(weighting))
-            settings = replace(state.settings, weighting=model, saved_weighting=None)
-            return replace(state, settings=settings)
+        def chosen(old: writer.Writer) -> State:
+            model = old.settings.model(resolve(weighting))
+            settings = replace(old.settings, weighting=model, saved_weighting=None)
+            return replace(old.state, settings=settings)
 
         self._change(chosen)
 
@@ -653,7 +653,7 @@ class Index:
 
     @notes.setter
     def notes(self, notes: Mapping[str, Any]) -> None:
-        self._change(lambda state: replace(state, settings=state.settings.noted(notes)))
+        self._change(lambda old: replace(old.state, settings=old.settings.noted(notes)))
 
     @property
     def fields(self) -> dict[str, int] | None:

@@ -1,6 +1,7 @@
-"""Values computed on first use."""
+"""Values computed, and modules imported, on first use."""
 
 from collections.abc import Callable, Hashable
+from importlib import import_module
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
@@ -23,6 +24,25 @@ class lazy(Generic[T]):
             return self  # type: ignore[return-value]
         value: T = instance.__dict__.setdefault(self.name, self.compute(instance))
         return value
+
+
+class LazyModule:
+    """A module that is imported when one of its names is first read.
+
+    A plain search imports only what it runs, since each module adds to every command's start.
+    Bind one of these in the `else` of an `if TYPE_CHECKING:` that imports the module itself.
+    Unlike importlib's LazyLoader before Python 3.12, it is safe in threads.
+    """
+
+    __slots__ = ("__dict__", "__module_name")
+
+    def __init__(self, name: str) -> None:
+        self.__module_name = name
+
+    def __getattr__(self, name: str) -> Any:
+        module = import_module(self.__module_name)
+        self.__dict__ = vars(module)  # so that later reads do not come here
+        return getattr(module, name)
 
 
 def remember(cache: dict[Any, T], key: Hashable, make: Callable[[], T], limit: int) -> T:

@@ -1,5 +1,6 @@
 """Finding a command, running it, and ending well whatever happens."""
 
+import atexit
 import gc
 import io
 import os
@@ -7,6 +8,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -69,13 +71,24 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # closed, as by `2>&-`
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+    statuses: list[int] = []
+    atexit.register(_skip_teardown, statuses)  # first, so that libraries' handlers run before it
     status = run(sys.argv[1:] if arguments is None else arguments)
     if status == _INTERRUPTED and os.name == "posix":
         # A shell stops its loop or script only if the command died of the signal.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         signal.raise_signal(signal.SIGINT)
-    gc.freeze()  # nor need the collections at exit
+    statuses.append(status)
     sys.exit(status)
+
+
+def _skip_teardown(statuses: list[int]) -> None:
+    """Taking every module apart would last longer than most searches."""
+    with suppress(OSError):  # which Python's own exit will report
+        sys.stdout.flush()
+        sys.stderr.flush()
+        for status in statuses:  # there is none after a traceback
+            os._exit(status)
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -32,10 +32,10 @@ from termspace.errors import ConflictError, CorruptIndexError
 from termspace.indexing import saving
 from termspace.indexing.building import Budget
 from termspace.indexing.settings import DEFAULT_CACHE_BYTES, DEFAULT_MEMORY, Settings
-from termspace.query.values import Query
+from termspace.query.kinds import Query
 from termspace.search.hits import Batch, Hits, ListedBatch
-from termspace.search.pages import PAGE_OPTIONS, Layout, PageOptions
-from termspace.search.request import chunk_size
+from termspace.search.pages import Layout
+from termspace.search.request import PAGE_OPTIONS, PageOptions, chunk_size
 from termspace.search.searcher import Searcher
 from termspace.weighting import Weighting, resolve
 

@@ -12,7 +12,7 @@ from termspace._base.arrays import Ints, Numbers, Scores
 from termspace._base.batches import iterate
 from termspace._base.checks import check_integer
 from termspace.index import Index
-from termspace.query.values import Query
+from termspace.query.kinds import Query
 from termspace.search.searcher import Searcher
 from termspace.segments.ids import Ids, spells_integer
 from termspace.segments.snapshot import Snapshot

@@ -16,7 +16,7 @@ from termspace._base.arrays import Floats, Ints, Numbers
 from termspace._base.batches import iterate
 from termspace._base.checks import MAX_WEIGHT, check_integer, check_number
 from termspace.postings.terms import merge_terms
-from termspace.query.values import Query
+from termspace.query.kinds import Query
 from termspace.scoring._queries import Queries
 from termspace.scoring.scorer import Scorer
 from termspace.scoring.structured import WeighedTree

@@ -19,6 +19,7 @@ from termspace.indexing.repeats import find_repeat
 from termspace.indexing.settings import Settings
 from termspace.indexing.staging import Staging, chunk_digest, staging_in
 from termspace.indexing.state import State
+from termspace.indexing.writer import Writer, inverter_for, merger_for
 from termspace.segments.snapshot import MAX_DOCUMENTS, Part, Snapshot
 from termspace.storage import Commit, layout
 
@@ -63,7 +64,7 @@ def build(
     advance: Callable[[int], None] = lambda documents: None,
 ) -> tuple[State, Commit]:
     budget = Budget.of(memory, settings.build_threads())
-    chunks, given_ids = State(settings).chunks(documents, ids, metadata), ids is not None
+    chunks, given_ids = Writer(State(settings)).chunks(documents, ids, metadata), ids is not None
     base = storage.occupant(folder, overwrite)
     with staging_in(folder, settings) as staging:
         stage(staging, settings, budget, chunks, resume, advance)
@@ -138,9 +139,9 @@ def _stage(
             digests.append([digest])
             yield chunk
 
-    merger = settings.merger()._replace(threads=budget.threads)
+    merger = merger_for(settings)._replace(threads=budget.threads)
     drafts = build_parts(
-        chunks(), settings.inverter(), store=settings.store, threads=budget.threads
+        chunks(), inverter_for(settings), store=settings.store, threads=budget.threads
     )
     for group in groups(chain((part for part, _ in begun), drafts), budget.segment_bytes):
         merged = merger.merged(group, staging.parts)

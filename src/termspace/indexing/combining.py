@@ -9,6 +9,7 @@ from termspace.columns.values import UNSET
 from termspace.indexing.building import check_size
 from termspace.indexing.repeats import find_repeat
 from termspace.indexing.state import State
+from termspace.indexing.writer import Writer
 from termspace.segments.ids import IdRange, Ids
 from termspace.segments.snapshot import Part, Snapshot
 
@@ -24,7 +25,7 @@ NUMBERED = "default"
 def combine(states: Sequence[State], renumber: bool) -> State:
     if not states:
         raise ValueError("combine needs at least one index")
-    states = [state.purged() for state in states]
+    states = [Writer(state).purged() for state in states]
     labelled = {f"index {number}": state for number, state in enumerate(states)}
     for name, subject in _MUST_AGREE.items():
         agree(subject, ((at, getattr(state.settings, name)) for at, state in labelled.items()))

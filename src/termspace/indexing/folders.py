@@ -3,14 +3,21 @@
 import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from termspace import storage
 from termspace._base.checks import local_path
+from termspace._base.lazy import LazyModule
 from termspace.errors import ConflictError
 from termspace.indexing import saving
-from termspace.indexing.staging import discard_staged
 from termspace.indexing.state import State
 from termspace.storage import Commit
+
+if TYPE_CHECKING:
+    from termspace.indexing import staging, writer
+else:
+    staging = LazyModule("termspace.indexing.staging")
+    writer = LazyModule("termspace.indexing.writer")
 
 
 @dataclass
@@ -57,14 +64,14 @@ class Folders:
             base = storage.occupant(folder, overwrite or not state.snapshot.documents)
             saving.refuse_emptying(state, base)
             self._attempts = {folder: base}
-        saved = state if folder == self.home else state.purged()
+        saved = state if folder == self.home else writer.Writer(state).purged()
         try:
             commit = saving.save(saved, folder, base)
         except ConflictError:
             self._attempts = {}
             raise
         if self.compacted:
-            discard_staged(folder)
+            staging.discard_staged(folder)
         if self.home not in (None, folder):
             self.commits[folder] = replace(commit, bundles={})
             return state

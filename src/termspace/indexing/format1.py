@@ -14,6 +14,7 @@ from termspace._base._strings import Strings
 from termspace._base.arrays import Array, Arrays
 from termspace.columns.table import MetadataTable
 from termspace.indexing.settings import Settings, VectorSettings
+from termspace.indexing.writer import merger_for
 from termspace.postings._lists import PlainLists
 from termspace.postings._writer import MAX_DOCUMENTS
 from termspace.segments.ids import Ids
@@ -31,7 +32,7 @@ PostingsReader = Callable[[Verifying, int], tuple[PlainLists, Arrays]]  # lists 
 
 def convert(commit: Commit, settings: Settings) -> Snapshot:
     """The commit's live documents as segments of today's format."""
-    merger, parts = settings.merger(), list[Part]()
+    merger, parts = merger_for(settings), list[Part]()
     weighted = isinstance(settings, VectorSettings)
     for part, bundle in _parts(commit, partial(_postings, weighted=weighted)):
         for piece in filter(len, _pieces(part)):

@@ -2,13 +2,13 @@
 
 import os
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from termspace import storage
+from termspace._base.lazy import LazyModule
 from termspace.analysis import Analyzer
 from termspace.analysis.tokens import Tokenizer
 from termspace.columns.values import KINDS, UNSET
-from termspace.indexing import format1
 from termspace.indexing.settings import Settings, VectorSettings
 from termspace.indexing.state import State
 from termspace.segments.fields import field_section
@@ -18,6 +18,11 @@ from termspace.segments.words import WORDS
 from termspace.storage import Commit, layout
 from termspace.storage.commits import VACANT
 from termspace.weighting import Weighting, names
+
+if TYPE_CHECKING:
+    from termspace.indexing import format1
+else:
+    format1 = LazyModule("termspace.indexing.format1")
 
 
 def refuse_emptying(state: State, replaced: Commit) -> None:

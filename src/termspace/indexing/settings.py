@@ -9,13 +9,9 @@ from termspace._base.batches import thread_count
 from termspace._base.checks import check_integer
 from termspace.analysis import Analyzer
 from termspace.analysis.tokens import Alternatives
-from termspace.indexing.chunks import Inverter
-from termspace.indexing.given_weights import as_documents, invert_vectors
-from termspace.indexing.invert import TextInverter
 from termspace.indexing.kept_words import KeptWords
-from termspace.indexing.merge_policy import Merger
 from termspace.segments.snapshot import Snapshot
-from termspace.weighting import DEFAULT, DotProduct, SklearnTfidf, Smart, Weighting, names, resolve
+from termspace.weighting import DEFAULT, DotProduct, SklearnTfidf, Smart, Weighting, resolve
 
 DEFAULT_MEMORY = 10**9  # of a build
 DEFAULT_CACHE_BYTES = 4 << 30
@@ -122,24 +118,9 @@ class Settings:
         """The same terms, with those of different stemmers told apart."""
         return self.analyzer.alternatives(word)
 
-    def documents(self, given: Any) -> Any:
-        return given
-
-    def vectors(self, given: Any, terms: Any) -> Any:
-        raise TypeError("this index holds texts; vectors go in one made by Index.from_vectors")
-
-    def inverter(self) -> Inverter:
-        ours = {self.analyzer.stemmer_version} if self.keeps_words else ()
-        stemmers = self.other_stemmers.union(ours)
-        return TextInverter(self.analyzer, self.fields, self.positions, self.sections, stemmers)
-
     def threads_for(self, asked: int | None) -> int:
         """The threads of one call, whose own `threads` overrides the index's."""
         return thread_count(self.threads if asked is None else asked)
-
-    def merger(self) -> Merger:
-        saved = self.saved_weighting and names.restore(self.saved_weighting)
-        return Merger(saved or self.weighting, self.build_threads())
 
     def build_threads(self) -> int:
         # A user's tokenizer may not be safe on threads, unless they say so by asking for some.
@@ -176,15 +157,6 @@ class VectorSettings(Settings):
 
     def alternatives(self, word: str) -> Alternatives:
         return (((word,),),)
-
-    def documents(self, given: Any) -> Any:
-        return as_documents(given, None)
-
-    def vectors(self, given: Any, terms: Any) -> Any:
-        return as_documents(given, terms)
-
-    def inverter(self) -> Inverter:
-        return invert_vectors
 
 
 def _refuse_text(text: str) -> list[str]:

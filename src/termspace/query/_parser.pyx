@@ -24,6 +24,7 @@ from termspace.query._nodes cimport (
     parent,
 )
 
+from termspace.query.kinds import is_plain
 from termspace.query.values import MAX_BOOST, MAX_CLAUSES, MAX_DEPTH, MAX_SLOP
 
 cdef enum:
@@ -32,7 +33,6 @@ cdef enum:
 
 OPERATORS = ("AND", "OR", "NOT")
 SUFFIXES = r"(\*|~[0-9]{0,3})?(?:\^([0-9]{1,9}(?:\.[0-9]{1,9})?|\.[0-9]{1,9}))?"
-cdef object find_syntax = re.compile(r"[^\w\s]|_|AND|OR|NOT").search
 cdef object find_quote = re.compile('["\u201c\u201d\u201e]').search
 # The words from here up to the next syntax.
 cdef object plain_words_at = re.compile(
@@ -61,9 +61,9 @@ cpdef int allowed_edits(str word) noexcept:
 
 cdef Node read_typed(parsed, Wording wording, int field, bint with_pairs):
     cdef Role unmarked = MUST if parsed.match == "all" else SHOULD
-    if not (parsed.prefix or parsed.typos or wording.analyzer.tokenizer == "code"):
-        if not find_syntax(parsed.text):  # so that n-grams, too, are those of a plain query
-            return wording.text(str(parsed.text), unmarked, field, with_pairs)
+    if not (parsed.prefix or parsed.typos) and is_plain(parsed.text, wording.analyzer):
+        # So that n-grams, too, are those of a plain query.
+        return wording.text(str(parsed.text), unmarked, field, with_pairs)
     cdef Parser parser = Parser.__new__(Parser)
     parser.text, parser.wording, parser.with_pairs = str(parsed.text), wording, with_pairs
     parser.size, parser.clauses_left = len(parser.text), MAX_CLAUSES

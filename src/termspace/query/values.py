@@ -2,26 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from termspace._base.batches import detached, iterate
 from termspace._base.checks import check_integer, check_number
+from termspace.query.kinds import Query, Structured
 
 MAX_DEPTH = 32
 MAX_CLAUSES = 1024
 MAX_SLOP = 100
 MAX_BOOST = 1e6
-
-
-class Structured:
-    """Any query but a bag of words."""
-
-    __slots__ = ()
-
-
-Query: TypeAlias = (
-    str | list[str] | tuple[str, ...] | Mapping[str, float] | Mapping[int, float] | Structured
-)
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,7 @@ from termspace.columns.gathered import Gathered
 from termspace.indexing.settings import Settings
 from termspace.scoring.scorer import Ranked
 from termspace.search import frames
-from termspace.search.marks import Marks
-from termspace.search.snippets import DEFAULT_WIDTH, Snippet, best_snippet
+from termspace.search.snippets import DEFAULT_WIDTH, Marks, Snippet, best_snippet
 from termspace.segments.rows import read_texts
 from termspace.segments.snapshot import Snapshot
 

@@ -1,39 +1,8 @@
-"""What a snippet marks for a query."""
+"""What a snippet marks for a structured query."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
-
-from termspace.analysis.tokens import Word
 from termspace.query._nodes import Kind, Node
 from termspace.scoring.structured import WeighedTree
-
-
-class Sequence(NamedTuple):
-    """A phrase's terms, each with its position."""
-
-    terms: list[tuple[str, int]]
-    slop: int
-
-    def spans(self, words: list[Word]) -> Iterator[tuple[int, int]]:
-        """Where it stands among some words, each term being taken as early as it can be."""
-        placed = {(term, word.position): word for word in words for term in word.terms}
-        (first, origin), *rest = self.terms
-        for start in (word for word in words if first in word.terms):
-            shift, end = start.position - origin, start.end
-            latest = shift + self.slop
-            for term, position in rest:
-                while shift <= latest and (term, position + shift) not in placed:
-                    shift += 1
-                if shift > latest:
-                    break
-                end = placed[term, position + shift].end
-            else:
-                yield start.start, end
-
-
-class Marks(NamedTuple):
-    weights: dict[str, float]  # of terms, and of phrases by their labels
-    phrases: dict[str, Sequence]
+from termspace.search.snippets import Marks, Sequence
 
 
 def label_of(node: Node) -> str:

@@ -1,6 +1,6 @@
 """A results page: matches in some order, cut to a few for each group, and counted by value."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, Self
 
@@ -16,23 +16,12 @@ from termspace.columns.facets import Facet, count_values, summed
 from termspace.columns.gathered import Gathered
 from termspace.columns.table import check_field
 from termspace.columns.values import LIST
-from termspace.search.request import Options, Request
+from termspace.search.request import Request
 from termspace.segments.rows import by_part, gather
 from termspace.segments.snapshot import MAX_DOCUMENTS
 
 _TIES_SCORED = 256  # beyond this many tied for the last place, a pruned search picks the best
 _FIRST_ROUND = 4  # times the hits wanted, when some will be dropped for their group
-
-
-class PageOptions(Options, total=False):
-    offset: int
-    facets: str | Iterable[str] | None
-    sort: str | Iterable[str] | None
-    group_by: str | None
-    per_group: int
-
-
-PAGE_OPTIONS = frozenset(PageOptions.__annotations__.keys() - Options.__annotations__.keys())
 
 
 class Layout(NamedTuple):

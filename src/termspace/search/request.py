@@ -2,23 +2,28 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import accumulate
-from typing import Any, NamedTuple, TypeAlias, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypedDict, TypeVar
 
 import numpy as np
 
 from termspace._base.arrays import Bits, Numbers, Scores
 from termspace._base.batches import map_in_order, shared_out
+from termspace._base.lazy import LazyModule
 from termspace.indexing.settings import Settings
-from termspace.query.interpreter import Interpreter, Tree
-from termspace.query.values import Structured
+from termspace.query.kinds import Structured
 from termspace.scoring._queries import Queries
 from termspace.scoring.scorer import Ranked, Scorer
-from termspace.scoring.structured import WeighedTree
 from termspace.segments.ids import Id
 from termspace.weighting import Weighting
 
+if TYPE_CHECKING:
+    from termspace.query.interpreter import Tree
+    from termspace.scoring import structured
+else:
+    structured = LazyModule("termspace.scoring.structured")
+
 T = TypeVar("T")
-Prepared: TypeAlias = Queries | list[Tree]
+Prepared: TypeAlias = Queries | list["Tree"]
 
 CHUNK_QUERIES = 256
 CHUNK_HITS = 1 << 20
@@ -38,6 +43,17 @@ class Options(Filters, total=False):
     proximity: bool
 
 
+class PageOptions(Options, total=False):
+    offset: int
+    facets: str | Iterable[str] | None
+    sort: str | Iterable[str] | None
+    group_by: str | None
+    per_group: int
+
+
+PAGE_OPTIONS = frozenset(PageOptions.__annotations__.keys() - Options.__annotations__.keys())
+
+
 def chunk_size(k: int) -> int:
     """How many queries' hits to hold at a time."""
     return max(min(CHUNK_QUERIES, CHUNK_HITS // max(k, 1)), 1)
@@ -49,13 +65,13 @@ class Request(NamedTuple):
     k: int
     allowed: Bits | None
     min_score: float
-    interpreter: Interpreter
+    read: Callable[[Any, bool], "Tree"]  # a structured query, and whether with proximity
     proximity: bool
 
     def prepare(self, queries: list[Any], first: int | None = None) -> Prepared:
         """For one call of `run` or `score`. Errors count the queries from `first`."""
         if self.proximity or any(issubclass(kind, Structured) for kind in set(map(type, queries))):
-            return [self.interpreter.read(query, self.proximity) for query in queries]
+            return [self.read(query, self.proximity) for query in queries]
         return self.prepare_plain(queries, first)
 
     def prepare_plain(self, queries: list[Any], first: int | None = None) -> Queries:
@@ -63,7 +79,7 @@ class Request(NamedTuple):
 
     def score(self, query: Prepared, numbers: Numbers) -> Scores:
         if isinstance(query, list):
-            return WeighedTree(self.scorer, query[0]).score(numbers)
+            return structured.WeighedTree(self.scorer, query[0]).score(numbers)
         return self.scorer.score(self.scorer.weigh(query), numbers)
 
     def run(self, queries: Prepared) -> Ranked:
@@ -71,7 +87,7 @@ class Request(NamedTuple):
         if not isinstance(queries, list):
             return scorer.search(scorer.weigh(queries), self.k, self.allowed, self.min_score)
         found = [
-            WeighedTree(scorer, tree).search(self.k, self.allowed, self.min_score)
+            structured.WeighedTree(scorer, tree).search(self.k, self.allowed, self.min_score)
             for tree in queries
         ]
         starts = np.array([0, *accumulate(len(scores) for _, scores in found)])

@@ -2,18 +2,22 @@
 
 from functools import reduce
 from operator import iand, ior
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from termspace._base.arrays import Array, Bits, Bools
 from termspace._base.batches import iterate
-from termspace._base.lazy import remember
+from termspace._base.lazy import LazyModule, remember
 from termspace.analysis.tokens import Alternatives
-from termspace.columns.filters import Filter
 from termspace.indexing.settings import Settings
 from termspace.segments.ids import Ids
 from termspace.weighting.collection import Collection
+
+if TYPE_CHECKING:
+    from termspace.columns import filters
+else:
+    filters = LazyModule("termspace.columns.filters")
 
 KEPT_RESTRICTIONS = 32  # each costs a bit a document
 
@@ -26,7 +30,7 @@ class Restrictions:
     def __init__(self, collection: Collection, settings: Settings, kinds: dict[str, str]) -> None:
         self._collection, self._snapshot = collection, collection.snapshot
         self._settings, self._kinds = settings, kinds
-        self._recent: dict[tuple[Filter | None, Groups, Groups], Bits] = {}
+        self._recent: dict[tuple[filters.Filter | None, Groups, Groups], Bits] = {}
 
     def allowed(self, where: Any, ids: Any, require: Any, exclude: Any) -> Bits | None:
         snapshot, allowed = self._snapshot, None
@@ -40,7 +44,7 @@ class Restrictions:
         given = snapshot.packed(self._only(numbers[numbers >= 0]))
         return given if allowed is None else given & allowed
 
-    def _bits(self, where: Filter | None, required: Groups, excluded: Groups) -> Bits:
+    def _bits(self, where: "filters.Filter | None", required: Groups, excluded: Groups) -> Bits:
         if where is None:
             allowed = np.ones(self._snapshot.span, np.bool_)
         else:
@@ -66,10 +70,10 @@ class Restrictions:
             flags &= more
         return flags
 
-    def _filter(self, where: Any) -> Filter | None:
+    def _filter(self, where: Any) -> "filters.Filter | None":
         if where is None or not self._snapshot.parts:  # with no documents, any field may yet come
             return None
-        return Filter(where, self._kinds)
+        return filters.Filter(where, self._kinds)
 
     def _groups(self, name: str, texts: Any) -> Groups:
         if texts is None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from termspace._base.arrays import Array, Bits, Numbers, Scores
 from termspace._base.batches import chunked, detached, iterate
 from termspace._base.checks import check_integer, check_number
-from termspace._base.lazy import lazy
+from termspace._base.lazy import LazyModule, lazy
 from termspace._base.progress import progress_bar
 from termspace.analysis import Analyzer
 from termspace.columns.gathered import Gathered
@@ -18,19 +18,21 @@ from termspace.columns.table import check_field
 from termspace.errors import CorruptIndexError
 from termspace.indexing.settings import Settings
 from termspace.indexing.state import State
-from termspace.query.interpreter import Interpreter
-from termspace.query.spelling import Speller
-from termspace.query.values import Query, Structured
+from termspace.query.kinds import Query, Structured
 from termspace.scoring._queries import Queries
 from termspace.scoring.boosts import check_boost
 from termspace.scoring.scorer import Scorer, Scorers
-from termspace.scoring.structured import WeighedTree
 from termspace.search.hits import Batch, Hits, IndexHits, ListedBatch, Scope
-from termspace.search.marks import Marks, marks_of
-from termspace.search.pager import Pager, total
-from termspace.search.pages import PAGE_OPTIONS, Layout, PageOptions
-from termspace.search.request import Filters, Options, Request, chunk_size
+from termspace.search.request import (
+    PAGE_OPTIONS,
+    Filters,
+    Options,
+    PageOptions,
+    Request,
+    chunk_size,
+)
 from termspace.search.restrictions import Restrictions
+from termspace.search.snippets import Marks
 from termspace.search.statistics import (
     CollectionStatistics,
     DocumentStatistics,
@@ -46,7 +48,20 @@ from termspace.weighting import Weighting
 from termspace.weighting.collection import Collection
 
 if TYPE_CHECKING:
-    from termspace.search.explanation import Explanation
+    from termspace.indexing import writer
+    from termspace.query import interpreter, spelling
+    from termspace.scoring import structured
+    from termspace.search import explanation, marks, pager, pages
+    from termspace.search.pager import Pager
+else:
+    writer = LazyModule("termspace.indexing.writer")
+    interpreter = LazyModule("termspace.query.interpreter")
+    spelling = LazyModule("termspace.query.spelling")
+    structured = LazyModule("termspace.scoring.structured")
+    explanation = LazyModule("termspace.search.explanation")
+    marks = LazyModule("termspace.search.marks")
+    pager = LazyModule("termspace.search.pager")
+    pages = LazyModule("termspace.search.pages")
 
 
 class Searcher:
@@ -75,7 +90,7 @@ class Searcher:
         self.__setattr__(name, None)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Searcher, (self.state.purged(),)
+        return Searcher, (writer.Writer(self.state).purged(),)
 
     @lazy
     def collection(self) -> Collection:
@@ -90,8 +105,16 @@ class Searcher:
         return Restrictions(self.collection, self.settings, self.state.metadata_kinds)
 
     @lazy
-    def _interpreter(self) -> Interpreter:
-        return Interpreter(self.collection, self.settings)
+    def _interpreter(self) -> "interpreter.Interpreter":
+        return interpreter.Interpreter(self.collection, self.settings)
+
+    def _read(self, query: Query, proximity: bool) -> "interpreter.Tree":
+        return self._interpreter.read(query, proximity)
+
+    def _weighed(
+        self, query: Query, weighting: Weighting | str | None, proximity: bool = False
+    ) -> "structured.WeighedTree":
+        return structured.WeighedTree(self.scorer(weighting), self._read(query, proximity))
 
     def searcher(self) -> "Searcher":
         """Itself, so that the functions which evaluate an index take a `Searcher` too."""
@@ -146,11 +169,13 @@ class Searcher:
             check_boost(boost, self.state.metadata_kinds)
             scorer = self.scorers.boosted(scorer.weighting, boost)
         allowed = self._restrictions.allowed(where, ids, require, exclude)
-        return Request(self.settings, scorer, k, allowed, least, self._interpreter, proximity)
+        return Request(self.settings, scorer, k, allowed, least, self._read, proximity)
 
-    def pager(self, k: int, options: Mapping[str, Any], layout: Layout | None = None) -> Pager:
+    def pager(
+        self, k: int, options: Mapping[str, Any], layout: "pages.Layout | None" = None
+    ) -> "Pager":
         rest, kinds = dict(options), self.state.metadata_kinds if self.snapshot.parts else None
-        return Pager(self, k, rest, layout or Layout.taken_from(rest, kinds))
+        return pager.Pager(self, k, rest, layout or pages.Layout.taken_from(rest, kinds))
 
     def matching(self, query: Query | None, allowed: Bits | None = None) -> Bits:
         """A bit for each live and allowed document that the query matches."""
@@ -162,7 +187,7 @@ class Searcher:
         return self.total(query, (self.request(0, **options).allowed, options))
 
     def total(self, query: Query | None, scope: Scope) -> int:
-        return total(self, query, scope)
+        return pager.total(self, query, scope)
 
     def search(self, query: Query | None, k: int = 10, **options: Unpack[PageOptions]) -> Hits:
         if query is None or (options and not PAGE_OPTIONS.isdisjoint(options)):
@@ -221,13 +246,13 @@ class Searcher:
         self, query: Query, *, weighting: Weighting | str | None = None
     ) -> dict[str, float]:
         if isinstance(query, Structured):
-            return WeighedTree(self.scorer(weighting), self._interpreter.read(query)).vector()
+            return self._weighed(query, weighting).vector()
         return self.scorer(weighting).weigh(Queries([query], self.settings.analyze)).vectors()[0]
 
     def marks(self, query: Query | None) -> Marks:
         """What snippets look for, under the index's own weighting."""
         if isinstance(query, Structured):
-            return marks_of(WeighedTree(self.scorer(None), self._interpreter.read(query)))
+            return marks.marks_of(self._weighed(query, None))
         return Marks(self.query_vector([] if query is None else query), {})
 
     def complete(self, text: str, k: int = 10, **filters: Unpack[Filters]) -> list[str]:
@@ -238,10 +263,10 @@ class Searcher:
 
     def _speller(
         self, *, where: Any = None, ids: Any = None, require: Any = None, exclude: Any = None
-    ) -> Speller:
+    ) -> "spelling.Speller":
         self.settings.analyze("")  # an index that cannot read text says why
         allowed = self._restrictions.allowed(where, ids, require, exclude)
-        return Speller(self._interpreter, self.analyzer, allowed)
+        return spelling.Speller(self._interpreter, self.analyzer, allowed)
 
     def boosted_query(
         self, boosts: Mapping[str, float], *, weighting: Weighting | str | None = None
@@ -276,13 +301,10 @@ class Searcher:
         *,
         weighting: Weighting | str | None = None,
         proximity: bool = False,
-    ) -> "Explanation":
-        from termspace.search.explanation import explain, explain_tree
-
-        scorer = self.scorer(weighting)
+    ) -> "explanation.Explanation":
         if proximity or isinstance(query, Structured):
-            return explain_tree(WeighedTree(scorer, self._interpreter.read(query, proximity)), id)
-        return explain(scorer, query, self.settings.analyze, id)
+            return explanation.explain_tree(self._weighed(query, weighting, proximity), id)
+        return explanation.explain(self.scorer(weighting), query, self.settings.analyze, id)
 
     def statistics(self) -> CollectionStatistics:
         return of_collection(self.collection)

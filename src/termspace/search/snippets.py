@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 
 from termspace.analysis import Analyzer
 from termspace.analysis.tokens import Word
-from termspace.search.marks import Marks, Sequence
 
 DEFAULT_WIDTH = 200
 
@@ -26,6 +25,34 @@ _SPACE = re.compile(r"\s")
 
 Span = tuple[int, int]
 Occurrence = tuple[str, int, int]  # a term, its start and its end
+
+
+class Sequence(NamedTuple):
+    """A phrase's terms, each with its position."""
+
+    terms: list[tuple[str, int]]
+    slop: int
+
+    def spans(self, words: list[Word]) -> Iterator[tuple[int, int]]:
+        """Where it stands among some words, each term being taken as early as it can be."""
+        placed = {(term, word.position): word for word in words for term in word.terms}
+        (first, origin), *rest = self.terms
+        for start in (word for word in words if first in word.terms):
+            shift, end = start.position - origin, start.end
+            latest = shift + self.slop
+            for term, position in rest:
+                while shift <= latest and (term, position + shift) not in placed:
+                    shift += 1
+                if shift > latest:
+                    break
+                end = placed[term, position + shift].end
+            else:
+                yield start.start, end
+
+
+class Marks(NamedTuple):
+    weights: dict[str, float]  # of terms, and of phrases by their labels
+    phrases: dict[str, Sequence]
 
 
 @dataclass(frozen=True)

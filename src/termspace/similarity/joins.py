@@ -9,7 +9,7 @@ import numpy as np
 from termspace._base.arrays import Array, Ints, Numbers, Scores
 from termspace._base.checks import check_number
 from termspace._base.lazy import lazy
-from termspace.query.values import Query
+from termspace.query.kinds import Query
 from termspace.scoring._queries import Queries
 from termspace.scoring.scorer import Ranked
 from termspace.search.hits import Batch, Hits, IndexHits

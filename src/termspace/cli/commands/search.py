@@ -9,13 +9,14 @@ from typing import Any
 
 import click
 
+import termspace
 from termspace._base.batches import chunked
 from termspace.analysis import Analyzer
 from termspace.cli import locations, options, output, sources, where
 from termspace.cli import queries as query_files
 from termspace.cli.results import Results, check_shown, write_counts
 from termspace.index import Index
-from termspace.query.values import parse
+from termspace.query.kinds import is_plain
 from termspace.search.hits import ListedBatch
 
 _EXPANDED_AT_ONCE = 1024
@@ -124,9 +125,6 @@ def command(
         raise click.UsageError(
             "--all, --prefix, --typos and --syntax go with neither --plain nor --feedback."
         )
-    read: Callable[[str], Any] = str
-    if needs_all or prefix or typos or (not (queries or method) if syntax is None else syntax):
-        read = partial(parse, match="all" if needs_all else "any", prefix=prefix, typos=typos)
     as_cards = format == "table" and queries is None
     if queries is None:
         pairs = iter([("1", " ".join(words))])
@@ -164,6 +162,12 @@ def command(
     }
     layout = {name: value for name, value in layout.items() if value}
     k = 0 if count or facets else k
+    read: Callable[[str], Any] = str
+    if needs_all or prefix or typos:
+        match: Any = "all" if needs_all else "any"
+        read = partial(termspace.parse, match=match, prefix=prefix, typos=typos)
+    elif not (queries or method) if syntax is None else syntax:
+        read = partial(_parsed, index.analyzer)
     if words or queries:
         typed = ((id, read(text)) for id, text in pairs)
         batches = _search(index, typed, k, method, request, layout)
@@ -183,6 +187,11 @@ def command(
         output.say(f"no hits past the first {offset:,}")
     else:
         output.say("no hits" + _offer(index, " ".join(words), read, request))
+
+
+def _parsed(analyzer: Analyzer, typed: str) -> Any:
+    """Most queries are only words, and then the parser need not be imported."""
+    return typed if is_plain(typed, analyzer) else termspace.parse(typed)
 
 
 def _offer(index: Index, typed: str, read: Callable[[str], Any], request: dict[str, Any]) -> str:
