@@ -1,10 +1,13 @@
 """Names for the array types that pass between packages."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+
+_Kind = TypeVar("_Kind", bound=np.generic)
+# As numpy.typing has it, which is slow to import.
+NDArray: TypeAlias = np.ndarray[tuple[Any, ...], np.dtype[_Kind]]
 
 Array: TypeAlias = NDArray[Any]
 Arrays: TypeAlias = Mapping[str, Array]

@@ -5,7 +5,7 @@ import unicodedata
 
 # Controls, line separators, the marks that reorder text, and lone surrogates.
 ACTIVE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
-_ACTIVE_IN_LINE = re.compile(rf"[{ACTIVE}\t\n]")
+_ACTIVE_IN_LINE = rf"[{ACTIVE}\t\n]"  # slow to compile, and none is printable, so seldom needed
 
 
 def spelled(found: re.Match[str]) -> str:
@@ -14,7 +14,7 @@ def spelled(found: re.Match[str]) -> str:
 
 def for_terminal(text: str) -> str:
     r"""One line, in which ESC reads `\x1b`."""
-    return text if text.isprintable() else _ACTIVE_IN_LINE.sub(spelled, text)
+    return text if text.isprintable() else re.sub(_ACTIVE_IN_LINE, spelled, text)
 
 
 def width(text: str) -> int:
@@ -27,7 +27,7 @@ def width(text: str) -> int:
 
 def trec_column(text: str, name: str, advice: str = "") -> str:
     """An escaped id would silently match no judgment, so it is refused."""
-    if text.split() != [text] or _ACTIVE_IN_LINE.search(text):
+    if text.split() != [text] or for_terminal(text) != text:
         raise ValueError(
             f"a TREC run cannot hold the {name} {text!r}, since spaces part its columns{advice}"
         )

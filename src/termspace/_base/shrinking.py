@@ -3,21 +3,20 @@
 import mmap
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from termspace._base.arrays import Array
 
 _LEAST_BYTES = 1 << 18  # a smaller array is not worth a mapping of its own
 
 
-def shrinking(size: int, dtype: DTypeLike) -> Array:
+def shrinking(size: int, dtype: "np.typing.DTypeLike") -> Array:
     """An array to be filled."""
     if (length := size * np.dtype(dtype).itemsize) < _LEAST_BYTES:
         return np.empty(size, dtype)
     return np.ndarray(size, dtype, mmap.mmap(-1, length, access=mmap.ACCESS_COPY))
 
 
-def shrinking_copy(values: Array, dtype: DTypeLike) -> Array:
+def shrinking_copy(values: Array, dtype: "np.typing.DTypeLike") -> Array:
     copy = shrinking(len(values), dtype)
     copy[:] = values
     return copy

@@ -10,7 +10,10 @@ from termspace.analysis.characters import classify
 
 
 cdef enum:
-    BLOCK = 16  # characters classified at a time
+    BLOCK = 16  # characters classified at a time, so that threads seldom wait for the GIL
+    FIRST_ALONE = 512  # but not a process's first, which are all that one query needs
+
+cdef u64 classified = 0
 
 
 cdef u64 scanned_role(CharacterTable table, u64 role, u64 kind) noexcept:
@@ -50,7 +53,10 @@ cdef class CharacterTable:
 
     cdef u64 classify_block(self, u32 member) except 0 with gil:
         """Fill in the entries around a character, and return its own."""
-        cdef u32 code, start = member - member % BLOCK
-        for code in range(start, start + BLOCK):
+        global classified
+        cdef u32 size = BLOCK if classified >= FIRST_ALONE else 1
+        cdef u32 code, start = member - member % size
+        classified += size
+        for code in range(start, start + size):
             self.entries[code] = make_entry(self, code)
         return self.entries[member]

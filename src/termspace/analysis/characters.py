@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from itertools import groupby
 
 from termspace.analysis.rules import Kind, Ranges, Role, Rules
@@ -151,4 +152,5 @@ def _role(code: int, folded: str, rules: Rules) -> Role:
 
 
 def _within(code: int, ranges: Ranges) -> bool:
-    return any(low <= code <= high for low, high in ranges)
+    begun = bisect_left(ranges, (code + 1,))
+    return begun > 0 and code <= ranges[begun - 1][1]

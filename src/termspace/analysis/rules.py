@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from termspace.analysis.accented_endings import ACCENTED_ENDINGS
 
-Ranges: TypeAlias = tuple[tuple[int, int], ...]  # of code points, both ends included
+Ranges: TypeAlias = tuple[tuple[int, int], ...]  # of code points, ascending; both ends count
 
 
 class Role(IntEnum):
@@ -67,6 +67,22 @@ _OPTIONAL_MARKS = "".join(
     if unicodedata.category(mark) == "Mn" and unicodedata.name(mark).startswith(_ABJADS)
 )
 _SKIN_TONES = "".join(map(chr, range(0x1F3FB, 0x1F400)))
+# Whole blocks, so that an emoji newer than Python's tables is one too.
+_EMOJI_BLOCKS = (
+    (0x231A, 0x231B),
+    (0x23E9, 0x23FA),
+    (0x2600, 0x266E),
+    (0x2670, 0x2767),
+    (0x2795, 0x27BF),
+    (0x2B05, 0x2B07),
+    (0x2B1B, 0x2B1C),
+    (0x2B50, 0x2B55),
+    (0x1F000, 0x1F0FF),
+    (0x1F170, 0x1F18F),
+    (0x1F191, 0x1F19A),
+    (0x1F300, 0x1F3FA),
+    (0x1F400, 0x1FAFF),
+)
 # Those in blocks of other symbols. ©, ® and ™ are left out, as they are mostly not emoji.
 _SCATTERED_EMOJI = "‼⁉↔↕↖↗↘↙↩↪⌨⏏Ⓜ▪▫▶◀◻◼◽◾⤴⤵〰〽㊗㊙🈁🈂🈚🈯🈲🈳🈴🈵🈶🈷🈸🈹🈺🉐🉑"
 
@@ -108,22 +124,8 @@ _SECOND = Rules(
         # Units in one character, such as ㎏.
         Role.LETTER: ((0x3371, 0x337A), (0x3380, 0x33A6), (0x33A9, 0x33AD), (0x33B0, 0x33C1)),
         Role.FLAG: ((0x1F1E6, 0x1F1FF),),
-        # Whole blocks, so that an emoji newer than Python's tables is one too.
-        Role.PICTURE: (
-            (0x231A, 0x231B),
-            (0x23E9, 0x23FA),
-            (0x2600, 0x266E),
-            (0x2670, 0x2767),
-            (0x2795, 0x27BF),
-            (0x2B05, 0x2B07),
-            (0x2B1B, 0x2B1C),
-            (0x2B50, 0x2B55),
-            (0x1F000, 0x1F0FF),
-            (0x1F170, 0x1F18F),
-            (0x1F191, 0x1F19A),
-            (0x1F300, 0x1F3FA),
-            (0x1F400, 0x1FAFF),
-            *((code, code) for code in map(ord, _SCATTERED_EMOJI)),
+        Role.PICTURE: tuple(
+            sorted([*_EMOJI_BLOCKS, *((ord(c), ord(c)) for c in _SCATTERED_EMOJI)])
         ),
     },
     joiners={
