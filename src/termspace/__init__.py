@@ -3,9 +3,9 @@
 Each name is imported on first use, so a program pays only for the features that it calls.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
+from termspace._base import lazy as _lazy
 from termspace._base.version import __version__ as __version__
 
 if TYPE_CHECKING:
@@ -137,13 +137,7 @@ _HOMES = {
 }
 
 if not TYPE_CHECKING:  # or a misspelt name would pass a type check
-
-    def __getattr__(name: str) -> object:
-        for home, names in _HOMES.items():
-            if name in names:
-                value = globals()[name] = getattr(import_module(f"termspace.{home}"), name)
-                return value
-        raise AttributeError(f"module 'termspace' has no attribute {name!r}")
+    __getattr__ = _lazy.lazy_names(globals(), _HOMES)
 
 
 def __dir__() -> list[str]:

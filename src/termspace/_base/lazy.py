@@ -1,6 +1,6 @@
 """Values computed, and modules imported, on first use."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Container, Hashable, Mapping
 from importlib import import_module
 from typing import Any, Generic, TypeVar
 
@@ -43,6 +43,21 @@ class LazyModule:
         module = import_module(self.__module_name)
         self.__dict__ = vars(module)  # so that later reads do not come here
         return getattr(module, name)
+
+
+def lazy_names(
+    package: dict[str, Any], homes: Mapping[str, Container[str]]
+) -> Callable[[str], object]:
+    """The `__getattr__` for a package's globals. `homes` gives the names in each of its modules."""
+
+    def find(name: str) -> object:
+        for home, names in homes.items():
+            if name in names:
+                package[name] = getattr(import_module(f"{package['__name__']}.{home}"), name)
+                return package[name]
+        raise AttributeError(f"module {package['__name__']!r} has no attribute {name!r}")
+
+    return find
 
 
 def remember(cache: dict[Any, T], key: Hashable, make: Callable[[], T], limit: int) -> T:

@@ -5,12 +5,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from termspace._base.lazy import LazyModule
 from termspace.errors import ReadError
-from termspace.readers import limits, prose
+from termspace.readers import limits
 from termspace.readers.source import Place
 from termspace.readers.table import Table
+
+if TYPE_CHECKING:
+    from termspace.readers import prose
+else:
+    prose = LazyModule("termspace.readers.prose")
 
 DOCUMENT_IDS = ("id", "docid", "docno", "documentid", "corpusid", "passageid", "pid")
 BODY_TEXTS = ("text", "contents", "content", "body", "passage")
@@ -35,6 +41,10 @@ class Columns(NamedTuple):
 def column_key(name: str) -> str:
     """`Doc ID`, `doc_id` and `docid` name one column."""
     return re.sub(r"[\s_\-\ufeff]+", "", name).casefold()
+
+
+def as_names(names: str | Iterable[str] | None) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names or ())
 
 
 def matching(wanted: Iterable[str], names: Iterable[str]) -> list[str]:

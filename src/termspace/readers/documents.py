@@ -9,7 +9,7 @@ from itertools import chain, groupby
 from pathlib import Path
 
 from termspace.columns.values import UNSET
-from termspace.readers.columns import Choice, Columns
+from termspace.readers.columns import Choice, Columns, as_names
 from termspace.readers.folder import tables_in
 from termspace.readers.formats import FORMATS
 from termspace.readers.listing import Listing, listings, root_of
@@ -201,7 +201,3 @@ def read_documents(
 
 def _settled(kinds: Mapping[str, str]) -> dict[str, str]:
     return {name: kind for name, kind in kinds.items() if kind != UNSET}
-
-
-def as_names(names: str | Iterable[str] | None) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names or ())

@@ -6,13 +6,14 @@ from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
+from termspace._base.lazy import LazyModule
 from termspace.errors import MissingExtraError, ReadError
 from termspace.readers import streams
 from termspace.readers.facts import FACTS, facts_before_reading
-from termspace.readers.formats import READERS, pages
+from termspace.readers.formats import PAGE_FORMATS, read_records
 from termspace.readers.listing import File, Listing
 from termspace.readers.source import (
     UNKNOWN_FORMAT,
@@ -27,7 +28,12 @@ from termspace.readers.source import (
 )
 from termspace.readers.table import Table, chunks
 
-_BINARY = ("xlsx", "parquet", *pages.BINARY)
+if TYPE_CHECKING:
+    from termspace.readers.formats import pages
+else:
+    pages = LazyModule("termspace.readers.formats.pages")
+
+_BINARY = ("xlsx", "parquet", "pdf", "docx")
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 _PARTITION_VALUES = {"__HIVE_DEFAULT_PARTITION__": None, "true": True, "false": False}
 _PAGES_IN_TABLE = 64
@@ -53,10 +59,10 @@ def _tables_alone(file: File, root: str, reading: Reading) -> Iterator[Table]:
     if os.path.isfile(file.path) and _is_misnamed(file, reading):
         choice = f"{reading.encoding}, as named, though the file is valid UTF-8"
         reading.chosen.append(Chosen(file.path, "encoding", choice))
-    if file.format in pages.FORMATS:
+    if file.format in PAGE_FORMATS:
         yield _page_table(file.path, [_page(file, root, reading, is_alone=True)])
     else:
-        yield from READERS[file.format](file.path, reading)
+        yield from read_records(file.path, file.format, reading)
 
 
 def _page(file: File, root: str, reading: Reading, *, is_alone: bool) -> _Page:
@@ -98,7 +104,7 @@ def _record_tables(file: File, reading: Reading) -> Iterator[Table]:
             with open_text(file.path, reading.encoding, long_lines=True) as stream:
                 while stream.read(1 << 16):  # to skip the whole file, or none of it
                     pass
-        yield from READERS[file.format](file.path, reading)
+        yield from read_records(file.path, file.format, reading)
 
 
 @contextmanager

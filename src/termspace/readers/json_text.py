@@ -25,10 +25,15 @@ def decode_json(text: str) -> Any:
         kinds = set(map(type, level))
         if kinds.isdisjoint((dict, list)):
             return value
-        lists = (item for item in level if type(item) is list) if list in kinds else ()
-        dicts = (item.values() for item in level if type(item) is dict) if dict in kinds else ()
-        level = list(chain(*lists, *dicts))
+        lists, dicts = (_only(kind, level, kinds) for kind in (list, dict))
+        level = [*chain.from_iterable(lists), *chain.from_iterable(map(dict.values, dicts))]
     raise ValueError(_TOO_DEEP)
+
+
+def _only(kind: type, values: list[Any], kinds: set[type]) -> list[Any]:
+    if kind not in kinds:
+        return []
+    return values if len(kinds) == 1 else [value for value in values if type(value) is kind]
 
 
 def describe(error: ValueError) -> str:

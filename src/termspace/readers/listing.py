@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from termspace._base.locale import recovered
-from termspace.readers.formats import FORMATS, format_of, is_no_document, pages
+from termspace.readers.formats import FORMATS, PAGE_FORMATS, format_of, is_no_document
 from termspace.readers.source import STDIN, UNKNOWN_FORMAT, Place, Reading, Skipped, find_member
 from termspace.readers.walk import walk
 
@@ -29,7 +29,7 @@ class Listing(NamedTuple):
 
     @property
     def holds_pages(self) -> bool:
-        return all(file.format in pages.FORMATS for file in self.files)
+        return all(file.format in PAGE_FORMATS for file in self.files)
 
 
 def root_of(sources: Sequence[str]) -> Path:
@@ -124,10 +124,10 @@ def _chosen(
 
 def _wanted(folder: str, counts: Counter[str]) -> set[str]:
     """Pages, unless the folder is one of records with at most a few scripts or papers beside."""
-    records = [format for format in counts if format not in pages.FORMATS]
+    records = [format for format in counts if format not in PAGE_FORMATS]
     is_mostly_records = 2 * sum(counts[format] for format in records) >= counts.total()
     if not records or not is_mostly_records or any(counts[format] for format in _PROSE):
-        return set(pages.FORMATS)
+        return set(PAGE_FORMATS)
     if len(records) > 1:
         listing = ", ".join(sorted(counts))
         raise Place(folder).error(f"holds files of {listing}; choose one with --input-format")

@@ -4,14 +4,23 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
-from termspace.readers import query_lines, topics
-from termspace.readers.columns import Choice, column_key
-from termspace.readers.documents import as_names
-from termspace.readers.formats import READERS, delimited, format_of, json_lines, lines
+from termspace._base.lazy import LazyModule
+from termspace.readers import query_lines
+from termspace.readers.columns import Choice, as_names, column_key
+from termspace.readers.formats import format_of, lines, read_records
 from termspace.readers.records import Batch, make_batches, refuse_repeats
 from termspace.readers.source import Place, Reading, Source, find_member, open_text
 from termspace.readers.table import BATCH_ROWS, Table, chunks
+
+if TYPE_CHECKING:
+    from termspace.readers import topics
+    from termspace.readers.formats import delimited, json_lines
+else:
+    topics = LazyModule("termspace.readers.topics")
+    delimited = LazyModule("termspace.readers.formats.delimited")
+    json_lines = LazyModule("termspace.readers.formats.json_lines")
 
 _TABLES = ("jsonl", "json", "csv", "xlsx", "parquet")
 _FORMATS = (*_TABLES, "tsv", "trec", "lines")
@@ -87,7 +96,7 @@ def _read(
 ) -> Iterator[Batch]:
     by_suffix = format_of(path)
     if (table_format := format or by_suffix) in _TABLES:
-        yield from _batches(READERS[table_format](path, reading), choice)
+        yield from _batches(read_records(path, table_format, reading), choice)
         return
     # Topics and query logs go by any name, so their first lines decide.
     with open_text(path, reading.encoding) as stream:
@@ -95,7 +104,9 @@ def _read(
         head, rest = [line for line in start if line.strip()], chain(start, stream)
         if not head:
             return
-        if format == "trec" or (format is None and topics.has_topics(head)):
+        if format == "trec" or (
+            format is None and "<" in "".join(head) and topics.has_topics(head)
+        ):
             tables = topics.parse(path, rest, choice.id, choice.text)
             choice = Choice()  # the fields are chosen already
         elif format == "lines":
@@ -122,13 +133,14 @@ def _start(stream: Iterable[str]) -> list[str]:
 
 def _separator(head: Sequence[str], reading: Reading, is_tsv: bool) -> str | None:
     """What parts the cells, if this is a table with a header or with quoted cells."""
+    is_tabbed = query_lines.is_tabbed(head)
     for line in head[:_TITLE_LINES]:
         if "\t" in line and query_lines.is_id(line.partition("\t")[0].strip('"')):
             # Records have begun, so a query such as "title" is not a header.
             return "\t" if line.startswith('"') or reading.quoting else None
         for separator in "\t,;|":
             keys = {column_key(cell.strip().strip('"')) for cell in line.split(separator)}
-            is_table = is_tsv or (separator == "\t" and query_lines.is_tabbed(head))
+            is_table = is_tsv or (separator == "\t" and is_tabbed)
             if len(keys & reading.headings) >= (1 if is_table else 2):
                 return separator
     return None

@@ -37,7 +37,7 @@ def is_id(cell: str) -> bool:
 def is_tabbed(head: Sequence[str]) -> bool:
     """Whether tabs part columns. In a few lines only, they are spaces inside queries."""
     starts_with_id = "\t" in head[0].lstrip() and is_id(_cells(head[0])[0])
-    return starts_with_id or _most(sum(len(_cells(line)) > 1 for line in head), head)
+    return starts_with_id or _most(sum("\t" in line.strip() for line in head), head)
 
 
 def _most(count: int, head: Sequence[str]) -> bool:

@@ -110,7 +110,10 @@ def _column(table: Table, name: str) -> Sequence[Any]:
 
 def _ids(table: Table, name: str) -> list[str]:
     values = _column(table, name)
-    if not set(map(type, values)) <= {str, int}:
+    kinds = set(map(type, values))
+    if kinds == {int}:
+        return list(map(repr, values))
+    if not kinds <= {str, int}:
         for row, value in enumerate(values):
             if isinstance(value, list) or (isinstance(value, dict) and len(value) != 1):
                 raise table.place(row).error(f"the id in {name!r} is not a single value")

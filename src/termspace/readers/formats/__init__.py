@@ -1,31 +1,24 @@
 """One module for each format. A reader of records turns a path and a `Reading` into tables."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from importlib import import_module
 
-from termspace.readers.formats import (
-    delimited,
-    json_lines,
-    json_value,
-    lines,
-    pages,
-    parquet,
-    trec,
-    xlsx,
-)
 from termspace.readers.source import Reading, suffix
 from termspace.readers.table import Table
 
-READERS: dict[str, Callable[[str, Reading], Iterator[Table]]] = {
-    "jsonl": json_lines.read,
-    "json": json_value.read,
-    "csv": delimited.read_csv,
-    "tsv": delimited.read_tsv,
-    "xlsx": xlsx.read,
-    "parquet": parquet.read,
-    "trec": trec.read,
-    "lines": lines.read,
+# Each format's module, which is imported for its first file, and the function in it.
+_READERS = {
+    "jsonl": ("json_lines", "read"),
+    "json": ("json_value", "read"),
+    "csv": ("delimited", "read_csv"),
+    "tsv": ("delimited", "read_tsv"),
+    "xlsx": ("xlsx", "read"),
+    "parquet": ("parquet", "read"),
+    "trec": ("trec", "read"),
+    "lines": ("lines", "read"),
 }
-FORMATS = (*READERS, *pages.FORMATS, "beir")
+PAGE_FORMATS = ("text", "code", "markdown", "html", "pdf", "docx")
+FORMATS = (*_READERS, *PAGE_FORMATS, "beir")
 
 _SUFFIXES = {
     "jsonl": ".jsonl .ndjson",
@@ -53,6 +46,11 @@ _NO_DOCUMENTS = (
 )
 _NO_DOCUMENT_SUFFIXES = frozenset(_NO_DOCUMENTS.split())
 _BY_SUFFIX = {ending: name for name, endings in _SUFFIXES.items() for ending in endings.split()}
+
+
+def read_records(path: str, format: str, reading: Reading) -> Iterator[Table]:
+    module, function = _READERS[format]
+    yield from getattr(import_module(f"{__name__}.{module}"), function)(path, reading)
 
 
 def format_of(path: str) -> str | None:

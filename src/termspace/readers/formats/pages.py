@@ -73,8 +73,7 @@ _SPLITTERS: dict[str, Callable[[str, bool], tuple[str, str]]] = {
     "markdown": _markdown,
     "html": html_text.split,
 }
-BINARY: dict[str, Callable[[bytes], str]] = {"pdf": pdf.text_of, "docx": docx.text_of}
-FORMATS = (*_SPLITTERS, *BINARY)
+_BINARY: dict[str, Callable[[bytes], str]] = {"pdf": pdf.text_of, "docx": docx.text_of}
 
 
 def read_page(
@@ -92,8 +91,8 @@ def read_page(
                     raise NotText
                 pieces.append(piece)
                 limits.check_record(size := size + len(piece), "the page")
-            if format in BINARY:
-                return "", BINARY[format](b"".join(pieces))
+            if format in _BINARY:
+                return "", _BINARY[format](b"".join(pieces))
         if format == "html" and (encoding == "utf-8" or not is_alone):
             encoding = _declared_encoding(b"".join(pieces)) or encoding
         with decoding(path, streams.joined(pieces), encoding) as text:
