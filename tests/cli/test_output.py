@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from termspace._base.plain_text import width
-from termspace.cli import output
+from termspace.cli import aligned, output
 
 ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 TEXTS = st.lists(
@@ -93,3 +93,26 @@ def test_missing_values_and_no_rows():
     assert written(table, "csv") == "a,b\n,\n1.0,2\n"
     assert json.loads(written({"a": []}, "json")) == []
     assert written({"a": []}, "csv") == "a\n"
+
+
+@given(st.data(), st.integers(1, 5), st.booleans())
+def test_the_compiled_table_is_the_general_one(data, rows, header):
+    def column(values):
+        return data.draw(st.lists(values, min_size=rows, max_size=rows))
+
+    halves = st.integers(1, 999).map(lambda n: n / 32)  # odd ones tie at the fifth decimal
+    sizes = st.floats(2**-14, 2**46, width=32) | halves
+    table = {
+        "名": column(st.text("a1 %", min_size=1, max_size=6)),
+        "n": np.array(column(st.integers(-(2**63), 2**63 - 1))),
+        "score": np.float32(column(sizes | sizes.map(float.__neg__))),
+    }
+    assert aligned._compiled(table, header) == aligned._general(table, header)
+
+
+def test_a_long_table_has_one_header_and_every_row():
+    count = 40_000
+    ids = np.array(["é", *map(str, range(1, count))], object)
+    header, *rows = written({"id": ids, "n": np.arange(count)}, "table").splitlines()
+    assert header.split() == ["id", "n"]
+    assert [row.split() for row in rows] == [[id, str(n)] for n, id in enumerate(ids)]

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from termspace._base.plain_text import for_terminal, width
 
-_TINY = 5e-5  # which four decimals would show as 0
+TINY = 5e-5  # which four decimals would show as 0
 
 
 def cell(value: Any) -> str:
     if isinstance(value, str):
         return for_terminal(value)
     if isinstance(value, float):
-        return f"{value:.2e}" if 0 < abs(value) < _TINY else f"{value:.4f}"
+        return f"{value:.2e}" if 0 < abs(value) < TINY else f"{value:.4f}"
     if isinstance(value, Mapping):
         return ", ".join(f"{cell(name)}: {cell(each)}" for name, each in value.items())
     if isinstance(value, list | tuple):
@@ -31,7 +31,7 @@ def _laid_out(
     if kinds == {int}:
         widest = max(least, len(str(min(values))), len(str(max(values))))
         return f"%{widest}d", values, " " * (widest - least) + heading
-    if kinds == {float} and math.isfinite(sum(values)) and min(map(abs, values)) >= _TINY:
+    if kinds == {float} and math.isfinite(sum(values)) and min(map(abs, values)) >= TINY:
         widest = max(least, len(cell(min(values))), len(cell(max(values))))
         return f"%{widest}.4f", values, " " * (widest - least) + heading
     if (

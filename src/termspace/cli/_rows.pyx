@@ -2,11 +2,16 @@
 
 cimport cython
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
-from libc.math cimport fabs
+from libc.math cimport fabs, nearbyint
 from libc.stdlib cimport free
+from libc.string cimport memset
 
-from termspace._base._types cimport f32, f64, i64, u64
-from termspace._base._growable cimport Buffer, append
+from termspace._base._types cimport f32, f64, i64, u8, u64
+from termspace._base._growable cimport Buffer, append, reserve
+
+
+cdef extern from "Python.h":
+    bint PyUnicode_IS_ASCII(object text)
 
 
 cdef enum:
@@ -20,17 +25,20 @@ cdef enum Kind:
 
 @cython.final
 cdef class Cells:
-    """Cells, as a list of str or an array of int64 or finite float32, and what precedes each."""
+    """Cells, as a list of str or an array of int64 or finite float32, and what precedes each.
+
+    With a `width` they are laid out for people: floats get four decimals, and must be under 1e14.
+    """
 
     cdef bytes before
     cdef Kind kind
     cdef list texts
     cdef const i64[::1] integers
     cdef const f32[::1] floats
-    cdef i64 size
+    cdef i64 size, width
 
-    def __cinit__(self, str before not None, cells):
-        self.before, self.size = before.encode(), len(cells)
+    def __cinit__(self, str before not None, cells, i64 width=0):
+        self.before, self.size, self.width = before.encode(), len(cells), width
         if isinstance(cells, list):
             self.kind, self.texts = TEXTS, list(cells)
         elif cells.dtype.kind == "f":
@@ -39,13 +47,49 @@ cdef class Cells:
             self.kind, self.integers = INTEGERS, cells
 
 
-cdef inline int append_text(Buffer* lines, str text) except -1:
+def longest_within(list texts not None, bytes first not None, bytes rest not None):
+    """The greatest length, if each is a str of one of the bytes `first` and any of `rest`.
+
+    Otherwise it is None. Both hold only ASCII.
+    """
+    cdef u8[256] may_start, may_follow
+    cdef const u8* letters
+    cdef Py_ssize_t size, at, longest = 0
+    cdef object checked = None
+    for at in range(256):
+        may_start[at], may_follow[at] = at in first, at in rest
+    for text in texts:
+        if type(text) is not str:
+            return None
+        if text is checked:  # as in the column of queries
+            continue
+        if not PyUnicode_IS_ASCII(text):
+            return None
+        checked, letters = text, <const u8*> PyUnicode_AsUTF8AndSize(text, &size)
+        if not (size and may_start[letters[0]]):
+            return None
+        for at in range(1, size):
+            if not may_follow[letters[at]]:
+                return None
+        longest = max(longest, size)
+    return longest
+
+
+cdef inline int append_spaces(Buffer* lines, i64 count) except -1:
+    if count > 0:
+        memset(reserve(lines, count), b" ", count)
+        lines.size += count
+    return 0
+
+
+cdef inline int append_text(Buffer* lines, str text, i64 width=0) except -1:
     cdef Py_ssize_t size
     cdef const char* encoded = PyUnicode_AsUTF8AndSize(text, &size)
-    return append(lines, encoded, size)
+    append(lines, encoded, size)
+    return append_spaces(lines, width - size)
 
 
-cdef int append_decimal(Buffer* lines, bint negative, u64 digits, int places) except -1:
+cdef int append_decimal(Buffer* lines, bint negative, u64 digits, int places, i64 width) except -1:
     """Write digits / 10**places, from the last digit back."""
     cdef char[LONGEST_NUMBER] room
     cdef int at = LONGEST_NUMBER
@@ -60,6 +104,7 @@ cdef int append_decimal(Buffer* lines, bint negative, u64 digits, int places) ex
     if negative:
         at -= 1
         room[at] = b"-"
+    append_spaces(lines, width - (LONGEST_NUMBER - at))
     return append(lines, &room[at], LONGEST_NUMBER - at)
 
 
@@ -76,17 +121,23 @@ cdef int append_float(Buffer* lines, f64 value) except -1:
     while places > 1 and digits % 10 == 0:
         digits //= 10
         places -= 1
-    return append_decimal(lines, value < 0, digits, places)
+    return append_decimal(lines, value < 0, digits, places, 0)
 
 
 cdef inline int append_cell(Buffer* lines, Cells column, i64 row) except -1:
     append(lines, <const char*> column.before, len(column.before))
     if column.kind == TEXTS:
-        return append_text(lines, column.texts[row])
+        return append_text(lines, column.texts[row], column.width)
+    cdef f64 real
     if column.kind == FLOATS:
-        return append_float(lines, column.floats[row])
+        real = column.floats[row]
+        if not column.width:
+            return append_float(lines, real)
+        # The product is exact, so this rounds as Python's formatting does.
+        return append_decimal(lines, real < 0, <u64> nearbyint(fabs(real) * 1e4), 4, column.width)
     cdef i64 integer = column.integers[row]
-    return append_decimal(lines, integer < 0, 0 - <u64> integer if integer < 0 else integer, 0)
+    cdef u64 digits = 0 - <u64> integer if integer < 0 else integer
+    return append_decimal(lines, integer < 0, digits, 0, column.width)
 
 
 def join_rows(list columns not None, str ending not None):
@@ -94,13 +145,14 @@ def join_rows(list columns not None, str ending not None):
     cdef Buffer lines = Buffer(NULL, 0, 0)
     cdef Cells column
     cdef i64 row
+    cdef bytes end = ending.encode()
     if len({(<Cells?> each).size for each in columns}) != 1:
         raise ValueError("the columns differ in length")
     try:
         for row in range((<Cells> columns[0]).size):
             for column in columns:
                 append_cell(&lines, column, row)
-            append_text(&lines, ending)
+            append(&lines, <const char*> end, len(end))
         return (<char*> lines.data)[:lines.size] if lines.size else b""
     finally:
         free(lines.data)

@@ -6,14 +6,15 @@ from json.encoder import encode_basestring
 from typing import Any
 
 from termspace._base.plain_text import ACTIVE, spelled, trec_column
+from termspace.cli._rows import longest_within
 
 _ACTIVE_IN_CELL = re.compile(f"[{ACTIVE}]")
 _FORMULA = re.compile(r"(?!-?[0-9]+(?:\.[0-9]+)?\Z)[\s\ufeff]*[-=+@＝＋－＠]")
 # Some spreadsheets split at semicolons or tabs, and may then start a cell inside ours.
 _INNER_FORMULA = re.compile(r"""(?<=[;\t\n])(?=[ "]*[-=+@])""")
 _NEEDS_QUOTES = re.compile(r'[",;\t\n]')
-_DOUBTFUL_START = re.compile(r"\n[-+\n]")
 _INERT = bytes(set(range(0x21, 0x7F)) - set(b'",;\\=@'))
+_INERT_FIRST = _INERT.translate(None, b"-+")
 
 
 def for_csv(text: str) -> str:
@@ -38,17 +39,10 @@ def for_trec(text: str) -> str:
 
 
 def escape_all(values: list[Any], escape: Callable[[str], str]) -> list[str] | None:
-    """Each string escaped, or None unless all are strings.
-
-    Most columns need no escape in any format, which a few passes over their bytes can show.
-    """
-    try:
-        joined = "\n".join(["", *values, ""])
-    except TypeError:
+    """Each string escaped, or None unless all are strings. Most need no escape in any format."""
+    if longest_within(values, _INERT_FIRST, _INERT) is not None:
+        return values
+    if not all(isinstance(value, str) for value in values):
         return None
-    if joined.isascii() and not _DOUBTFUL_START.search(joined):
-        line_feeds_and_active = joined.encode().translate(None, _INERT)
-        if len(line_feeds_and_active) == len(values) + 1:
-            return values
     escaped = {value: escape(value) for value in dict.fromkeys(values)}
     return list(map(escaped.__getitem__, values))

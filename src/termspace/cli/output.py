@@ -8,16 +8,22 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any, TextIO, TypeAlias
+from typing import TYPE_CHECKING, Any, TextIO, TypeAlias
 
+from termspace._base.lazy import LazyModule
 from termspace._base.plain_text import for_terminal
 from termspace.cli import terminal
+
+if TYPE_CHECKING:
+    from termspace.cli import aligned, encoders
+else:
+    aligned = LazyModule("termspace.cli.aligned")
+    encoders = LazyModule("termspace.cli.encoders")
 
 Table: TypeAlias = Mapping[str, Any]
 
 FORMATS = ("table", "json", "jsonl", "csv")
 _BLOCK_ROWS = 1 << 14
-_ALIGNED_ROWS = 10_000  # a longer table is aligned this many rows at a time
 
 
 class ReaderLeftError(Exception):
@@ -86,28 +92,11 @@ def write_tables(names: Sequence[str], tables: Iterable[Table], format: str = "t
     blocks: Iterator[list[Any]] = (block for table in tables for block in _blocks(names, table))
     first = next(blocks, None)  # before any output, so that an early failure prints no header
     blocks = chain([first] if first else [], blocks)
-    if format == "table":
-        _write_aligned(names, blocks)
-        return
-    from termspace.cli.encoders import ENCODERS  # one query's cards need none
-
-    for encoded in ENCODERS[format](names, blocks):
+    encode = aligned.stretches if format == "table" else encoders.ENCODERS[format]
+    for encoded in encode(names, blocks):
         _write(encoded)
 
 
 def _blocks(names: Sequence[str], table: Table) -> Iterator[list[Any]]:
     for start in range(0, len(table[names[0]]), _BLOCK_ROWS):
         yield [table[name][start : start + _BLOCK_ROWS] for name in names]
-
-
-def _write_aligned(names: Sequence[str], blocks: Iterator[list[Any]]) -> None:
-    from termspace.cli.encoders import plain_values
-
-    waiting: dict[str, list[Any]] = {name: [] for name in names}
-    header = True
-    for block in chain(blocks, [None]):
-        for name, column in zip(names, block or (), strict=False):
-            waiting[name] += plain_values(column)
-        if block is None or len(waiting[names[0]]) >= _ALIGNED_ROWS:
-            _write("\n".join([*terminal.aligned(waiting, header=header), ""]))
-            waiting, header = {name: [] for name in names}, False
