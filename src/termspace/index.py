@@ -399,10 +399,13 @@ class Index:
         ids: Iterable[Id],
         *,
         weighting: Weighting | str | None = None,
+        fields: Mapping[str, float] | None = None,
         proximity: bool = False,
     ) -> Scores:
         """The scores of these documents, in the order given, whether or not they are hits."""
-        return self._searcher.score(query, ids, weighting=weighting, proximity=proximity)
+        return self._searcher.score(
+            query, ids, weighting=weighting, fields=fields, proximity=proximity
+        )
 
     def explain(
         self,
@@ -410,10 +413,13 @@ class Index:
         id: Id,
         *,
         weighting: Weighting | str | None = None,
+        fields: Mapping[str, float] | None = None,
         proximity: bool = False,
     ) -> "Explanation":
         """What each term of the query adds to a document's score. It prints as a table."""
-        return self._searcher.explain(query, id, weighting=weighting, proximity=proximity)
+        return self._searcher.explain(
+            query, id, weighting=weighting, fields=fields, proximity=proximity
+        )
 
     def complete(self, text: str, k: int = 10, **filters: Unpack[Filters]) -> list[str]:
         """The k commonest words that start as the text's last, in the documents that pass."""

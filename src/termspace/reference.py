@@ -41,7 +41,7 @@ class Scored(NamedTuple):
 
 
 Measure = Callable[[float], float]
-Counts = dict[int, Counter[int]]  # for each document, its count at each number of edits
+Counts = dict[int, dict[int, float]]  # for each document, its count at each number of edits
 
 
 class Unit(NamedTuple):
@@ -64,6 +64,10 @@ def _edits(a: str, b: str) -> int:
     return min(least, _edits(a[2:], b[2:]) + 1) if is_swap else least
 
 
+def _dampened(tf: float, base: float = math.e) -> float:
+    return 1 + math.log(tf, base) if tf >= 1 else tf
+
+
 def _bytes(text: str) -> int:
     return len(text.encode("utf-8", "surrogatepass"))
 
@@ -74,32 +78,35 @@ class ReferenceIndex:
         documents: Iterable[Any],
         ids: Iterable[Any] | None = None,
         analyzer: Analyzer | None = None,
-        fields: Mapping[str, int] | None = None,
+        fields: Mapping[str, float] | None = None,
     ) -> None:
+        """A field with the weight 0 is left out of everything but the terms' df."""
         self.analyzer = analyzer or Analyzer()
         self._given, self._fields = list(documents), fields
         self.documents = [self._count(document, fields) for document in self._given]
         self.ids = list(range(len(self.documents)) if ids is None else ids)
-        self.df: Counter[str] = Counter()
+        whole = fields and dict.fromkeys(fields, 1)
+        counted = (self._count(each, whole) for each in self._given) if whole else self.documents
+        self.df = Counter(term for counts, _ in counted for term in counts)
         self.cf: dict[str, float] = defaultdict(float)
         for counts, _ in self.documents:
             for term, tf in counts.items():
-                self.df[term] += 1
                 self.cf[term] += tf
         self.lengths = [sum(counts.values()) for counts, _ in self.documents]
         self.tokens = sum(self.lengths)
         self._postings: dict[Weighting, dict[str, list[tuple[int, float]]]] = {}
         self._pivots: dict[tuple[Smart, str], float] = {}
 
-    def _count(self, document: Any, fields: Mapping[str, int] | None = None) -> Counted:
+    def _count(self, document: Any, fields: Mapping[str, float] | None = None) -> Counted:
         if fields:
-            counted = [
-                self._count_field(document.get(name) or "")
-                for name, weight in fields.items()
-                for _ in range(weight)
-            ]
-            counts = sum((Counter(each.counts) for each in counted), Counter[str]())
-            return Counted(counts, sum(each.size for each in counted))
+            counts: dict[str, float] = {}
+            size = 0.0
+            for name, weight in fields.items():
+                field = self._count_field(document.get(name) or "")
+                size += weight * field.size
+                for term, tf in field.counts.items() if weight else ():
+                    counts[term] = counts.get(term, 0) + weight * tf
+            return Counted(counts, size)
         if isinstance(document, str):
             return Counted(Counter(self.analyzer(document)), _bytes(document))
         if isinstance(document, Mapping):
@@ -201,18 +208,18 @@ class ReferenceIndex:
             for unit in units
         ]
 
-    def _texts(self, field: str | None) -> Iterator[tuple[int, int, list[Word]]]:
+    def _texts(self, field: str | None) -> Iterator[tuple[int, float, list[Word]]]:
         """Each text in that field, or in any: its document, its weight and its words."""
         for number, document in enumerate(self._given):
             for name, weight in (self._fields or {"": 1}).items():
                 value = (document.get(name) if self._fields else document) or ""
                 for text in [value] if isinstance(value, str) else value:
-                    if field in (None, name):
+                    if weight and field in (None, name):
                         yield number, weight, [w for w in self.analyzer.words(text) if w.terms]
 
     def _phrase(self, query: Any, field: str | None) -> tuple[list[str], Counts]:
         wanted = self.analyzer.positions(query.text)
-        counts: Counts = defaultdict(Counter)
+        counts: Counts = defaultdict(lambda: defaultdict(float))
         for number, weight, words in self._texts(field):
             # Each way to place it so far, as where it would start by its first and its last word.
             ways = [(0, 0)]
@@ -225,7 +232,7 @@ class ReferenceIndex:
 
     def _expansion(self, query: Any, field: str | None) -> tuple[list[str], Counts]:
         typed, terms = self.analyzer.words(query.text)[0].folded, set[str]()
-        found = Counter[tuple[int, int, str]]()
+        found: dict[tuple[int, int, str], float] = defaultdict(float)
         for number, weight, words in self._texts(field):
             for word in words:
                 edits = _edits(typed, word.folded) if isinstance(query, Fuzzy) else 0
@@ -236,7 +243,7 @@ class ReferenceIndex:
                 ):
                     found[number, edits, word.folded] += weight
                     terms.update(word.terms)
-        counts: Counts = defaultdict(Counter)
+        counts: Counts = defaultdict(lambda: defaultdict(float))
         for (number, edits, _), count in found.items():
             counts[number][edits] = max(counts[number][edits], count)
         return sorted(terms, key=lambda term: (-self.df[term], term))[:1], counts
@@ -294,7 +301,7 @@ class ReferenceIndex:
             return math.log(1 + tf / (model.mu * self.cf[term] / self.tokens))
         if isinstance(model, Pivoted):
             pivoted = 1 - model.slope + model.slope * relative_length
-            return (1 + math.log(1 + math.log(tf))) / pivoted
+            return _dampened(_dampened(tf)) / pivoted
         assert isinstance(model, BM25)
         k1, factor = model.k1, 1 - model.b + model.b * relative_length
         match model.variant:
@@ -311,7 +318,7 @@ class ReferenceIndex:
     def _sklearn(self, counts: Mapping[str, float], model: SklearnTfidf) -> Vector:
         weights, extra = {}, int(model.smooth_idf)
         for term, tf in counts.items():
-            weights[term] = 1.0 if model.binary else 1 + math.log(tf) if model.sublinear_tf else tf
+            weights[term] = 1.0 if model.binary else _dampened(tf) if model.sublinear_tf else tf
             if model.use_idf:
                 weights[term] *= (
                     math.log((len(self.documents) + extra) / (self.df[term] + extra)) + 1
@@ -361,11 +368,11 @@ class ReferenceIndex:
         mean = sum(counts.values()) / len(counts)
         local: dict[str, Callable[[float], float]] = {
             "n": lambda tf: tf,
-            "l": lambda tf: 1 + math.log(tf, base),
+            "l": lambda tf: _dampened(tf, base),
             "a": lambda tf: 0.5 + 0.5 * tf / largest,
             "b": lambda tf: 1.0,
-            "L": lambda tf: (1 + math.log(tf, base)) / (1 + math.log(mean, base)),
-            "d": lambda tf: 1 + math.log(1 + math.log(tf, base), base),
+            "L": lambda tf: _dampened(tf, base) / _dampened(mean, base),
+            "d": lambda tf: _dampened(_dampened(tf, base), base),
         }
         idf: dict[str, Callable[[int], float]] = {
             "n": lambda df: 1.0,

@@ -4,6 +4,7 @@ import dask.bag
 import pytest
 from distributed import Client, LocalCluster
 from plain_pages import catalogue, check_page, random_search
+from random_queries import query_of, text_of
 
 import termspace as ts
 from termspace.distributed import ShardedIndex
@@ -47,3 +48,20 @@ def test_structured_queries_on_shards_give_the_bits_of_one_index(tmp_path):
                     queries, **options
                 )
             assert shards.count(queries[2]) == index.count(queries[2]) > 0
+
+
+def test_field_weights_on_shards_give_the_bits_of_one_index(tmp_path):
+    rng, saved = random.Random(0), {"title": 2, "text": 1}
+    rows = [{"title": text_of(rng, 0, 2), "text": text_of(rng, 0, 5)} for _ in range(40)]
+    index, documents = ts.Index(rows, fields=saved), dask.bag.from_sequence(rows, npartitions=3)
+    queries = [text_of(rng, 1, 3) for _ in range(4)] + [query_of(rng, saved) for _ in range(4)]
+    cluster = LocalCluster(n_workers=2, processes=False, protocol="inproc", dashboard_address=None)
+    with cluster, Client(cluster, set_as_default=False) as client:
+        options = {"client": client, "scatter": "shards", "fields": saved}
+        with ShardedIndex.build(tmp_path / "s", documents, **options) as shards:
+            for weighting in ("bm25", "tfidf", "dirichlet", "Ltu.ltc", "atc.ntn:slope=0.3"):
+                for fields in ({"title": 5}, {"title": 0.3, "text": 0.7}, {"text": 0}):
+                    options = {"weighting": weighting, "fields": fields}
+                    found = shards.search_batch(queries, **options)
+                    assert found == index.search_batch(queries, **options)
+            assert shards.count("apple", **options) == index.count("apple", **options)

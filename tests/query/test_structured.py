@@ -8,18 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracle import assert_identical, assert_matches, weightings
+from random_queries import ANALYZERS, query_of, text_of
 
 import termspace as ts
 from termspace.reference import ReferenceIndex
 from termspace.scoring.structured import WeighedTree
 
-WORDS = ["a", "b", "ab", "ba", "the", "run", "runs", "running", "rung", "été", "étés", "apple"]
 FIELDS = {"title": 3, "text": 1}
-ANALYZERS = [ts.Analyzer(), ts.Analyzer(stemmer="english", stopwords=["the"])]
-
-
-def text_of(rng, least, most, words=WORDS):
-    return " ".join(rng.choices(words, k=rng.randint(least, most)))
 
 
 def documents_of(rng, size, fields):
@@ -29,26 +24,6 @@ def documents_of(rng, size, fields):
         {"title": text_of(rng, 0, 3), "text": [text_of(rng, 0, 4), text_of(rng, 0, 4)]}
         for _ in range(size)
     ]
-
-
-def query_of(rng, fields, depth=2, is_clause=False, words=WORDS):
-    kept = [word for word in words if word != "the"]
-    extra = {"field": rng.choice([None, None, *(fields or ())]), "boost": rng.choice([1, 1, 2.5])}
-    match rng.randrange(not is_clause, 7 if depth else 4):
-        case 0:
-            return text_of(rng, 1, 2, [*kept, "zebra"])
-        case 1:
-            text = f"{rng.choice(kept)} {text_of(rng, 0, 2, words)}"
-            return ts.Phrase(text, rng.choice([0, 0, 1, 3]), **extra)
-        case 2:
-            return ts.Prefix(rng.choice(words)[: rng.randint(1, 4)], **extra)
-        case 3:
-            return ts.Fuzzy(rng.choice([*words, "rnu", "aple"]), rng.randint(1, 2), **extra)
-    must, should, must_not = (
-        [query_of(rng, fields, depth - 1, True, words) for _ in range(rng.randint(least, most))]
-        for least, most in ((0, 2), (1, 2), (0, 1))
-    )
-    return ts.Bool(must, should, must_not, **extra)
 
 
 @settings(max_examples=300)

@@ -100,6 +100,9 @@ class SharedCollection(Collection):
     def other_shards(self) -> Iterable[Snapshot]:
         return self._others()
 
+    def other_collections(self) -> Iterable[Collection]:
+        return (SharedCollection(snapshot, self._catalog, list) for snapshot in self._others())
+
     def frequencies(self, terms: list[str], postings: Postings) -> tuple[Floats, Floats]:
         return self._counts.look_up(Strings.encode(terms))
 
@@ -112,8 +115,7 @@ class SharedCollection(Collection):
 
     def total_norm(self, norm: Norm) -> Fraction:
         total = super().total_norm(norm)
-        for snapshot in self._others():
-            other = SharedCollection(snapshot, self._catalog, list)
+        for other in self.other_collections():
             vars(other)["mean_of"] = self.mean_of  # should the formula itself ask for a mean
             total += other.total_norm(norm)
         return total

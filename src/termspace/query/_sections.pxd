@@ -17,7 +17,8 @@ cdef class Sections:
     cdef const f64[::1] weights  # of a count in each section
     cdef i64 count, width
     cdef int fields
-    cdef bint is_stemmed, has_word_grams
+    cdef const i64[::1] fields_before  # each of the index's, and the end, less those left out
+    cdef bint is_reweighed, is_stemmed, has_word_grams
 
     cdef Range of_terms(self, int field) noexcept nogil
     cdef Range of_positions(self, int field) noexcept nogil

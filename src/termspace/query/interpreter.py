@@ -11,12 +11,13 @@ from termspace.query._planner import plan
 from termspace.query._sections import Sections
 from termspace.query._tallies import Unit, match, units_of
 from termspace.query._words import Wording
+from termspace.segments.snapshot import Snapshot
 from termspace.weighting.collection import Collection
 
 
 class Interpreter:
     def __init__(self, collection: Collection, settings: Settings) -> None:
-        self._collection, self._settings = collection, settings
+        self.collection, self._settings = collection, settings
 
     @lazy
     def wording(self) -> Wording:
@@ -24,11 +25,15 @@ class Interpreter:
 
     @lazy
     def sections(self) -> Sections:
-        return Sections(self._collection.snapshot, self._settings)
+        return self._sections_of(self.collection.snapshot)
 
     @lazy
     def other_shards(self) -> list[Sections]:
-        return [Sections(each, self._settings) for each in self._collection.other_shards()]
+        return list(map(self._sections_of, self.collection.other_shards()))
+
+    def _sections_of(self, snapshot: Snapshot) -> Sections:
+        weights = self.collection.field_weights
+        return Sections(snapshot, self._settings, weights and weights.given)
 
     def read(self, query: Any, proximity: bool = False) -> "Tree":
         """This analyses its text. The rest of the work may be done on another thread."""

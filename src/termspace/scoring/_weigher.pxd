@@ -21,6 +21,9 @@ cdef struct Weigher:
     PyObject* unverified  # the Pieces of x, until it has all been verified
     i64 verified_singly
     f64 stretch  # heights have grown by at most this factor since the levels were set
+    # If set, this stands in for `weigh`, and takes the owner first. _fields.pyx sets it.
+    int (*weigh_otherwise)(void*, const List*, const u32*, const u32*, i64, f32*) except -1 nogil
+    void* owner
 
 cdef int weigh(
     Weigher* weigher, const List* list, const u32* positions, const u32* documents, i64 size,

@@ -30,6 +30,8 @@ cdef int weigh(
         for at in range(size):
             weights[at] = list.weights[positions[at]]
         return 0
+    if weigher.weigh_otherwise:
+        return weigher.weigh_otherwise(weigher.owner, list, positions, documents, size, weights)
     if weigher.unverified:
         verify(weigher, documents, size)
     at = 0

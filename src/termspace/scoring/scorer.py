@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from itertools import count, pairwise
+from itertools import accumulate, count, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,14 +38,26 @@ class Ranked(NamedTuple):
     documents: Numbers
     scores: Scores
 
+    @staticmethod
+    def joined(each: list[tuple[Numbers, Scores]]) -> "Ranked":
+        starts = np.array([0, *accumulate(len(scores) for _, scores in each)])
+        if len(each) == 1:
+            return Ranked(starts, *each[0])
+        return Ranked(starts, *map(np.concatenate, zip(*each, strict=True)))
+
 
 class Scorer:
     """Each segment is scored in place if its levels serve this weighting, or else by overlays."""
 
     def __init__(
-        self, collection: Collection, weighting: Weighting, cache: Cache, boost: str | None = None
+        self,
+        collection: Collection,
+        weighting: Weighting,
+        cache: Cache,
+        boost: str | None = None,
+        in_place: bool = True,
     ) -> None:
-        self.collection, self.weighting = collection, weighting
+        self.collection, self.weighting, self.boost = collection, weighting, boost
         self._cache, self._prefix = cache, b"%d " % next(_serial_numbers)
         snapshot, model, run = collection.snapshot, declared(weighting), Run(collection, None)
         shape = model and model.document_shape(run)
@@ -56,7 +68,7 @@ class Scorer:
             segments.append(SegmentScorer(part.lists, base))
             if boost is not None and (boosts := boosts_of(part, boost)):
                 segments[-1].boost(*boosts)
-            basis = Basis.of(part.segment)
+            basis = Basis.of(part.segment) if in_place else None
             if shape and basis and (stretch := basis.stretch(shape)):
                 measure = _measure(part.segment, shape.x)
                 segments[-1].weigh_in_place(shape.tfidf.local_weights, damping, stretch, *measure)
@@ -123,9 +135,7 @@ class Scorer:
         snapshot, live, kept = self.collection.snapshot, whole, None
         if snapshot.documents < snapshot.span:
             kept = np.flatnonzero(snapshot.is_live.take(whole.documents))
-            live = Postings(
-                kept.searchsorted(whole.starts), whole.documents[kept], whole.values[kept]
-            )
+            live = whole.taken(kept)
         df, cf = self.collection.frequencies(names, live)
         weights = weigh_postings(self.weighting, self.collection, live, df, cf)
         if kept is None:

@@ -16,8 +16,9 @@ from termspace.scoring.structured import EDIT_DISCOUNT, WeighedTree
 from termspace.search.marks import label_of
 from termspace.search.statistics import term_widths
 from termspace.segments.ids import Id
-from termspace.segments.snapshot import Postings, Snapshot
+from termspace.segments.snapshot import Postings
 from termspace.weighting import Factors, Weighting
+from termspace.weighting.collection import Collection
 from termspace.weighting.views import IndexedDocuments, PostingTerms, VectorTerms
 
 
@@ -117,9 +118,7 @@ def explain_tree(weighed: WeighedTree, id: Id) -> Explanation:
         weights = [each for each in weighed.weights(unit, terms) if each[0] in weighed.frequencies]
         unknown += [t for t in terms or [label_of(node)] if t not in weighed.frequencies]
         for term, weight in weights:
-            counts: list[Any] = tallies or [
-                _counts(collection.snapshot, int(numbers[0]), [term]).values()
-            ]
+            counts: list[Any] = tallies or [_counts(collection, int(numbers[0]), [term]).values()]
             df, cf = collection.term_frequencies([term])
             choices = [
                 (EDIT_DISCOUNT**edits, _weighed(scorer, int(numbers[0]), [tf], df, cf)[0])
@@ -161,7 +160,7 @@ def _document_sides(
     scorer: Scorer, number: int, names: list[str], df: Floats, cf: Floats
 ) -> list[Side]:
     sides = dict.fromkeys(range(len(names)), ABSENT)
-    if counts := _counts(scorer.collection.snapshot, number, names):
+    if counts := _counts(scorer.collection, number, names):
         held = list(counts)
         found = _weighed(scorer, number, list(counts.values()), df[held], cf[held])
         sides.update(zip(held, found, strict=True))
@@ -178,11 +177,11 @@ def _weighed(
     return _sides(tf, weights, terms.call(scorer.weighting, "document_factors"))
 
 
-def _counts(snapshot: Snapshot, number: int, names: list[str]) -> dict[int, float]:
+def _counts(collection: Collection, number: int, names: list[str]) -> dict[int, float]:
     """The document's count of each term that it holds, by the term's position in `names`."""
     counts = {}
     for position, name in enumerate(names):
-        _, documents, values = snapshot.postings([name])
+        _, documents, values = collection.postings([name])
         at = documents.searchsorted(np.uint32(number))
         if at < len(documents) and documents[at] == number:
             counts[position] = float(values[at])

@@ -81,6 +81,8 @@ class Hit(_Pair):
         names = list(settings.fields or ())
         if field is not None and field not in names:
             raise ValueError(f"no field {field!r}; the index has {names or 'none'}")
+        if field is None and hits.scope and (weights := hits.scope[1].get("fields")):
+            names = [name for name in names if weights.get(name, 1)]
         fields: dict[str | None, Any]
         fields = {name: document.get(name) for name in names if field in (None, name)}
         width = check_integer("width", width, 1)

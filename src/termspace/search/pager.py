@@ -22,8 +22,6 @@ class Source(HitSource, Protocol):
     @property
     def request(self) -> Callable[..., Request]: ...
 
-    def matching(self, query: Any, allowed: Bits | None = None) -> Bits: ...
-
 
 class Pager:
     """Gives the page of each query that it is called with."""
@@ -59,8 +57,10 @@ def total(searcher: Source, query: Any, scope: Scope) -> int:
 
 def _matches(searcher: Source, request: Request, query: Any) -> Bits:
     snapshot = searcher.snapshot
-    if request.min_score == -math.inf or (query is None and request.min_score <= 0):
-        return searcher.matching(query, request.allowed)
+    if query is None and request.min_score <= 0:
+        return snapshot.packed(snapshot.is_live) if request.allowed is None else request.allowed
+    if request.min_score == -math.inf:
+        return request.read(query, False).matching(request.allowed)
     flags = np.zeros(snapshot.span, np.bool_)
     if query is not None:
         flags[request._replace(k=snapshot.span).run(request.prepare([query])).documents] = True

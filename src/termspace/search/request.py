@@ -1,10 +1,7 @@
 """A search's options, checked once, for any number of queries."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypedDict, TypeVar
-
-import numpy as np
 
 from termspace._base.arrays import Bits, Numbers, Scores
 from termspace._base.batches import map_in_order, shared_out
@@ -39,6 +36,7 @@ class Filters(TypedDict, total=False):
 class Options(Filters, total=False):
     weighting: Weighting | str | None
     min_score: float | None
+    fields: Mapping[str, float] | None
     boost: str | None
     proximity: bool
 
@@ -90,10 +88,7 @@ class Request(NamedTuple):
             structured.WeighedTree(scorer, tree).search(self.k, self.allowed, self.min_score)
             for tree in queries
         ]
-        starts = np.array([0, *accumulate(len(scores) for _, scores in found)])
-        if len(found) == 1:
-            return Ranked(starts, *found[0])
-        return Ranked(starts, *map(np.concatenate, zip(*found, strict=True)))
+        return Ranked.joined(found)
 
     def ranked(
         self, queries: Any, threads: int | None, first: int = 0

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from operator import length_hint
 from typing import TYPE_CHECKING, Any, Unpack
 
-from termspace._base.arrays import Array, Bits, Numbers, Scores
+from termspace._base.arrays import Array, Numbers, Scores
 from termspace._base.batches import chunked, detached, iterate
 from termspace._base.checks import check_integer, check_number
 from termspace._base.lazy import LazyModule, lazy
@@ -50,6 +50,7 @@ from termspace.weighting.collection import Collection
 if TYPE_CHECKING:
     from termspace.indexing import writer
     from termspace.query import interpreter, spelling
+    from termspace.scoring import fields as field_scoring
     from termspace.scoring import structured
     from termspace.search import explanation, marks, pager, pages
     from termspace.search.pager import Pager
@@ -57,6 +58,7 @@ else:
     writer = LazyModule("termspace.indexing.writer")
     interpreter = LazyModule("termspace.query.interpreter")
     spelling = LazyModule("termspace.query.spelling")
+    field_scoring = LazyModule("termspace.scoring.fields")
     structured = LazyModule("termspace.scoring.structured")
     explanation = LazyModule("termspace.search.explanation")
     marks = LazyModule("termspace.search.marks")
@@ -101,6 +103,10 @@ class Searcher:
         return Scorers(self.collection, self.settings.cache_bytes)
 
     @lazy
+    def _field_scorers(self) -> "field_scoring.FieldScorers":
+        return field_scoring.FieldScorers(self.scorers, self.settings)
+
+    @lazy
     def _restrictions(self) -> Restrictions:
         return Restrictions(self.collection, self.settings, self.state.metadata_kinds)
 
@@ -111,10 +117,8 @@ class Searcher:
     def _read(self, query: Query, proximity: bool) -> "interpreter.Tree":
         return self._interpreter.read(query, proximity)
 
-    def _weighed(
-        self, query: Query, weighting: Weighting | str | None, proximity: bool = False
-    ) -> "structured.WeighedTree":
-        return structured.WeighedTree(self.scorer(weighting), self._read(query, proximity))
+    def _weighed(self, query: Query, weighting: Weighting | str | None) -> "structured.WeighedTree":
+        return structured.WeighedTree(self.scorer(weighting), self._read(query, False))
 
     def searcher(self) -> "Searcher":
         """Itself, so that the functions which evaluate an index take a `Searcher` too."""
@@ -138,7 +142,7 @@ class Searcher:
 
     def release(self) -> None:
         """Let go of the caches, which hits that users keep would otherwise hold on to."""
-        for name in ("scorers", "collection", "_restrictions", "_interpreter"):
+        for name in ("scorers", "collection", "_field_scorers", "_restrictions", "_interpreter"):
             vars(self).pop(name, None)
 
     def scorer(self, weighting: Weighting | str | None) -> Scorer:
@@ -154,6 +158,7 @@ class Searcher:
         require: str | Iterable[str] | None = None,
         exclude: str | Iterable[str] | None = None,
         min_score: float | None = None,
+        fields: Mapping[str, float] | None = None,
         boost: str | None = None,
         proximity: bool = False,
         **unknown: object,
@@ -168,20 +173,17 @@ class Searcher:
         if boost is not None and self.snapshot.parts:
             check_boost(boost, self.state.metadata_kinds)
             scorer = self.scorers.boosted(scorer.weighting, boost)
+        read = self._read
+        if fields is not None and (reweighed := self._field_scorers.reweighed(scorer, fields)):
+            scorer, read = reweighed, reweighed.interpreter.read
         allowed = self._restrictions.allowed(where, ids, require, exclude)
-        return Request(self.settings, scorer, k, allowed, least, self._read, proximity)
+        return Request(self.settings, scorer, k, allowed, least, read, proximity)
 
     def pager(
         self, k: int, options: Mapping[str, Any], layout: "pages.Layout | None" = None
     ) -> "Pager":
         rest, kinds = dict(options), self.state.metadata_kinds if self.snapshot.parts else None
         return pager.Pager(self, k, rest, layout or pages.Layout.taken_from(rest, kinds))
-
-    def matching(self, query: Query | None, allowed: Bits | None = None) -> Bits:
-        """A bit for each live and allowed document that the query matches."""
-        if query is not None:
-            return self._interpreter.read(query).matching(allowed)
-        return self.snapshot.packed(self.snapshot.is_live) if allowed is None else allowed
 
     def count(self, query: Query | None, **options: Unpack[Options]) -> int:
         return self.total(query, (self.request(0, **options).allowed, options))
@@ -288,9 +290,10 @@ class Searcher:
         ids: Iterable[Id],
         *,
         weighting: Weighting | str | None = None,
+        fields: Mapping[str, float] | None = None,
         proximity: bool = False,
     ) -> Scores:
-        request = self.request(0, weighting=weighting, proximity=proximity)
+        request = self.request(0, weighting=weighting, fields=fields, proximity=proximity)
         numbers = self.snapshot.numbers(list(iterate("ids", ids)))
         return request.score(request.prepare([query]), numbers)
 
@@ -300,11 +303,14 @@ class Searcher:
         id: Id,
         *,
         weighting: Weighting | str | None = None,
+        fields: Mapping[str, float] | None = None,
         proximity: bool = False,
     ) -> "explanation.Explanation":
+        request = self.request(0, weighting=weighting, fields=fields)
         if proximity or isinstance(query, Structured):
-            return explanation.explain_tree(self._weighed(query, weighting, proximity), id)
-        return explanation.explain(self.scorer(weighting), query, self.settings.analyze, id)
+            tree = request.read(query, proximity)
+            return explanation.explain_tree(structured.WeighedTree(request.scorer, tree), id)
+        return explanation.explain(request.scorer, query, self.settings.analyze, id)
 
     def statistics(self) -> CollectionStatistics:
         return of_collection(self.collection)

@@ -34,7 +34,7 @@ def of_collection(collection: Collection) -> CollectionStatistics:
     df = collection.vocabulary_df
     return CollectionStatistics(
         collection.documents,
-        collection.tokens,
+        int(collection.tokens),
         int(np.count_nonzero(df)),
         int(df.sum()),
         collection.tokens / max(collection.documents, 1),

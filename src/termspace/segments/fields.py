@@ -1,15 +1,54 @@
 """Documents that are mappings of fields, each a text, a list of texts, or missing."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from termspace._base.checks import MAX_WEIGHT, check_number
 from termspace._base.missing import is_missing
 
 Field: TypeAlias = str | list[str] | None
 
 ITEM_GAP = 4096  # unused positions after each text of a list, which no phrase reaches across
+
+
+class FieldWeights(NamedTuple):
+    """Each field's weight in the saved counts, and the one that a search gives it."""
+
+    saved: tuple[float, ...]
+    given: tuple[float, ...]
+
+    @staticmethod
+    def checked(given: Mapping[str, float], saved: Mapping[str, int] | None) -> "FieldWeights":
+        """A field that is not named keeps its weight."""
+        if type(given) is not dict and not isinstance(given, Mapping):
+            raise TypeError(
+                f"fields must map names to weights, as in {{'title': 3}}, not {given!r}"
+            )
+        saved = saved or {}
+        weights: dict[str, float] = dict(saved)
+        for name, weight in given.items():
+            if name not in saved:
+                raise ValueError(f"no field {name!r}; the index has {list(saved) or 'none'}")
+            if type(weight) not in (int, float) or not 1 / MAX_WEIGHT <= weight <= MAX_WEIGHT:
+                what = f"the weight of the field {name!r}"
+                if 0 < check_number(what, weight, 0, MAX_WEIGHT) < 1 / MAX_WEIGHT:
+                    raise ValueError(f"{what} must be 0 or at least {1 / MAX_WEIGHT:g}")
+            weights[name] = abs(float(weight))
+        if weights and not any(weights.values()):
+            raise ValueError("fields leaves out every field; give one a weight above 0")
+        return FieldWeights(tuple(saved.values()), tuple(weights.values()))
+
+    @property
+    def order(self) -> list[int]:
+        """That of summing a count: first the unchanged fields, whose sum is exact."""
+        return sorted(range(len(self.given)), key=lambda at: self.given[at] != self.saved[at])
+
+    @property
+    def counted(self) -> list[tuple[int, float]]:
+        """In that order, the fields that are not left out, with their weights."""
+        return [(at, self.given[at]) for at in self.order if self.given[at]]
 
 
 def field_section(number: int) -> str:

@@ -40,6 +40,10 @@ class Postings(NamedTuple):
     documents: Numbers
     values: Floats  # counts, or the given weights
 
+    def taken(self, kept: Ints) -> "Postings":
+        """Those at some ascending places."""
+        return Postings(kept.searchsorted(self.starts), self.documents[kept], self.values[kept])
+
 
 @dataclass(frozen=True, eq=False)
 class Part:

@@ -53,6 +53,9 @@ class Matches(Batch):
 class Nearest:
     def __init__(self, searcher: Searcher, k: int, options: Options) -> None:
         model = cosine_weighting(options.pop("weighting", None), searcher.settings)
+        for name in ("fields", "boost", "proximity"):
+            if options.get(name):
+                raise TypeError(f"documents are compared by their cosine alone, without {name}")
         if (min_score := options.get("min_score")) is not None:
             check_number("min_score", min_score, 0, 1)
         self.searcher, self.scorer = searcher, searcher.scorers[model]

@@ -41,6 +41,8 @@ cdef inline f64 local_weight(Local local, f64 tf) noexcept nogil:
         return tf
     if local.letter == c"b" or tf == 1:
         return 1
+    if tf < 1:  # under a field's small weight, where a logarithm would turn negative
+        return tf
     cdef f64 weight = 1.0 + log(tf) / local.log_of_base
     return weight if local.letter == c"l" else 1.0 + log(weight) / local.log_of_base
 

@@ -95,6 +95,6 @@ cdef class LocalWeights:
     cdef inline f64 of(self, f64 count) noexcept nogil:
         if self.local.letter == c"n":  # which may be of a given weight
             return count
-        if 1 <= count <= TABLED:
+        if 1 <= count <= TABLED and count == <int> count:
             return self.table[<int> count - 1]
         return local_weight(self.local, count)

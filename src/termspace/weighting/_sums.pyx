@@ -63,6 +63,22 @@ def add_at(f64[::1] sums, const u32[::1] places, const f64[:] values):
             sums[places[at]] += values[at]
 
 
+def add_counts(f64[::1] counts, postings, some, f64 weight):
+    """Add the weighted values of some of the postings to their counts."""
+    cdef const i64[::1] starts = postings.starts, some_starts = some.starts
+    cdef const u32[::1] documents = postings.documents, some_documents = some.documents
+    cdef const f64[::1] values = some.values
+    cdef i64 term, at, each
+    with nogil:
+        for term in range(starts.shape[0] - 1):
+            at = starts[term]
+            for each in range(some_starts[term], some_starts[term + 1]):
+                while at < starts[term + 1] and documents[at] < some_documents[each]:
+                    at += 1
+                if at < starts[term + 1]:
+                    counts[at] += weight * values[each]
+
+
 def spread(const i64[::1] starts, const f64[::1] values, i64 first, i64 last):
     """For each of the entries first..last - 1, the value of its run."""
     all_spread = np.empty(last - first)

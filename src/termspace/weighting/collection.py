@@ -1,15 +1,16 @@
 """A snapshot's statistics and norms, the same to the bit however its documents are split."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from fractions import Fraction
 from itertools import starmap
 
 import numpy as np
 
 from termspace._base._strings import Strings
-from termspace._base.arrays import Floats, Ints
+from termspace._base.arrays import Array, Floats, Ints, Numbers
 from termspace._base.lazy import lazy, remember
 from termspace.segments._joined import Joined
+from termspace.segments.fields import FieldWeights
 from termspace.segments.snapshot import BLOCK_POSTINGS, Part, Postings, Snapshot
 from termspace.weighting._sums import frequencies
 from termspace.weighting.norms import Norms, segment_norms
@@ -24,6 +25,8 @@ class Collection:
     """Everything that a formula may learn from beyond the entries it is given."""
 
     shared_df: tuple[Strings, Floats] | None = None  # of all shards, if this holds only some
+    field_weights: FieldWeights | None = None  # if they are not those of the saved counts
+    tokens: float
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self.documents, self.tokens = snapshot, snapshot.documents, snapshot.tokens
@@ -34,6 +37,23 @@ class Collection:
     def other_shards(self) -> Iterable[Snapshot]:
         """The rest of the index, if this holds only some of its shards."""
         return ()
+
+    def other_collections(self) -> Iterable["Collection"]:
+        """One for each of those shards."""
+        return ()
+
+    def postings(self, terms: list[str]) -> Postings:
+        return self.snapshot.postings(terms)
+
+    def blocks(self, part: Part) -> Iterator[tuple[int, Postings]]:
+        """All of a part's postings, as in `Vocabulary.blocks`."""
+        return Snapshot([part]).vocabulary.blocks()
+
+    def statistic(self, name: str, numbers: Numbers) -> Floats:
+        return self.snapshot.statistic(name).take(numbers)
+
+    def part_statistic(self, number: int, name: str) -> Array:
+        return self.snapshot.parts[number].segment.statistic(name)
 
     def frequencies(self, terms: list[str], postings: Postings) -> tuple[Floats, Floats]:
         """The df and cf of terms, given all their postings here."""
@@ -78,11 +98,12 @@ class Collection:
     def part_norms(self, norm: Norm) -> list[Norms]:
         # Without idf, a document's norm is its own affair, and outlasts changes to the index.
         lasts = isinstance(norm.formula, TfIdf) and not norm.formula.idf
+        key = norm.key, self.field_weights
 
         def of_part(number: int, part: Part) -> Norms:
             kept: dict[Hashable, Norms]
             kept = part.segment.derived.setdefault("norms", {}) if lasts else {}
-            return remember(kept, norm.key, lambda: segment_norms(self, number, norm), _KEPT_NORMS)
+            return remember(kept, key, lambda: segment_norms(self, number, norm), _KEPT_NORMS)
 
         def of_all() -> list[Norms]:
             return list(starmap(of_part, enumerate(self.snapshot.parts)))

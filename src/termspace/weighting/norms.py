@@ -12,7 +12,7 @@ import numpy as np
 from termspace._base.arrays import Array, Arrays, Floats
 from termspace._base.lazy import lazy
 from termspace.segments.segment import Segment, blaming
-from termspace.segments.snapshot import Part, Snapshot
+from termspace.segments.snapshot import Part
 from termspace.storage.array_checks import take
 from termspace.weighting._sums import add_at, frequencies, number_distinct
 from termspace.weighting.basis import Basis
@@ -60,7 +60,8 @@ class Norms:
 def segment_norms(collection: Indexed, number: int, norm: Norm) -> Norms:
     """The norms in one part of the collection."""
     segment = collection.snapshot.parts[number].segment
-    if (basis := Basis.of(segment)) and (basis.tfidf, basis.x) == (norm.formula, norm.order):
+    basis = None if collection.field_weights else Basis.of(segment)
+    if basis and (basis.tfidf, basis.x) == (norm.formula, norm.order):
         return Norms(partial(_read_norms, segment), basis.norm_total)
     if isinstance(norm.formula, TfIdf) and (norm.formula.letter == "n" or not segment.is_weighted):
         sums = _sum_tfidf(collection, number, norm.formula, norm.order)
@@ -115,15 +116,16 @@ def _sum_tfidf(collection: Indexed, number: int, tfidf: TfIdf, order: int) -> Fl
     segment = collection.snapshot.parts[number].segment
 
     def statistic(name: str) -> Floats:
-        """At least 1, so that an empty document's sum of 0 can be divided by it."""
-        return np.maximum(segment.statistic(name), 1.0, dtype=np.float64)
+        """1 in place of 0, so that an empty document's sum of 0 can be divided by it."""
+        values = collection.part_statistic(number, name)
+        return np.where(values > 0, values, np.float64(1))
 
     df = np.ones(len(segment.lists.df))
     if tfidf.idf:  # a term of deleted documents needs some finite weight
         df = np.maximum(collection.vocabulary_df[collection.snapshot.vocabulary.slots[number]], df)
     idf, sums = tfidf.idf_of(collection.documents, df), np.zeros(len(segment))
     max_tf = statistic("max_tf") if tfidf.letter == "a" else None
-    for first, postings in Snapshot([Part(segment)]).vocabulary.blocks():
+    for first, postings in collection.blocks(Part(segment)):
         some = idf[first:][: len(postings.starts) - 1]
         tfidf.local_weights.add_powers(sums, postings, some, order, max_tf)
     if tfidf.letter == "L":  # which is l over one figure for each document
@@ -135,11 +137,10 @@ def _sum_by_posting(collection: Indexed, number: int, norm: Norm) -> Floats:
     snapshot = collection.snapshot
     part, base = snapshot.parts[number], np.uint32(snapshot.bases[number])
     sums = np.zeros(len(part.segment))
-    vocabulary = Snapshot([part]).vocabulary
-    for first, postings in vocabulary.blocks():
+    for first, postings in collection.blocks(part):
         df, cf = frequencies(postings.starts, postings.values)
-        if len(part) < collection.documents:
-            names = vocabulary.terms.take(np.arange(first, first + len(df))).tolist()
+        if len(part) < collection.documents or collection.field_weights:
+            names = part.segment.terms.take(np.arange(first, first + len(df))).tolist()
             df, cf = collection.term_frequencies(names)
         moved = postings._replace(documents=postings.documents + base)
         for span, terms in posting_slices(collection, moved, df, cf):

@@ -19,7 +19,7 @@ class Statistics(Protocol):
         """N."""
 
     @property
-    def tokens(self) -> int:
+    def tokens(self) -> float:
         """The sum of the documents' lengths."""
 
     @property

@@ -5,10 +5,10 @@ from typing import Protocol
 
 import numpy as np
 
-from termspace._base.arrays import Floats, Ints, Numbers
+from termspace._base.arrays import Array, Floats, Ints, Numbers
 from termspace._base.lazy import lazy
 from termspace.segments._joined import Joined
-from termspace.segments.snapshot import Postings, Snapshot
+from termspace.segments.snapshot import Part, Postings, Snapshot
 from termspace.weighting._sums import frequencies, run_norms, spread
 from termspace.weighting.model import Weighting
 from termspace.weighting.runs import Norm, Totals, View
@@ -20,6 +20,15 @@ class Indexed(Totals, Protocol):
     """What views and norms need of a `Collection`."""
 
     snapshot: Snapshot
+
+    @property
+    def field_weights(self) -> object: ...
+
+    def blocks(self, part: Part) -> Iterator[tuple[int, Postings]]: ...
+
+    def statistic(self, name: str, numbers: Numbers) -> Floats: ...
+
+    def part_statistic(self, number: int, name: str) -> Array: ...
 
     @property
     def vocabulary_df(self) -> Ints: ...
@@ -42,7 +51,7 @@ class IndexedDocuments(View):
         return self.totals.norms(norm).take(self.numbers)
 
     def _statistic(self, name: str) -> Floats:
-        return self.totals.snapshot.statistic(name).take(self.numbers)
+        return self.totals.statistic(name, self.numbers)
 
     @lazy
     def length(self) -> Floats:

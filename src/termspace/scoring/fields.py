@@ -1,0 +1,144 @@
+"""`fields=`: scoring under other field weights than the index was built with."""
+
+import math
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from termspace._base.arrays import Bits, Floats
+from termspace._base.lazy import remember
+from termspace.indexing.settings import Settings
+from termspace.query.interpreter import Interpreter
+from termspace.scoring._fields import MAX_FIELDS, FieldWeigher, make_patches
+from termspace.scoring._overlays import Overlays
+from termspace.scoring._queries import Queries
+from termspace.scoring._segment import SegmentScorer
+from termspace.scoring.scorer import KEPT_WEIGHTINGS, Ranked, Scorer, Scorers
+from termspace.segments.fields import FieldWeights, field_section
+from termspace.segments.segment import Segment
+from termspace.segments.snapshot import Postings
+from termspace.weighting.basis import Basis
+from termspace.weighting.fields import FieldCollection
+from termspace.weighting.runs import Run
+from termspace.weighting.shapes import Shape, declared
+from termspace.weighting.views import weigh_postings
+
+_ROUNDED_UP = 1 + 2.0**-20
+
+
+class FieldScorers:
+    """A snapshot's scorers under its latest field weights."""
+
+    def __init__(self, scorers: Scorers, settings: Settings) -> None:
+        self._scorers, self._settings = scorers, settings
+        self._interpreters: dict[FieldWeights, Interpreter] = {}
+        self._kept: dict[Any, FieldScorer] = {}
+
+    def reweighed(self, saved: Scorer, given: Mapping[str, float]) -> "FieldScorer | None":
+        """What stands for a scorer under the given weights; None if it serves them itself."""
+        weights = FieldWeights.checked(given, self._settings.fields)
+        if weights.given == weights.saved:
+            return None
+        if not self._settings.sections:
+            raise ValueError(
+                "0.1.0 did not keep fields apart; run `termspace upgrade` on the index"
+            )
+
+        def interpreter() -> Interpreter:
+            return Interpreter(FieldCollection(saved.collection, weights), self._settings)
+
+        def scorer() -> FieldScorer:
+            shared = remember(self._interpreters, weights, interpreter, KEPT_WEIGHTINGS)
+            return FieldScorer(saved, shared, self._scorers)
+
+        return remember(self._kept, (saved, weights), scorer, KEPT_WEIGHTINGS)
+
+
+class FieldScorer(Scorer):
+    """By patches where the saved levels bound a shape in the length, and otherwise by overlays."""
+
+    collection: FieldCollection
+
+    def __init__(self, saved: Scorer, interpreter: Interpreter, scorers: Scorers) -> None:
+        super().__init__(
+            interpreter.collection, saved.weighting, scorers.cache, saved.boost, in_place=False
+        )
+        self.interpreter, weights = interpreter, self.collection.field_weights
+        model = declared(self.weighting)
+        shape = model and model.document_shape(Run(self.collection, None))
+        self._weighers: list[FieldWeigher] = []
+        if saved.is_in_place and shape and shape.x == "length" and len(weights.given) <= MAX_FIELDS:
+            parts = zip(self._segments, self.collection.snapshot.parts, strict=True)
+            self._weighers = [_weigher(each, part.segment, shape, weights) for each, part in parts]
+
+    def _make_overlays(self, names: list[str]) -> dict[str, Overlays]:
+        if self._weighers:
+            return make_patches(self._weighers, names)
+        return super()._make_overlays(names)
+
+    def _weigh_postings(self, names: list[str], whole: Postings) -> tuple[Floats, Floats]:
+        counts = self.collection.counts(names, whole)
+        kept, (df, cf) = np.flatnonzero(counts), self.collection.term_frequencies(names)
+        counted = whole._replace(values=counts).taken(kept)
+        counts[kept] = weigh_postings(self.weighting, self.collection, counted, df, cf)
+        return counts, cf
+
+    def search(
+        self,
+        queries: Queries,
+        k: int,
+        allowed: Bits | None = None,
+        min_score: float = -math.inf,
+        prune: bool | None = None,
+    ) -> Ranked:
+        """A posting of left-out fields alone adds 0, so only a score above 0 proves a match."""
+        search = partial(super().search, k=k, min_score=min_score, prune=prune)
+        found = search(queries, allowed=allowed)
+        if all(self.collection.field_weights.given):
+            return found
+        starts, documents, scores = found
+        doubtful = np.arange(len(scores)) if self.has_offsets else np.flatnonzero(scores <= 0)
+        if not len(doubtful):
+            return found
+        each = list(zip(*(np.split(a, starts[1:-1]) for a in (documents, scores)), strict=True))
+        vectors = queries.vectors()
+        for number in set(starts.searchsorted(doubtful, "right") - 1):
+            matches = self.interpreter.read(list(vectors[number])).matching(allowed)
+            alone = self.weigh(Queries([vectors[number]], str.split))
+            alone.tallied_weight = queries.tallied_weight
+            each[number] = search(alone, allowed=matches)[1:]
+        return Ranked.joined(each)
+
+
+def _weigher(
+    scorer: SegmentScorer, segment: Segment, shape: Shape, weights: FieldWeights
+) -> FieldWeigher:
+    saved, given = weights
+    fields = [segment.sections[field_section(number)] for number in range(len(given))]
+    largest = max(range(len(fields)), key=lambda number: fields[number].postings)
+    # The rest of a saved count, once the other addends are known, need not be read.
+    addends: list[tuple[Any, float, float]] = []
+    if given[largest] == saved[largest]:
+        addends.append((None, 1, 1))
+    for number in weights.order:
+        if given[number] != saved[number] or given[largest] != saved[largest]:
+            lists = None if number == largest else fields[number].lists
+            addends.append((lists, saved[number], given[number]))
+    lengths = list(zip((each.statistic("length") for each in fields), saved, given, strict=True))
+    local = shape.tfidf.local_weights
+    weigher = FieldWeigher(scorer, local, shape.compiled_damping, lengths, addends)
+
+    ratio, basis = given[largest] / saved[largest], Basis.of(segment)
+    assert basis
+    shrinking = None
+    if ratio and all(new / old >= ratio for old, new in zip(saved, given, strict=True)):
+        shrinking = basis.stretch(shape._replace(b=shape.b * ratio), math.inf)
+    if ratio and shrinking is None:
+        shrinking = weigher.most_shrinking(basis.a, basis.b)
+    # No local weight grows by more than that of a count of 1.
+    if shape.tfidf.letter != "n":
+        ratio = float(shape.tfidf.local_of(np.array([max(ratio, 1.0)]))[0])
+    weigher.stretch = ratio * (shrinking or 0) * _ROUNDED_UP
+    return weigher
