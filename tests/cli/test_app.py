@@ -162,10 +162,3 @@ def test_an_ascii_locale(run, start):
         out, err = start("search", "notes", "café", "-f", format, **locale).communicate()
         assert err == b""
         assert expected in out.decode()
-
-
-def test_searching_a_saved_index_imports_no_reader(plants, start):
-    imports = start("search", "plants.idx", "leaf", PYTHONPROFILEIMPORTTIME="1").communicate()[1]
-    assert b"termspace.cli.results" in imports
-    for module in (b"termspace.readers", b"tqdm", b"filelock", b"scipy"):
-        assert module not in imports

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from termspace._base._strings import Strings
 from termspace._base.plain_text import width
 from termspace.cli import aligned, output
 
@@ -103,7 +104,7 @@ def test_the_compiled_table_is_the_general_one(data, rows, header):
     halves = st.integers(1, 999).map(lambda n: n / 32)  # odd ones tie at the fifth decimal
     sizes = st.floats(2**-14, 2**46, width=32) | halves
     table = {
-        "名": column(st.text("a1 %", min_size=1, max_size=6)),
+        "名": Strings.encode(column(st.text("a1 %", min_size=1, max_size=6))),
         "n": np.array(column(st.integers(-(2**63), 2**63 - 1))),
         "score": np.float32(column(sizes | sizes.map(float.__neg__))),
     }
@@ -112,7 +113,9 @@ def test_the_compiled_table_is_the_general_one(data, rows, header):
 
 def test_a_long_table_has_one_header_and_every_row():
     count = 40_000
-    ids = np.array(["é", *map(str, range(1, count))], object)
-    header, *rows = written({"id": ids, "n": np.arange(count)}, "table").splitlines()
+    ids = ["é", *map(str, range(1, count))]
+    header, *rows = written(
+        {"id": Strings.encode(ids), "n": np.arange(count)}, "table"
+    ).splitlines()
     assert header.split() == ["id", "n"]
     assert [row.split() for row in rows] == [[id, str(n)] for n, id in enumerate(ids)]

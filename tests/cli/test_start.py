@@ -1,5 +1,10 @@
 """Shell completion, and what one query imports."""
 
+import re
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 
@@ -24,10 +29,44 @@ def test_completion(run, monkeypatch, typed, offered):
     assert (ended.status, ended.out.split(), ended.err) == (0, offered, "")
 
 
-def test_one_query_imports_no_reader_builder_or_encoder(plants, start):
-    out, err = start("search", "plants.idx", "leaf", PYTHONPROFILEIMPORTTIME="1").communicate()
-    loaded = {line.rpartition("|")[2].strip() for line in err.decode().splitlines()}
+def loaded(start, *arguments):
+    """The modules that a search imports beyond NumPy's, ours without the package's name."""
+
+    def imported(err):
+        return set(re.findall(r"^import '([\w.]+)'", err.decode(), re.MULTILINE))
+
+    out, err = start("search", "plants.idx", *arguments, PYTHONVERBOSE="1").communicate()
     assert b"007" in out
-    assert "termspace.index" in loaded
-    unneeded = ("readers", "indexing.building", "cli.encoders", "evaluation", "similarity")
-    assert loaded.isdisjoint([*(f"termspace.{name}" for name in unneeded), "tqdm", "filelock"])
+    numpy = subprocess.run([sys.executable, "-v", "-c", "import numpy"], capture_output=True)
+    return {name.removeprefix("termspace.") for name in imported(err) - imported(numpy.stderr)}
+
+
+def among(names, modules):
+    return {name for name in names if f"{name}.".startswith(tuple(f"{m}." for m in modules))}
+
+
+OTHER_FEATURES = (
+    *("indexing.writer", "indexing.chunks", "indexing.merge", "indexing.format1"),
+    *("query.values", "query._nodes", "search.pages", "search.explanation", "columns.filters"),
+    *("similarity", "expansion", "evaluation", "readers.documents", "readers.formats.pages"),
+    *("tqdm", "filelock", "wcmatch", "tempfile", "html", "csv"),
+)
+
+
+def test_one_query_imports_only_what_it_runs(plants, start):
+    """No module is slow to import, but together they are most of a query's time."""
+    names = loaded(start, "leaf")
+    assert {"index", "search.snippets", "click"} <= names
+    assert not among(names, (*OTHER_FEATURES, "readers.source", "cli.encoders", "logging"))
+    assert len(names) < 230  # about 190 under Python 3.11
+
+
+def test_a_file_of_queries_imports_only_its_reader(plants, start):
+    Path("queries.txt").write_text("leaf\nsugar\n")
+    names = loaded(start, "--queries", "queries.txt", "-f", "json")
+    assert "readers.query_lines" in names
+    assert not among(names, OTHER_FEATURES)
+
+
+def test_a_query_with_syntax_imports_the_parser(plants, start):
+    assert "query._parser" in loaded(start, '"makes sugar"')

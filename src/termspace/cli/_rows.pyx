@@ -1,17 +1,13 @@
-"""Columns to lines of UTF-8, with no Python object for a number."""
+"""Columns to lines of UTF-8, with no Python object for a cell."""
 
 cimport cython
-from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.math cimport fabs, nearbyint
 from libc.stdlib cimport free
 from libc.string cimport memset
 
+from termspace._base._strings cimport Strings
 from termspace._base._types cimport f32, f64, i64, u8, u64
 from termspace._base._growable cimport Buffer, append, reserve
-
-
-cdef extern from "Python.h":
-    bint PyUnicode_IS_ASCII(object text)
 
 
 cdef enum:
@@ -25,54 +21,45 @@ cdef enum Kind:
 
 @cython.final
 cdef class Cells:
-    """Cells, as a list of str or an array of int64 or finite float32, and what precedes each.
+    """Cells, as Strings or an array of int64 or finite float32, and what precedes each.
 
     With a `width` they are laid out for people: floats get four decimals, and must be under 1e14.
     """
 
     cdef bytes before
     cdef Kind kind
-    cdef list texts
+    cdef Strings texts
     cdef const i64[::1] integers
     cdef const f32[::1] floats
     cdef i64 size, width
 
     def __cinit__(self, str before not None, cells, i64 width=0):
         self.before, self.size, self.width = before.encode(), len(cells), width
-        if isinstance(cells, list):
-            self.kind, self.texts = TEXTS, list(cells)
+        if isinstance(cells, Strings):
+            self.kind, self.texts = TEXTS, cells
         elif cells.dtype.kind == "f":
             self.kind, self.floats = FLOATS, cells
         else:
             self.kind, self.integers = INTEGERS, cells
 
 
-def longest_within(list texts not None, bytes first not None, bytes rest not None):
-    """The greatest length, if each is a str of one of the bytes `first` and any of `rest`.
+def longest_within(Strings texts not None, bytes first not None, bytes allowed not None):
+    """The greatest length, if each starts with one of the bytes `first` and holds only `allowed`.
 
-    Otherwise it is None. Both hold only ASCII.
+    Otherwise it is None.
     """
-    cdef u8[256] may_start, may_follow
-    cdef const u8* letters
-    cdef Py_ssize_t size, at, longest = 0
-    cdef object checked = None
+    cdef u8[256] may_start, may_hold
+    cdef i64 number, at, start, end, longest = 0
+    cdef bint are_within = True
     for at in range(256):
-        may_start[at], may_follow[at] = at in first, at in rest
-    for text in texts:
-        if type(text) is not str:
-            return None
-        if text is checked:  # as in the column of queries
-            continue
-        if not PyUnicode_IS_ASCII(text):
-            return None
-        checked, letters = text, <const u8*> PyUnicode_AsUTF8AndSize(text, &size)
-        if not (size and may_start[letters[0]]):
-            return None
-        for at in range(1, size):
-            if not may_follow[letters[at]]:
-                return None
-        longest = max(longest, size)
-    return longest
+        may_start[at], may_hold[at] = at in first, at in allowed
+    for number in range(len(texts)):
+        start, end = texts._offsets[number], texts._offsets[number + 1]
+        are_within &= start < end and may_start[texts._bytes[start]]
+        longest = max(longest, end - start)
+    for at in range(texts._data.shape[0]):
+        are_within &= may_hold[texts._bytes[at]]
+    return longest if are_within else None
 
 
 cdef inline int append_spaces(Buffer* lines, i64 count) except -1:
@@ -82,10 +69,9 @@ cdef inline int append_spaces(Buffer* lines, i64 count) except -1:
     return 0
 
 
-cdef inline int append_text(Buffer* lines, str text, i64 width=0) except -1:
-    cdef Py_ssize_t size
-    cdef const char* encoded = PyUnicode_AsUTF8AndSize(text, &size)
-    append(lines, encoded, size)
+cdef inline int append_text(Buffer* lines, Strings texts, i64 row, i64 width) except -1:
+    cdef i64 start = texts._offsets[row], size = texts._offsets[row + 1] - start
+    append(lines, texts._bytes + start, size)
     return append_spaces(lines, width - size)
 
 
@@ -112,8 +98,10 @@ cdef int append_float(Buffer* lines, f64 value) except -1:
     """Nine significant digits, which tell any two float32s apart."""
     cdef f64 size = fabs(value), scale = 10
     cdef int places = 1
+    cdef bytes unusual
     if not 1e-4 <= size < 1e8:
-        return append_text(lines, f"{value:.9g}" if size else "0.0")
+        unusual = f"{value:.9g}".encode() if size else b"0.0"
+        return append(lines, <const char*> unusual, len(unusual))
     while size * scale < 1e8:
         scale *= 10
         places += 1
@@ -127,7 +115,7 @@ cdef int append_float(Buffer* lines, f64 value) except -1:
 cdef inline int append_cell(Buffer* lines, Cells column, i64 row) except -1:
     append(lines, <const char*> column.before, len(column.before))
     if column.kind == TEXTS:
-        return append_text(lines, column.texts[row], column.width)
+        return append_text(lines, column.texts, row, column.width)
     cdef f64 real
     if column.kind == FLOATS:
         real = column.floats[row]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from termspace._base._strings import Strings
 from termspace._base.plain_text import for_terminal, width
 from termspace._base.table import TINY, cell
 from termspace.cli import terminal
@@ -32,6 +33,8 @@ def stretches(names: Sequence[str], blocks: Blocks) -> Iterator[str]:
 def _joined(pieces: list[Any]) -> Any:
     if {getattr(piece, "dtype", None) for piece in pieces} in _NUMERIC:
         return np.concatenate(pieces)
+    if set(map(type, pieces)) == {Strings}:
+        return Strings.concatenate(pieces)
     return list(chain.from_iterable(map(plain_values, pieces)))
 
 
@@ -60,6 +63,8 @@ def _compiled(table: dict[str, Any], header: bool) -> str | None:
 def _widest(column: Any) -> str | float | None:
     """A value as wide as any in the column, or None if it is not a simple one."""
     if isinstance(column, list):
+        return None
+    if isinstance(column, Strings):
         longest = longest_within(column, _PRINTABLE, _PRINTABLE)
         return "x" * longest if longest else None
     if column.dtype == np.float32:

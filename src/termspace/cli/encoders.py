@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from termspace._base._strings import Strings
 from termspace._base.arrays import Array
 from termspace.cli import escapes
 from termspace.cli._rows import Cells, join_rows
@@ -16,7 +17,7 @@ Encoded: TypeAlias = Iterator[bytes]
 
 
 def plain_values(column: Any) -> list[Any]:
-    if isinstance(column, np.ndarray):
+    if isinstance(column, np.ndarray | Strings):
         values: list[Any] = column.tolist()
         return values
     if any(issubclass(kind, np.generic) for kind in set(map(type, column))):
@@ -26,16 +27,19 @@ def plain_values(column: Any) -> list[Any]:
 
 def _cells(
     column: Any, escape: Callable[[str], str], other: Callable[[Any], str]
-) -> tuple[list[str] | Array, bool]:
+) -> tuple[Strings | Array, bool]:
     """What `Cells` takes, and whether the values were all strings."""
     if isinstance(column, np.ndarray):
         if column.dtype.kind in "iu" and np.can_cast(column.dtype, np.int64):
             return np.ascontiguousarray(column, np.int64), False
         if column.dtype == np.float32 and np.isfinite(column).all():
             return np.ascontiguousarray(column), False
-    values = plain_values(column)
-    escaped = escapes.escape_all(values, escape)
-    return (list(map(other, values)), False) if escaped is None else (escaped, True)
+    if not isinstance(column, Strings):
+        values = plain_values(column)
+        if not all(issubclass(kind, str) for kind in set(map(type, values))):
+            return Strings.encode(list(map(other, values))), False
+        column = Strings.encode(values)
+    return escapes.escape_all(column, escape), True
 
 
 def _json_value(value: Any) -> str:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 from json.encoder import encode_basestring
-from typing import Any
 
+from termspace._base._strings import Strings
 from termspace._base.plain_text import ACTIVE, spelled, trec_column
 from termspace.cli._rows import longest_within
 
@@ -38,11 +38,9 @@ def for_trec(text: str) -> str:
     return trec_column(text, "id", "; use --format csv or json")
 
 
-def escape_all(values: list[Any], escape: Callable[[str], str]) -> list[str] | None:
-    """Each string escaped, or None unless all are strings. Most need no escape in any format."""
-    if longest_within(values, _INERT_FIRST, _INERT) is not None:
-        return values
-    if not all(isinstance(value, str) for value in values):
-        return None
+def escape_all(texts: Strings, escape: Callable[[str], str]) -> Strings:
+    if longest_within(texts, _INERT_FIRST, _INERT) is not None:  # as most columns are
+        return texts
+    values = texts.tolist()
     escaped = {value: escape(value) for value in dict.fromkeys(values)}
-    return list(map(escaped.__getitem__, values))
+    return Strings.encode(list(map(escaped.__getitem__, values)))

@@ -1,7 +1,7 @@
 """Results on standard output, in any format, and messages on standard error.
 
-A table maps each column's name to a list or a NumPy array. All escaping happens here: give these
-functions users' text as it is.
+A table maps each column's name to a list, a NumPy array or `Strings`. All escaping happens here:
+give these functions users' text as it is.
 """
 
 import os
@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TextIO, TypeAlias
 
+from termspace._base._strings import Strings
 from termspace._base.lazy import LazyModule
 from termspace._base.plain_text import for_terminal
 from termspace.cli import terminal
@@ -99,4 +100,11 @@ def write_tables(names: Sequence[str], tables: Iterable[Table], format: str = "t
 
 def _blocks(names: Sequence[str], table: Table) -> Iterator[list[Any]]:
     for start in range(0, len(table[names[0]]), _BLOCK_ROWS):
-        yield [table[name][start : start + _BLOCK_ROWS] for name in names]
+        yield [_stretch(table[name], start, start + _BLOCK_ROWS) for name in names]
+
+
+def _stretch(column: Any, start: int, end: int) -> Any:
+    if not isinstance(column, Strings):
+        return column[start:end]
+    offsets = column.offsets[start : end + 1]
+    return Strings(column.data[offsets[0] : offsets[-1]], offsets - offsets[0])

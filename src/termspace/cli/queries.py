@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
+from termspace import readers
 from termspace.cli.sources import ReadOptions
 from termspace.errors import ReadError
 
 SHARED_OPTIONS = ("encoding", "quoting", "sheet")  # of a source, that apply to queries too
 _OWN_FLAGS = {"--id": "--query-id", "--text": "--query-text", "--input-format": "--queries-format"}
-_FLAG = re.compile(rf"(?<= )(?:{'|'.join(_OWN_FLAGS)})\b")
+_FLAG = rf"(?<= )(?:{'|'.join(_OWN_FLAGS)})\b"
 
 
 def read(path: str, reading: ReadOptions, **layout: Any) -> Iterator[tuple[str, str]]:
@@ -24,9 +25,7 @@ def read(path: str, reading: ReadOptions, **layout: Any) -> Iterator[tuple[str, 
 
 
 def _pairs(path: str, settings: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    from termspace.readers import read_queries
-
     try:
-        yield from read_queries(path, **settings)
+        yield from readers.read_queries(path, **settings)
     except ReadError as error:  # readers name the options for documents
-        raise ReadError(_FLAG.sub(lambda flag: _OWN_FLAGS[flag[0]], str(error))) from error
+        raise ReadError(re.sub(_FLAG, lambda flag: _OWN_FLAGS[flag[0]], str(error))) from error

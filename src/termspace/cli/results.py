@@ -1,11 +1,11 @@
 """Hits with the details that the user asked for, as cards or as rows."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from termspace._base._strings import Strings
 from termspace.cli import cards, locations, output, where
 from termspace.cli.texts import require_texts
 from termspace.index import Index
@@ -26,13 +26,17 @@ def check_shown(index: Index, names: Iterable[str], *, snippet: bool) -> list[st
     return list(dict.fromkeys(shown))
 
 
-@dataclass
 class Results:
-    index: Index
-    shown: list[str]
-    explain: bool
-    scoring: Mapping[str, Any]  # the options of `explain`
-    moved_roots: Mapping[str, str]
+    def __init__(
+        self,
+        index: Index,
+        shown: list[str],
+        explain: bool,
+        scoring: Mapping[str, Any],  # the options of `explain`
+        moved_roots: Mapping[str, str],
+    ) -> None:
+        self.index, self.shown, self.explain = index, shown, explain
+        self.scoring, self.moved_roots = scoring, moved_roots
 
     def write_cards(self, hits: IndexHits) -> None:
         if not hits:
@@ -89,9 +93,9 @@ class Results:
         counts = np.array([len(hits) for hits in every])
         numbers = np.concatenate([hits.numbers for hits in every])
         table = {
-            "query": np.array(queries, object).repeat(counts),
+            "query": Strings.encode(queries).take(np.arange(len(counts)).repeat(counts)),
             "rank": np.arange(1, len(numbers) + 1) - (counts.cumsum() - counts).repeat(counts),
-            "id": self.index.searcher().snapshot.ids.take(numbers),
+            "id": self.index.searcher().snapshot.ids.take_encoded(numbers),
             "score": np.concatenate([hits.scores for hits in every]),
         }
         table["rank"] += every[0].offset

@@ -4,7 +4,6 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from itertools import chain, tee
 from operator import attrgetter
 from pathlib import Path
@@ -12,6 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
+from termspace import readers
+from termspace._base.lazy import LazyModule
 from termspace._base.progress import progress_bar
 from termspace.analysis import Analyzer
 from termspace.errors import UnknownIdError
@@ -22,22 +23,24 @@ from termspace.storage.layout import is_index as is_index
 from termspace.weighting import Weighting
 
 if TYPE_CHECKING:
-    from termspace.readers import Batch, Documents
+    from termspace.cli import reports
+    from termspace.readers import Batch, Documents, facts
     from termspace.readers.listing import Listing
+else:
+    facts = LazyModule("termspace.readers.facts")
+    reports = LazyModule("termspace.cli.reports")
 
 
-@dataclass(frozen=True)
 class ReadOptions:
     """The reader options that were given, as `read_documents` names them; and `list_skipped`."""
 
-    given: Mapping[str, Any] = field(default_factory=dict)
+    def __init__(self, given: Mapping[str, Any] | None = None) -> None:
+        self.given = given or {}
 
     def documents(self, source: str | Sequence[str], **overrides: Any) -> "Documents":
-        from termspace.readers import read_documents  # searching a saved index needs no reader
-
         options = {"keep_lines": True, **self.given, **overrides}
         options.pop("list_skipped", None)
-        return read_documents(source, **options)
+        return readers.read_documents(source, **options)
 
     def including(self, **more: Any) -> "ReadOptions":
         return ReadOptions({**self.given, **more})
@@ -61,9 +64,6 @@ def reading_batches(paths: Sequence[str], reading: ReadOptions) -> Iterator[Pass
 
     An empty source is an error, or a failed export would replace a good index with nothing.
     """
-    from termspace.cli.reports import report, report_columns
-    from termspace.readers.facts import digest
-
     for path in filter(is_index, paths):
         raise ValueError(f"{path} is an index, not a source of documents")
     # The engine finds a repeated id at no cost. Only naming its line needs the reader's check.
@@ -71,13 +71,13 @@ def reading_batches(paths: Sequence[str], reading: ReadOptions) -> Iterator[Pass
     documents = reading.documents(paths, check_ids=not rereads)
     listings = documents.listings()
     is_by_file = all(listing.holds_pages for listing in listings) and "id" not in reading.given
-    before = None if is_by_file else digest(listings)
+    before = None if is_by_file else facts.digest(listings)
     batches = documents.batches(listings)
     if any(listing.holds_pages for listing in listings):
         batches = map(_with_some_metadata, batches)
     first, in_full = next(batches, None), "list_skipped" in reading.given
     if first is None:
-        report(documents, in_full)
+        reports.report(documents, in_full)
         raise ValueError(f"{', '.join(paths)}: no documents")
     if first.metadata:  # the index must hear of a field that is never filled, too
         first.metadata[0] = dict.fromkeys(documents.kinds) | first.metadata[0]
@@ -87,9 +87,9 @@ def reading_batches(paths: Sequence[str], reading: ReadOptions) -> Iterator[Pass
         if rereads and "is repeated" in str(error):
             deque(reading.documents(paths).batches(), maxlen=0)
         raise
-    report(documents, in_full)
+    reports.report(documents, in_full)
     if not reading.given.get("text"):
-        report_columns(", ".join(paths), documents.columns)
+        reports.report_columns(", ".join(paths), documents.columns)
 
 
 def can_reread(paths: Sequence[str]) -> bool:

@@ -2,15 +2,21 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from termspace._base.lazy import LazyModule
 from termspace.cli import locations
 from termspace.columns.values import iso_moment
 from termspace.search.searcher import Searcher
 
+if TYPE_CHECKING:
+    from termspace.readers import columns, values
+else:
+    columns = LazyModule("termspace.readers.columns")
+    values = LazyModule("termspace.readers.values")
+
 _SAMPLED_DOCUMENTS = 200
 _OPERATORS = {"=": "in", "==": "in", "!=": "not_in", ">": "gt", ">=": "gte", "<": "lt", "<=": "lte"}
-_CONDITION = re.compile(r"(.+?)(==|!=|>=|<=|=|>|<)(.*)", re.DOTALL)
 
 
 class Condition(NamedTuple):
@@ -20,7 +26,7 @@ class Condition(NamedTuple):
 
 
 def parse(text: str) -> Condition:
-    found = _CONDITION.fullmatch(text)
+    found = re.fullmatch(r"(.+?)(==|!=|>=|<=|=|>|<)(.*)", text, re.DOTALL)
     if found is None:
         raise ValueError(f"{text!r} is not a condition such as lang=en or, in quotes, 'year>=2020'")
     return Condition(found[1].strip(), _OPERATORS[found[2]], found[3].strip())
@@ -28,9 +34,7 @@ def parse(text: str) -> Condition:
 
 def field_named(name: str, kinds: Mapping[str, str]) -> str:
     """The index's spelling of a metadata field, which is matched as a column's name is."""
-    from termspace.readers.columns import matching
-
-    for field in matching([name], kinds):
+    for field in columns.matching([name], kinds):
         return field
     known = ", ".join(map(repr, kinds)) or "none, as it was built without --metadata"
     raise ValueError(f"no metadata field {name!r}; the index has {known}")
@@ -81,8 +85,6 @@ def _refuse_typed_bound(text: str, field: str) -> None:
 
 
 def _value(text: str, field: str, kind: str) -> Any:
-    from termspace.readers import values
-
     try:
         if kind == "number":
             return values.parse_number(text, declared=True)

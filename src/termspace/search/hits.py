@@ -8,7 +8,6 @@ import numpy as np
 from termspace._base.arrays import Array, Bits, Numbers, Scores
 from termspace._base.checks import check_integer
 from termspace._base.lazy import lazy
-from termspace.columns.facets import Facet
 from termspace.columns.gathered import Gathered
 from termspace.indexing.settings import Settings
 from termspace.scoring.scorer import Ranked
@@ -20,6 +19,8 @@ from termspace.segments.snapshot import Snapshot
 if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
+
+    from termspace.columns.facets import Facet
 
 _SHOWN = 10
 _UNTIED = "these hits are not tied to an index; look their ids up in one"
@@ -117,7 +118,7 @@ class Hits(Sequence[Hit]):
         raise ValueError("only the hits of a search have a total; read it before pickling them")
 
     @lazy
-    def facets(self) -> dict[str, Facet]:
+    def facets(self) -> "dict[str, Facet]":
         """For each field named in `facets=`, how many matches have each value, most first."""
         return {}
 

@@ -4,6 +4,7 @@ import numpy as np
 
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from libc.string cimport memcpy
 
 from termspace._base._buffers cimport items_of, memory_of
 from termspace._base._intrinsics cimport any_u32, prefetch
@@ -20,6 +21,10 @@ cdef object empty = np.empty
 ctypedef fused value:
     f64
     i64
+
+cdef struct Text:
+    const u8* start
+    i64 size
 
 cdef struct Piece:
     u32 base
@@ -84,6 +89,30 @@ cdef class Joined:
             raise IndexError("no such document")
         return taken
 
+    def take_encoded(self, numbers):
+        """As `take`, but strings stay in UTF-8, with no object for each."""
+        if self.dtype is not object:
+            return self.take(numbers)
+        cdef i64 at, number, size = len(numbers)
+        cdef const u32* documents = <const u32*> items_of(numbers, size, 4)
+        offsets, places = np.zeros(size + 1, np.int64), empty(size, np.uintp)
+        cdef i64[::1] ends = offsets
+        cdef size_t[::1] starts = places
+        cdef Text text
+        for at in range(size):
+            if documents[at] >= self.size:
+                raise IndexError("no such document")
+            number = self.piece_of(documents[at])
+            text = checked_bytes(
+                self.arrays[number], self.files[number], documents[at] - self.pieces[number].base
+            )
+            starts[at], ends[at + 1] = <size_t> text.start, ends[at] + text.size
+        data = empty(ends[size], np.uint8)
+        cdef u8* out = <u8*> memory_of(data)
+        for at in range(size):
+            memcpy(out + ends[at], <const u8*> starts[at], ends[at + 1] - ends[at])
+        return Strings(data, offsets)
+
     cdef i64 piece_of(self, u32 document) noexcept nogil:
         cdef const any_u32* bases = <const any_u32*> self.pieces
         return count_below(bases, self.count, <i64> document + 1, sizeof(Piece) // sizeof(u32)) - 1
@@ -100,16 +129,21 @@ cdef class Joined:
         return True
 
 
-cdef str checked_string(Strings strings, Pieces file, i64 number):
+cdef inline Text checked_bytes(Strings strings, Pieces file, i64 number) except *:
     require(file, &strings._offsets[number], 2 * sizeof(i64))
     cdef i64 start = strings._offsets[number], end = strings._offsets[number + 1]
-    if 0 <= start <= end <= strings._data.shape[0]:
-        require(file, strings._bytes + start, end - start)
-        try:
-            return strings._decode(number)
-        except UnicodeDecodeError:
-            pass
-    damaged(file, "an id is malformed")
+    if not 0 <= start <= end <= strings._data.shape[0]:
+        damaged(file, "an id is malformed")
+    require(file, strings._bytes + start, end - start)
+    return Text(strings._bytes + start, end - start)
+
+
+cdef str checked_string(Strings strings, Pieces file, i64 number):
+    checked_bytes(strings, file, number)
+    try:
+        return strings._decode(number)
+    except UnicodeDecodeError:
+        damaged(file, "an id is malformed")
 
 
 cdef bint gather(Joined joined, const u32* documents, i64 size, value* out) noexcept nogil:
