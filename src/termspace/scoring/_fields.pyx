@@ -9,8 +9,6 @@ So if titles hold a tenth of the postings, a new weight for them prepares a tent
 """
 
 cimport cython
-from libc.float cimport FLT_MAX
-from libc.math cimport pow
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 
@@ -18,7 +16,7 @@ from termspace._base._buffers cimport items_of
 from termspace._base._growable cimport Buffer, reserve
 from termspace._base._intrinsics cimport any_u16, any_u32, count_bits, dispatched
 from termspace._base._types cimport f32, f64, i64, u8, u16, u32, u64
-from termspace.postings._cursor cimport OVERRUN, count_at, find_documents
+from termspace.postings._cursor cimport OVERRUN, escaped_count, find_documents, stored_count
 from termspace.postings._dictionary cimport Address
 from termspace.postings._layout cimport (
     BLOCK_BITS,
@@ -37,18 +35,17 @@ from termspace.postings._lists cimport Lists
 from termspace.query._bitmaps cimport holds, read_list
 from termspace.scoring._overlays cimport Overlay, Overlays
 from termspace.scoring._segment cimport SegmentScorer
-from termspace.weighting._shapes cimport Damping, LocalWeights, damped, divisor, local_weight
+from termspace.weighting._shapes cimport Damping, LocalWeights, divisor, saturated
 
 cdef enum:
     STRIDE = 256
     MOST_FIELDS = 16
-    KEPT_RUNGS = 10
+    KEPT_RUNGS = 10  # of a ladder that a patch rises above
+    OCTAVE = 128  # a rung is the high half of a float32, and adding this doubles it
+    HIGHEST_RUNG = 0x7F7F
     OVERHEAD = 256  # the objects that hold a term's patches in the cache
 
 MAX_FIELDS = MOST_FIELDS
-
-# When a patch rises above its ladder, the old levels move down to these to make room.
-cdef u8[LEVELS] SQUEEZED = [0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 7, 8, 9, 10]
 
 ctypedef fused measure:
     u8
@@ -72,15 +69,12 @@ cdef struct Addend:
     void* lists
     f64 saved_weight, weight
 
-# A posting of one of the addends' lists.
-cdef struct Found:
-    u32 position  # in the segment's own list
-    u32 document
-    f64 count
-
+# The postings of a patch in the making.
 cdef struct Patched:
-    u32 position, document
-    f64 rest, count
+    i64 size
+    u32* documents
+    u32* positions  # in the segment's own list
+    u16* rungs  # the least that each needs
 
 
 @cython.final
@@ -94,7 +88,7 @@ cdef class FieldWeigher:
     cdef Addend[MOST_FIELDS + 1] addends
     cdef Addend rest
     cdef int fields, size
-    cdef f64[256] locals  # of the rest, by the saved count
+    cdef bint leaves_out
     cdef public f64 stretch  # of the heights of postings that are in no patch
     cdef list held
 
@@ -110,6 +104,7 @@ cdef class FieldWeigher:
         cdef int at
         cdef Lists lists
         for at, (values, saved, weight) in enumerate(lengths):
+            self.leaves_out |= weight == 0
             self.lengths[at] = Lengths(
                 items_of(values, self.lists.span, values.itemsize), values.itemsize, saved, weight
             )
@@ -119,16 +114,21 @@ cdef class FieldWeigher:
                 self.rest = self.addends[at]
             else:
                 self.addends[at].lists = <void*> lists
-        for at in range(256):
-            self.locals[at] = self.local_of_rest(at + 1)
         scorer.weigher.damping, scorer.weigher.stretch = damping, 1
         scorer.weigher.weigh_otherwise, scorer.weigher.owner = weigh, <void*> self
 
-    cdef inline f64 local_of(self, f64 count) noexcept nogil:
-        return local_weight(self.local.local, count) if count > 0 else 0
-
-    cdef inline f64 local_of_rest(self, f64 saved) noexcept nogil:
-        return self.local_of(self.rest.weight * (saved / self.rest.saved_weight))
+    cdef inline void finish(self, f64* counts, f64* x, i64 size, f32* weights) noexcept nogil:
+        """Counts become local weights on the way."""
+        cdef Damping damping = self.damping
+        cdef i64 at
+        for at in range(0 if self.local.local.letter == c"n" else size):
+            counts[at] = self.local.of(counts[at]) if counts[at] > 0 else 0
+        if damping.saturates:
+            for at in range(size):
+                weights[at] = <f32> saturated(damping, counts[at], divisor(damping, x[at]))
+        else:
+            for at in range(size):
+                weights[at] = <f32> (counts[at] / divisor(damping, x[at]))
 
     cdef void measure(self, const u32* documents, i64 size, bint as_saved, f64* x) noexcept nogil:
         cdef int at
@@ -159,12 +159,15 @@ cdef class FieldWeigher:
 cdef inline void add_each(
     const measure* lengths, f64 weight, const u32* documents, i64 size, f64* x
 ) noexcept nogil:
+    cdef measure[STRIDE] gathered  # so that they are converted many at a time
     cdef i64 at
     for at in range(size):
-        x[at] += weight * lengths[documents[at]]
+        gathered[at] = lengths[documents[at]]
+    for at in range(size):
+        x[at] += weight * gathered[at]
 
 
-cdef inline void add_lengths(
+cdef dispatched add_lengths(
     const Lengths* lengths, bint as_saved, const u32* documents, i64 size, f64* x
 ) noexcept nogil:
     cdef f64 weight = lengths.saved_weight if as_saved else lengths.weight
@@ -178,6 +181,25 @@ cdef inline void add_lengths(
         add_each(<const u32*> lengths.values, weight, documents, size, x)
     else:
         add_each(<const f64*> lengths.values, weight, documents, size, x)
+
+
+cdef inline void read_counts(List list, const u32* positions, i64 size, f64* counts) noexcept nogil:
+    cdef u8[STRIDE] stored
+    cdef u8 highest = 0
+    cdef i64 at
+    for at in range(size):
+        stored[at] = stored_count(&list, positions[at])
+    for at in range(size):
+        counts[at], highest = stored[at] + 1, max(highest, stored[at])
+    for at in range(size if highest == list.escaped else 0):
+        if stored[at] == highest:
+            counts[at] = escaped_count(&list, positions[at])
+
+
+cdef inline void scale_rest(Addend rest, f64* counts, i64 size) noexcept nogil:
+    cdef i64 at
+    for at in range(size if rest.weight != rest.saved_weight else 0):
+        counts[at] = rest.weight * (counts[at] / rest.saved_weight)
 
 
 # Searching
@@ -205,16 +227,12 @@ cdef dispatched weigh_some(
     cdef const Patch* patch = <const Patch*> list.ladder
     cdef f64[STRIDE] local, x
     cdef u16[STRIDE] marked
-    cdef Damping damping = self.damping
-    cdef f64 count
     cdef i64 at, found = 0
     if self.rest.weight:
         self.measure(documents, size, False, x)
-        for at in range(size):
-            count = count_at(list, positions[at])
-            local[at] = self.locals[<int> count - 1] if count <= 256 else self.local_of_rest(count)
-        for at in range(size):
-            weights[at] = <f32> damped(damping, local[at], x[at])
+        read_counts(list[0], positions, size, local)
+        scale_rest(self.rest, local, size)
+        self.finish(local, x, size, weights)
     else:
         memset(weights, 0, size * sizeof(f32))
     for at in range(size if patch.marks else 0):
@@ -242,13 +260,11 @@ def make_patches(list weighers, list names):
 cdef class Patcher:
     """Memory for making patches."""
 
-    cdef Buffer lists, documents, found, patched
+    cdef Buffer lists, numbers
 
     def __dealloc__(self):
         free(self.lists.data)
-        free(self.documents.data)
-        free(self.found.data)
-        free(self.patched.data)
+        free(self.numbers.data)
 
     cdef Overlays overlays_of(self, list weighers, str name):
         cdef bytes text = name.encode("utf-8", "surrogatepass")
@@ -278,71 +294,60 @@ cdef class Patcher:
         """`lists` are the segment's own, and then one for each addend."""
         cdef Patch* patch = <Patch*> room
         cdef i64 size = most_patched(weigher, lists), words = pieces_of(lists.size, 6)
-        cdef Patched* patched = <Patched*> reserve(&self.patched, size * sizeof(Patched))
-        cdef f64 highest = 0
+        cdef Patched patched = Patched(0, NULL, NULL, NULL)
+        cdef u16 highest = 0
         overlay.ladder, overlay.levels = <any_u16*> patch.ladder, lists.levels
         if size:
             patch.marks = <u64*> (patch + 1)
             patch.ranks = <u32*> (patch.marks + words)
             patch.weights = <f32*> (patch.ranks + words)
             overlay.levels = <u8*> (patch.weights + size)
-            size = self.count(weigher, lists, patch, patched)
-            highest = weigh_patched(weigher, patched, size, patch.weights)
+            self.find(weigher, lists, patch, &patched)
+            weigh_patched(weigher, lists, patched, patch.weights, &highest)
         elif not weigher.rest.weight:
             overlay.levels = <u8*> (patch + 1)
         if lists.kind != SHORT:
-            set_ladder(weigher, lists, highest, patch.ladder, overlay.levels)
-            raise_levels(lists, patched, size, patch.ladder, overlay.levels)
+            set_ladder(weigher, lists[0], highest, patch.ladder, overlay.levels)
+            raise_levels(lists[0], patched, patch.ladder, overlay.levels)
         return 0
 
-    cdef i64 count(
+    cdef int find(
         self, FieldWeigher weigher, const List* lists, Patch* patch, Patched* patched
     ) except -1 nogil:
-        """Mark the postings that the addends' lists have, and give each its new count."""
-        cdef i64[MOST_FIELDS + 2] starts
-        cdef i64 at, number, size = 0
-        cdef Addend addend
-        cdef Patched* each
-        self.found.size = starts[0] = 0
+        """Mark the postings that the addends' lists have."""
+        cdef i64 at, number, size = 0, room = OVERRUN, marked = 0
         for number in range(weigher.size):
-            starts[number + 1] = starts[number] + self.find(lists, lists + number + 1)
-        cdef const Found* found = <const Found*> self.found.data
-        for at in range(starts[weigher.size]):
-            patch.marks[found[at].position >> 6] |= <u64> 1 << (found[at].position & 63)
-        for at in range(pieces_of(lists.size, 6)):
-            patch.ranks[at] = size
-            size += count_bits(patch.marks[at])
-        for at in range(starts[weigher.size]):
-            patched[rank_of(patch, found[at].position)] = Patched(
-                found[at].position, found[at].document, count_at(lists, found[at].position), 0
-            )
+            room += lists[number + 1].size
+        cdef u32* documents = <u32*> reserve(&self.numbers, 5 * room * sizeof(u32))
+        cdef u32* positions = documents + room
+        cdef u32* holders = positions + room
+        cdef u64* marks = patch.marks
         for number in range(weigher.size):
-            for at in range(starts[number], starts[number + 1]):
-                each = &patched[rank_of(patch, found[at].position)]
-                each.rest -= weigher.addends[number].saved_weight * found[at].count
-        for number in range(weigher.size):
-            addend = weigher.addends[number]
-            for at in range(starts[number], starts[number + 1]):
-                patched[rank_of(patch, found[at].position)].count += addend.weight * found[at].count
-            for at in range(0 if addend.lists else size):
-                patched[at].count += addend.weight * (patched[at].rest / addend.saved_weight)
-        return size
-
-    cdef i64 find(self, const List* own, const List* field) except -1 nogil:
-        """Append a field's postings to those found."""
-        cdef i64 at, room = field.size + OVERRUN
-        if not field.size:
-            return 0
-        cdef u32* documents = <u32*> reserve(&self.documents, 3 * room * sizeof(u32))
-        cdef u32* holders = documents + room
-        cdef u32* positions = holders + room
-        read_list(field, documents)
-        cdef i64 size = find_documents(own, documents, field.size, holders, positions)
-        cdef Found* found = <Found*> reserve(&self.found, size * sizeof(Found))
+            if lists[number + 1].size:
+                read_list(lists + number + 1, documents + size)
+                size += lists[number + 1].size
+        size = find_documents(lists, documents, size, holders, positions)
         for at in range(size):
-            found[at] = Found(positions[at], documents[holders[at]], count_at(field, holders[at]))
-        self.found.size += size * sizeof(Found)
-        return size
+            marks[positions[at] >> 6] |= <u64> 1 << (positions[at] & 63)
+        rank_marks(patch, pieces_of(lists.size, 6), &marked)
+        patched[0] = Patched(marked, documents, positions, <u16*> holders)
+        for number in range(weigher.size):
+            if lists[number + 1].size == marked == room - OVERRUN:
+                return 0  # they are of one list, and so in order
+        patched.documents, patched.positions = holders + room, holders + 2 * room
+        for at in range(size):
+            number = rank_of(patch, positions[at])
+            patched.documents[number] = documents[holders[at]]
+            patched.positions[number] = positions[at]
+        return 0
+
+
+cdef dispatched rank_marks(Patch* patch, i64 words, i64* total) noexcept nogil:
+    cdef i64 at, size = 0
+    for at in range(words):
+        patch.ranks[at] = size
+        size += count_bits(patch.marks[at])
+    total[0] = size
 
 
 cdef i64 open_lists(FieldWeigher weigher, bytes text, List* lists) except -1:
@@ -378,76 +383,115 @@ cdef inline i64 bytes_for(const List* list, i64 patched) noexcept nogil:
     return (sizeof(Patch) + marks + sizeof(f32) * patched + level_bytes(list) + 64 + 7) & -8
 
 
-cdef f64 weigh_patched(
-    FieldWeigher weigher, Patched* patched, i64 size, f32* weights
+cdef dispatched weigh_patched(
+    FieldWeigher weigher, const List* lists, Patched patched, f32* weights, u16* highest
 ) noexcept nogil:
-    """Put each one's height in place of its count, and return the highest."""
-    cdef u32[STRIDE] documents
-    cdef f64[STRIDE] x
-    cdef f64 local, highest = 0
-    cdef i64 at, some
-    while size > 0:
-        some = min(size, <i64> STRIDE)
-        for at in range(some):
-            documents[at] = patched[at].document
-        weigher.measure(documents, some, False, x)
-        for at in range(some):
-            local = weigher.local_of(patched[at].count)
-            weights[at] = <f32> damped(weigher.damping, local, x[at]) if local else 0
-            patched[at].count = local / divisor(weigher.damping, x[at])
-            highest = max(highest, patched[at].count)
-        patched, weights, size = patched + STRIDE, weights + STRIDE, size - STRIDE
-    return highest
+    cdef f64[STRIDE] counts, x
+    cdef Damping damping = weigher.damping
+    cdef i64 at, size, first = 0
+    cdef u16 top = 0
+    while first < patched.size:
+        size = min(patched.size - first, <i64> STRIDE)
+        recount(weigher, lists, patched, first, size, counts)
+        weigher.measure(patched.documents + first, size, False, x)
+        weigher.finish(counts, x, size, weights + first)
+        for at in range(size):
+            patched.rungs[first + at] = rung_above(counts[at] / divisor(damping, x[at]))
+        for at in range(size):
+            top = max(top, patched.rungs[first + at])
+        for at in range(size if weigher.leaves_out else 0):
+            if not counts[at] > 0:
+                weights[first + at] = patched.rungs[first + at] = 0
+        first += STRIDE
+    highest[0] = top
+
+
+cdef inline void recount(
+    FieldWeigher weigher, const List* lists, Patched patched, i64 first, i64 size, f64* counts
+) noexcept nogil:
+    """The new counts of some of a patch's postings."""
+    cdef f64[MOST_FIELDS + 1][STRIDE] each
+    cdef f64[STRIDE] rest
+    cdef u32[STRIDE] holders, positions
+    cdef const List* field
+    cdef f64 weight
+    cdef i64 at, number, found
+    read_counts(lists[0], patched.positions + first, size, rest)
+    for number in range(weigher.size):
+        field, weight = lists + number + 1, weigher.addends[number].saved_weight
+        if field.size == patched.size:
+            for at in range(size):
+                positions[at] = first + at
+            read_counts(field[0], positions, size, each[number])
+        elif field.size:
+            found = find_documents(field, patched.documents + first, size, holders, positions)
+            read_counts(field[0], positions, found, counts)
+            memset(each[number], 0, size * sizeof(f64))
+            for at in range(found):
+                each[number][holders[at]] = counts[at]
+        for at in range(size if field.size else 0):
+            rest[at] -= weight * each[number][at]
+    scale_rest(weigher.rest, rest, size)
+    memset(counts, 0, size * sizeof(f64))
+    for number in range(weigher.size):
+        weight = weigher.addends[number].weight
+        for at in range(size if lists[number + 1].size else 0):
+            counts[at] += weight * each[number][at]
+        for at in range(0 if weigher.addends[number].lists else size):
+            counts[at] += rest[at] if rest[at] > 0 else 0  # negative only in a forged file
 
 
 cdef inline u16 rung_above(f64 height) noexcept nogil:
-    cdef f32 narrowed = <f32> min(height, FLT_MAX / 2)
-    return ((<const any_u32*> &narrowed)[0] >> 16) + 1
+    cdef f32 narrowed = <f32> height
+    return min((<const any_u32*> &narrowed)[0] >> 16, <u32> HIGHEST_RUNG - 1) + 1
 
 
-cdef void set_ladder(
-    FieldWeigher weigher, const List* list, f64 highest, u16* ladder, u8* levels
+cdef inline u8 squeezed(u8 level) noexcept nogil:
+    """Levels 1 to 10 go in pairs, which leaves the top five free."""
+    return level - (LEVELS - 1 - KEPT_RUNGS) if level > KEPT_RUNGS else <u8> (level + 1) >> 1
+
+
+cdef dispatched set_ladder(
+    FieldWeigher weigher, List list, u16 highest, u16* ladder, u8* levels
 ) noexcept nogil:
-    """One that reaches the highest, with the levels of the postings that are in no patch."""
-    cdef f64 top = rung(list, LEVELS - 1) * weigher.stretch
+    """One that reaches the highest rung, with the levels of the postings that are in no patch."""
+    cdef int top = rung_above(rung(&list, LEVELS - 1) * weigher.stretch)
     cdef int level, kept = KEPT_RUNGS if highest > top else LEVELS - 1
-    cdef i64 at, size = level_bytes(list)
-    cdef u8[256] moved
+    cdef i64 at, size = level_bytes(&list)
     if not weigher.rest.weight:
-        kept, top = 0, highest / 8 + 1e-30
+        kept, top = 0, max(highest - 3 * OCTAVE, 1)
     for level in range(1, LEVELS if kept else 0):
-        at = SQUEEZED[level] if kept == KEPT_RUNGS else level
-        ladder[at] = rung_above(rung(list, level) * weigher.stretch)
-    for level in range(kept + 1, LEVELS - 1):
-        ladder[level] = rung_above(top * pow(highest / top, (level - kept) / (LEVELS - 1.0 - kept)))
-    ladder[LEVELS - 1] = rung_above(max(highest, top))
+        at = squeezed(level) if kept == KEPT_RUNGS else level
+        ladder[at] = rung_above(rung(&list, level) * weigher.stretch)
+    for level in range(kept + 1, LEVELS):
+        ladder[level] = top + max(highest - top, 0) * (level - kept) // (LEVELS - 1 - kept)
     if kept == KEPT_RUNGS:
-        for at in range(256):
-            moved[at] = SQUEEZED[at >> 4] << 4 | SQUEEZED[at & 15]
         for at in range(size):
-            levels[at] = moved[list.levels[at]]
+            levels[at] = squeezed(list.levels[at] >> 4) << 4 | squeezed(list.levels[at] & 15)
     elif kept and levels != list.levels:
         memcpy(levels, list.levels, size)
 
 
-cdef void raise_levels(
-    const List* list, const Patched* patched, i64 size, const u16* ladder, u8* levels
+cdef dispatched raise_levels(
+    List list, Patched patched, const u16* ladder, u8* levels
 ) noexcept nogil:
-    cdef i64 at, byte, first, step
-    cdef u32 level, shift, block
-    cdef u16 key
-    for at in range(size):
-        if not patched[at].count > 0:
-            continue
-        key, level, block = rung_above(patched[at].count), 0, patched[at].document >> BLOCK_BITS
-        for step in range(3, -1, -1):
-            level += (ladder[level + (1 << step) - 1] < key) << step
-        if has_block_levels(list):
+    cdef u16[LEVELS] rungs
+    cdef i64 at, byte, first
+    cdef u32 shift, block
+    cdef u16 level
+    memcpy(rungs, ladder, sizeof(rungs))
+    for at in range(patched.size):
+        level = 0
+        for shift in range(LEVELS - 1):
+            level += rungs[shift] < patched.rungs[at]
+        patched.rungs[at] = level
+    for at in range(patched.size):
+        block = patched.documents[at] >> BLOCK_BITS
+        if has_block_levels(&list):
             byte, shift = level_byte(block), level_shift(block)
         else:  # the block's first posting has it
-            byte, shift = patched[at].position, 4
-            first = list.windows[patched[at].document >> WINDOW_BITS]
+            byte, shift = patched.positions[at], 4
+            first = list.windows[patched.documents[at] >> WINDOW_BITS]
             while byte > first and (list.lows[byte - 1] ^ list.lows[byte]) >> BLOCK_BITS == 0:
                 byte -= 1
-        level = max(level, levels[byte] >> shift & 15)
-        levels[byte] = levels[byte] & ~(15 << shift) | level << shift
+        levels[byte] = max(levels[byte], levels[byte] & ~(15 << shift) | patched.rungs[at] << shift)
