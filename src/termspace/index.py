@@ -353,6 +353,7 @@ class Index:
             require: Words that a hit must hold.
             exclude: Words that it must not.
             min_score: The least score of a hit.
+            fields: Other weights for the index's text fields; 0 leaves one out.
             boost: A number field that multiplies each score.
             offset: How many hits to pass over.
             facets: Fields whose values are counted over all matches, for `hits.facets`.

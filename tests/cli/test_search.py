@@ -173,3 +173,11 @@ def test_typed_queries_and_pages(run, plants, path):
 def test_a_mended_query_is_offered(run, plants):
     assert "did you mean 'water'?" in run("search", "plants.idx", "watre").err
     assert "did you mean" not in run("search", "plants.idx", "watre -water").err
+
+
+def test_field_weights_are_given_at_search_time(run, tmp_path):
+    documents = [{"title": "leaf", "text": "root"}, {"title": "root", "text": "leaf"}]
+    Index(documents, fields={"title": 2, "text": 1}).save(path := tmp_path / "fields.idx")
+    for weight, ids in (("2", [0, 1]), ("0.5", [1, 0]), ("0", [1])):
+        rows = run("search", str(path), "leaf", "--field", f"title={weight}", "-f", "json").json
+        assert [row["id"] for row in rows] == ids

@@ -42,7 +42,7 @@ def _sizes(text: str) -> int | tuple[int, int]:
     return (int(low), int(high)) if high else int(low)
 
 
-def _pair(text: str) -> tuple[str, str]:
+def pair(text: str) -> tuple[str, str]:
     name, equals, value = text.rpartition("=")
     if not (name and equals):
         raise ValueError(f"{text!r} is not a name, then =, then a value")
@@ -51,7 +51,7 @@ def _pair(text: str) -> tuple[str, str]:
 
 TEXT = Parsed("text", str)  # for queries and ids
 WEIGHTING = Parsed("weighting", resolve)
-PAIR = Parsed("pair", _pair)
+PAIR = Parsed("pair", pair)
 _SIZES = Parsed("n[-m]", _sizes)
 
 

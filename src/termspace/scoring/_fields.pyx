@@ -115,6 +115,10 @@ cdef class FieldWeigher:
             else:
                 self.addends[at].lists = <void*> lists
         scorer.weigher.damping, scorer.weigher.stretch = damping, 1
+        # The kernel fetches x ahead. Of the fields' lengths, the widest gain most by that.
+        at = max([(self.lengths[at].width, at) for at in range(self.fields)])[1]
+        scorer.weigher.x = <const u8*> self.lengths[at].values
+        scorer.weigher.x_width = self.lengths[at].width
         scorer.weigher.weigh_otherwise, scorer.weigher.owner = weigh, <void*> self
 
     cdef inline void finish(self, f64* counts, f64* x, i64 size, f32* weights) noexcept nogil:

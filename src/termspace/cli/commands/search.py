@@ -22,6 +22,11 @@ from termspace.search.hits import ListedBatch
 _EXPANDED_AT_ONCE = 1024
 
 
+def _field_weight(text: str) -> tuple[str, float]:
+    name, weight = options.pair(text)
+    return name, float(weight)
+
+
 @click.command()
 @click.argument("path", metavar="INDEX_OR_SOURCE")
 @click.argument("words", metavar="[QUERY]...", nargs=-1, type=options.TEXT)
@@ -45,6 +50,14 @@ _EXPANDED_AT_ONCE = 1024
 @click.option("--prefix", is_flag=True, help="Complete the last word.")
 @click.option("--typos", is_flag=True, help="Allow one or two edits in longer words.")
 @click.option("--proximity", is_flag=True, help="Reward words that stand together.")
+@click.option(
+    "--field",
+    "field_weights",
+    type=options.Parsed("weight", _field_weight),
+    multiple=True,
+    metavar="NAME=WEIGHT",
+    help="Another weight for a text field of the index; 0 leaves it out. Repeatable.",
+)
 @click.option("--offset", type=click.IntRange(0), metavar="N", help="Hits to pass over.")
 @click.option("--sort", multiple=True, metavar="FIELD", help="Or -FIELD, to descend. Repeatable.")
 @click.option("--group-by", metavar="FIELD", help="Keep the best hits of each of its values.")
@@ -83,6 +96,7 @@ def command(
     needs_all: bool,
     prefix: bool,
     typos: bool,
+    field_weights: tuple[tuple[str, float], ...],
     offset: int | None,
     sort: tuple[str, ...],
     group_by: str | None,
@@ -147,6 +161,7 @@ def command(
     )
     request |= {
         "where": where.mapping(conditions, index.searcher()),
+        "fields": dict(field_weights) or None,
         "require": " ".join(require) or None,
         "exclude": " ".join(exclude) or None,
     }
@@ -176,7 +191,7 @@ def command(
     if count or facets:
         write_counts(batches, format, by_value=bool(facets), numbered=queries is not None)
         return
-    scoring = {name: request[name] for name in ("weighting", "proximity")}
+    scoring = {name: request[name] for name in ("weighting", "fields", "proximity")}
     shown = check_shown(index, show, snippet=as_cards)
     results = Results(index, shown, explain, scoring, locations.moved_roots(index, path))
     if not as_cards:
