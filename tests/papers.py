@@ -1,12 +1,13 @@
 """Small PDF and Word files for tests."""
 
 import io
+import zlib
 
 import docx
 
 
-def pdf(*pages, trailer=""):
-    """A PDF with one line of text on each page."""
+def pdf(*pages, trailer="", padding=0):
+    """A PDF with one line of text on each page, after `padding` megabytes of packed spaces."""
     kids = " ".join(f"{4 + 2 * at} 0 R" for at in range(len(pages)))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
@@ -19,13 +20,25 @@ def pdf(*pages, trailer=""):
             "<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources<</Font<</F 3 0 R>>>>"
             f"/Contents {len(objects) + 2} 0 R>>"
         )
-        objects.append(f"<</Length {len(drawing)}>>\nstream\n{drawing}\nendstream")
+        filters = "/Filter[/ASCIIHexDecode/FlateDecode]" * bool(padding)
+        if padding:
+            drawing = _padded(drawing, padding).hex()
+        objects.append(f"<</Length {len(drawing)}{filters}>>\nstream\n{drawing}\nendstream")
     content, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, each in enumerate(objects, 1):
         table += f"{len(content):010} 00000 n \n"
         content += f"{number} 0 obj\n{each}\nendobj\n"
     ending = f"trailer\n<</Size {len(objects) + 1}/Root 1 0 R{trailer}>>\nstartxref\n{len(content)}"
     return f"{content}{table}{ending}\n%%EOF\n".encode("cp1252")
+
+
+def _padded(drawing, megabytes):
+    """After a full flush a packed block stands alone, so it can be repeated."""
+    packer = zlib.compressobj()
+    start, block = (
+        packer.compress(text) + packer.flush(zlib.Z_FULL_FLUSH) for text in (b" ", b" " * 10**6)
+    )
+    return start + block * megabytes + packer.compress(drawing.encode()) + packer.flush()
 
 
 def locked_pdf():

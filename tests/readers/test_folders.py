@@ -106,6 +106,7 @@ def test_a_bad_page_is_an_error_alone_and_skipped_among_others(save, tmp_path, n
 @pytest.mark.parametrize(("extra", "module"), [("pdf", "pypdfium2"), ("docx", "docx")])
 def test_a_missing_extra_is_named(save, tmp_path, monkeypatch, extra, module):
     monkeypatch.setitem(sys.modules, module, None)
+    monkeypatch.delitem(sys.modules, f"termspace.readers.formats.{extra}", raising=False)
     with pytest.raises(MissingExtraError, match=rf"\[{extra}\]"):
         ids(save(f"a.{extra}", "x"))
     documents = read_documents(tmp_path)

@@ -10,6 +10,12 @@ NESTED_NAME = 1_000  # characters of `outer.inner`, which every key inside it re
 UNPACKED_BYTES = 128_000_000
 UNPACKED_RATIO = 100
 
+# Reading a PDF or a Word file may take this much memory, and the ratio above times its size; and
+# this much of a processor's time, and a second more for each so many bytes.
+PAPER_MEMORY = 400_000_000
+PAPER_SECONDS = 10
+PAPER_BYTES_A_SECOND = 50_000
+
 # A sheet is held as a rectangle from A1 to its furthest value. A workbook's rectangles may cover
 # this many cells, and that many more for each cell with a value.
 SHEET_CELLS = 4_000_000

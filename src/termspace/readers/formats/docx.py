@@ -1,9 +1,17 @@
 """The text of a Word document, opened by python-docx."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from zipfile import ZipFile
 
 from termspace._base.extras import needs_extra
-from termspace.readers import limits
+from termspace.readers import confined, limits
+
+with needs_extra("docx"):
+    from docx import Document
+    from docx.oxml import parse_xml
+    from lxml.etree import ErrorTypes, XMLSyntaxError, strip_elements
 
 _OTHER_PARTS = ("/footnotes", "/endnotes", "/comments", "/header", "/footer")
 _SIGNS = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
@@ -12,26 +20,33 @@ _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 
 
 def text_of(content: bytes) -> str:
-    """The library's own `text` would miss tables, text boxes, notes and tracked insertions."""
-    from zipfile import ZipFile
-
-    with needs_extra("docx"):
-        from docx import Document
-        from docx.oxml import parse_xml
-        from lxml.etree import strip_elements
     if content.startswith(_COMPOUND_FILE):
         raise ValueError("it is encrypted, or in the older .doc format")
-    try:
+    with _as_damage():
         unpacked = sum(member.file_size for member in ZipFile(io.BytesIO(content)).infolist())
-        limits.check_unpacked(unpacked, len(content), "save it as text if that is meant")
+    limits.check_unpacked(unpacked, len(content), "save it as text if that is meant")
+    return confined.run(_all_text, content)
+
+
+@contextmanager
+def _as_damage() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:  # the archive, its XML and its structure each fail in their own way
+        if isinstance(error, XMLSyntaxError) and error.code == ErrorTypes.ERR_NO_MEMORY:
+            raise MemoryError from error
+        raise ValueError("it is damaged") from error
+
+
+def _all_text(content: bytes) -> str:
+    """The library's own `text` would miss tables, text boxes, notes and tracked insertions."""
+    with _as_damage():
         body = Document(io.BytesIO(content)).part
         links = (link for link in body.rels.values() if link.reltype.endswith(_OTHER_PARTS))
         others = dict.fromkeys(link.target_part for link in links)
         trees = [body.element, *(parse_xml(part.blob) for part in others)]
-    except (MemoryError, limits.PastLimit):
-        raise
-    except Exception as error:  # the archive, its XML and its structure each fail in their own way
-        raise ValueError("it is damaged") from error
     pieces = []
     for tree in trees:
         strip_elements(tree, *_LEFT_OUT)

@@ -3,11 +3,12 @@
 import codecs
 import re
 from collections.abc import Callable
+from importlib import import_module
 
 from termspace._base.extras import needs_extra
 from termspace.errors import ReadError
 from termspace.readers import limits, streams
-from termspace.readers.formats import docx, html_text, pdf
+from termspace.readers.formats import html_text
 from termspace.readers.source import Place, decoding, open_bytes
 
 _DECLARATION_BYTES = 4096
@@ -73,7 +74,6 @@ _SPLITTERS: dict[str, Callable[[str, bool], tuple[str, str]]] = {
     "markdown": _markdown,
     "html": html_text.split,
 }
-_BINARY: dict[str, Callable[[bytes], str]] = {"pdf": pdf.text_of, "docx": docx.text_of}
 
 
 def read_page(
@@ -91,8 +91,8 @@ def read_page(
                     raise NotText
                 pieces.append(piece)
                 limits.check_record(size := size + len(piece), "the page")
-            if format in _BINARY:
-                return "", _BINARY[format](b"".join(pieces))
+            if format not in _SPLITTERS:  # PDF or Word, whose module needs an extra
+                return "", import_module(f"{__package__}.{format}").text_of(b"".join(pieces))
         if format == "html" and (encoding == "utf-8" or not is_alone):
             encoding = _declared_encoding(b"".join(pieces)) or encoding
         with decoding(path, streams.joined(pieces), encoding) as text:
