@@ -5,11 +5,11 @@ import numpy as np
 from libc.string cimport memcpy, memset
 
 from termspace._base._types cimport i64, u8, u32, u64
-from termspace._base._strings cimport Strings, compare
+from termspace._base._strings cimport Strings
 
 cdef enum:
     KEY_BYTES = 7  # the key's eighth byte says how many bytes are left, up to 8
-    FEW = 32
+    FEW = 16
 
 cdef struct Item:
     u64 key
@@ -19,6 +19,7 @@ cdef struct Item:
 cdef struct Text:
     const u8* bytes
     const i64* offsets
+    i64 size
 
 ITEM = np.dtype([("key", np.uint64), ("number", np.uint32), ("repeat", np.uint32)])
 
@@ -28,86 +29,91 @@ def sort_strings(Strings strings not None):
     cdef i64 at, count = len(strings)
     table = np.zeros(count + 1, ITEM)
     cdef Item[::1] items = table, spare = np.empty(count + 1, ITEM)
-    cdef Text text = Text(strings._bytes, &strings._offsets[0])
+    cdef Text text = Text(strings._bytes, &strings._offsets[0], len(strings.data))
     with nogil:
         for at in range(count):
             items[at].number = at
         load_keys(text, &items[0], count, 0)
-        sort_items(text, &items[0], &spare[0], count, 0, 56)
+        sort_items(text, &items[0], &spare[0], count, 0)
     return table["number"][:count].copy(), table["repeat"][:count].astype(np.bool_)
 
 
 cdef void load_keys(Text text, Item* items, i64 count, i64 depth) noexcept nogil:
     cdef i64 at, start, left, byte
+    cdef u8[8] last
+    cdef const u8* source
     cdef u64 key
     for at in range(count):
         start = text.offsets[items[at].number] + depth
-        left = text.offsets[items[at].number + 1] - start
-        key = min(left, KEY_BYTES + 1)
-        for byte in range(min(left, KEY_BYTES)):
-            key |= <u64> text.bytes[start + byte] << (56 - 8 * byte)
-        items[at].key = key
+        left = min(text.offsets[items[at].number + 1] - start, <i64> KEY_BYTES + 1)
+        source, key = text.bytes + start, 0
+        if start + 8 > text.size:
+            source = <const u8*> memcpy(memset(last, 0, 8), source, left)
+        for byte in range(8):  # compilers make this one load
+            key |= <u64> source[byte] << (56 - 8 * byte)
+        items[at].key = key & ~(<u64> -1 >> 8 * min(left, <i64> KEY_BYTES)) | left
 
 
-cdef inline int compare_items(Text text, Item a, Item b) noexcept nogil:
-    if a.key != b.key or a.key & 0xFF <= KEY_BYTES:
-        return (a.key > b.key) - (a.key < b.key)
-    cdef i64 left = text.offsets[a.number], right = text.offsets[b.number]
-    return compare(
-        text.bytes + left, text.offsets[a.number + 1] - left,
-        text.bytes + right, text.offsets[b.number + 1] - right,
-    )
-
-
-cdef void insertion_sort(Text text, Item* items, i64 count) noexcept nogil:
+cdef inline void insertion_sort(Item* items, i64 count) noexcept nogil:
     cdef i64 at, to
     cdef Item item
-    cdef int sign
     for at in range(1, count):
         item, to = items[at], at
-        while to:
-            sign = compare_items(text, items[to - 1], item)
-            if sign <= 0:
-                item.repeat = sign == 0
-                break
+        while to and items[to - 1].key > item.key:
             items[to] = items[to - 1]
             to -= 1
         items[to] = item
 
 
-cdef void sort_items(
-    Text text, Item* items, Item* spare, i64 count, i64 depth, int shift
-) noexcept nogil:
-    cdef i64[257] ends
-    cdef i64 at, digit, start, largest, largest_start
-    while count > FEW:
-        if shift < 0:
-            if items[0].key & 0xFF <= KEY_BYTES:
-                for at in range(1, count):
-                    items[at].repeat = True
-                return
-            depth, shift = depth + KEY_BYTES, 56
-            load_keys(text, items, count, depth)
+cdef void sort_items(Text text, Item* items, Item* spare, i64 count, i64 depth) noexcept nogil:
+    """Items whose strings agree up to `depth`, and whose keys are of the bytes from there."""
+    cdef i64 at, start, largest, largest_start
+    while count > 1:
+        sort_keys(items, spare, count)
+        start = largest = largest_start = 0
+        for at in range(1, count + 1):
+            if at < count and items[at].key == items[start].key:
+                items[at].repeat = items[at].key & 0xFF <= KEY_BYTES
+                continue
+            if at - start > 1 and items[start].key & 0xFF > KEY_BYTES:
+                load_keys(text, items + start, at - start, depth + KEY_BYTES)
+                if 2 * (at - start) > count:
+                    largest, largest_start = at - start, start
+                else:
+                    sort_items(text, items + start, spare, at - start, depth + KEY_BYTES)
+            start = at
+        # Looping on a majority keeps the recursion shallow, however long the strings.
+        items, count, depth = items + largest_start, largest, depth + KEY_BYTES
 
-        memset(ends, 0, sizeof(ends))
-        for at in range(count):
-            ends[(items[at].key >> shift & 0xFF) + 1] += 1
-        largest = largest_start = 0
-        for digit in range(256):
-            if ends[digit + 1] > largest:
-                largest, largest_start = ends[digit + 1], ends[digit]
-            ends[digit + 1] += ends[digit]
-        if largest < count:
-            for at in range(count):
-                digit = items[at].key >> shift & 0xFF
-                spare[ends[digit]] = items[at]
-                ends[digit] += 1
-            memcpy(items, spare, count * sizeof(Item))
-            start = 0
-            for digit in range(256):
-                if ends[digit] - start > 1 and start != largest_start:
-                    sort_items(text, items + start, spare, ends[digit] - start, depth, shift - 8)
-                start = ends[digit]
-        # Looping on the largest bucket keeps the recursion shallow, however long the strings.
-        items, count, shift = items + largest_start, largest, shift - 8
-    insertion_sort(text, items, count)
+
+cdef void sort_keys(Item* items, Item* spare, i64 count) noexcept nogil:
+    """By the highest few bits in which they differ, and so on."""
+    if count <= FEW:
+        insertion_sort(items, count)
+        return
+    cdef u32[256] ends
+    cdef u64 differences = 0
+    cdef i64 at, digit, size, start = 0
+    cdef int shift = 0, digits = 256 if count > 4 * FEW else 32
+    for at in range(count):
+        differences |= items[at].key ^ items[0].key
+    if not differences:
+        return
+    while differences >> shift >= <u64> digits:
+        shift += 8 if differences >> shift >> 8 >= <u64> digits else 1
+    memset(ends, 0, digits * sizeof(u32))
+    for at in range(count):
+        ends[items[at].key >> shift & (digits - 1)] += 1
+    for digit in range(digits):
+        ends[digit], start = start, start + ends[digit]
+    for at in range(count):
+        digit = items[at].key >> shift & (digits - 1)
+        spare[ends[digit]] = items[at]
+        ends[digit] += 1
+    memcpy(items, spare, count * sizeof(Item))
+    start = 0
+    for digit in range(digits):
+        size = ends[digit] - start
+        if size > 1:
+            sort_keys(items + start, spare, size)
+        start += size

@@ -1,19 +1,27 @@
 """Arrays that give their memory back to the system as they are read, from the front."""
 
 import mmap
+import sys
+from typing import Any
 
 import numpy as np
 
 from termspace._base.arrays import Array
 
 _LEAST_BYTES = 1 << 18  # a smaller array is not worth a mapping of its own
+# Linux can give all the pages at once, which is several times as quick as a fault for each.
+_PRIVATE: dict[str, Any] = (
+    {"flags": mmap.MAP_PRIVATE | mmap.MAP_POPULATE}
+    if sys.platform == "linux"
+    else {"access": mmap.ACCESS_COPY}
+)
 
 
 def shrinking(size: int, dtype: "np.typing.DTypeLike") -> Array:
     """An array to be filled."""
     if (length := size * np.dtype(dtype).itemsize) < _LEAST_BYTES:
         return np.empty(size, dtype)
-    return np.ndarray(size, dtype, mmap.mmap(-1, length, access=mmap.ACCESS_COPY))
+    return np.ndarray(size, dtype, mmap.mmap(-1, length, **_PRIVATE))
 
 
 def shrinking_copy(values: Array, dtype: "np.typing.DTypeLike") -> Array:

@@ -37,6 +37,10 @@ cdef u32 IS_RAW = 0x80000000U  # on a number: a word that has yet to be replaced
 cdef u8 END_OF_TOKEN = 0xFF  # never in UTF-8
 cdef i64 LARGE_COPY = 1 << 20  # bytes worth releasing the GIL for
 
+cdef enum:
+    WORDS_AT_ONCE = 512  # enough to overlap their cache misses, and few enough to stay in the cache
+    TEXTS_AHEAD = 4
+
 cdef enum:  # in `terms`, besides numbers
     UNKNOWN = 0x7FFFFFFD
     WANTED = 0x7FFFFFFE
@@ -99,6 +103,7 @@ cdef class TermReader:
     cdef TermTable known  # words and terms alike
     cdef Buffer terms  # u32: for each word in `known`, its term's number
     cdef Buffer folded  # u32: for each word that has a term there, the number of its folded form
+    cdef readonly i64 refined_words  # how many of those Python has been asked about
     cdef bint is_in_use
     # The rest is the current chunk's, kept for its memory.
     cdef Buffer documents  # Document
@@ -113,6 +118,7 @@ cdef class TermReader:
     cdef Grams grams
     cdef i64 count
     cdef bint has_raw
+    cdef bint has_unicode  # among the scanner's words
     cdef bint flags_compounds
     cdef bint has_compounds
     cdef bint traces_positions
@@ -139,6 +145,14 @@ cdef class TermReader:
 
     def __len__(self):
         return self.known.count
+
+    def forget(self):
+        """Number terms from 0 again."""
+        self.acquire()
+        self.terms.size = self.folded.size = self.refined_words = 0
+        with nogil:
+            self.known.clear()
+        self.is_in_use = False
 
     def vocabulary(self, numbers=None):
         """The UTF-8 of these terms, or of all, and its offsets. Some may be in no document."""
@@ -266,42 +280,49 @@ cdef class TermReader:
         cdef const u8* first_token
         cdef i64 i, end, size
         self.numbers.size = self.ends.size = self.sizes.size = 0
-        self.has_raw = self.has_compounds = False
+        self.has_raw = self.has_compounds = self.has_unicode = False
+        self.scanner.clear()
         for i in range(self.count):
             first_token = token
-            if i + 1 < self.count and documents[i + 1].source == SCANNED:
-                prefetch_text(&documents[i + 1].text)
+            if i + TEXTS_AHEAD < self.count and documents[i + TEXTS_AHEAD].source == SCANNED:
+                prefetch_text(&documents[i + TEXTS_AHEAD].text)
             if documents[i].source == SCANNED:
-                self.number_text(&documents[i].text)
+                self.scan_text(&documents[i].text)
             else:
+                self.number_scanned()
                 self.number_tokens(&documents[i], &token)
             if documents[i].source == GIVEN:
                 size = max(token - first_token - 1, 0)
             else:
                 size = utf8_size(&documents[i].text)
-            end = self.numbers.size // sizeof(u32)
+            end = self.numbers.size // sizeof(u32) + self.scanner.count
             append(&self.ends, &end, sizeof(i64))
             append(&self.sizes, &size, sizeof(i64))
+        return self.number_scanned()
+
+    cdef inline int scan_text(self, const Text* text) except -1 nogil:
+        cdef i64 position = 0
+        while position < text.length:
+            position = self.scanner.scan_more(text, position, False)
+            self.has_unicode |= not text.is_ascii
+            if self.scanner.count >= WORDS_AT_ONCE or self.scanner.letters.size > LARGE_COPY:
+                self.number_scanned()
         return 0
 
-    cdef int number_text(self, const Text* text) except -1 nogil:
+    cdef int number_scanned(self) except -1 nogil:
+        """Number the scanner's words, which may be of several documents, and clear it."""
         cdef u32 raw_traits = self.pipeline.refined_traits
-        cdef bint is_plain = text.is_ascii and not raw_traits & (WORD | SPACED)
-        cdef bint may_compound = self.pipeline.table.is_code or not text.is_ascii
-        cdef u32* numbers
-        cdef i64 count, position = 0
-        while position < text.length:
-            position = self.scanner.scan(text, position)
-            count = self.scanner.count
-            numbers = <u32*>reserve(&self.numbers, count * sizeof(u32))
-            self.known.number_words(self.scanner.letters.data, self.scanner.words, count, numbers)
-            self.numbers.size += count * sizeof(u32)
-            if not is_plain:
-                self.has_raw |= flag_words(self.scanner.words, count, raw_traits, IS_RAW, numbers)
-            if may_compound and self.flags_compounds:
-                self.has_compounds |= flag_words(
-                    self.scanner.words, count, COMPOUND, IS_COMPOUND, numbers
-                )
+        cdef const Word* words = self.scanner.words
+        cdef i64 count = self.scanner.count
+        cdef u32* numbers = <u32*>reserve(&self.numbers, count * sizeof(u32))
+        self.known.number_words(self.scanner.letters.data, words, count, numbers)
+        self.numbers.size += count * sizeof(u32)
+        if self.has_unicode or raw_traits & (WORD | SPACED):
+            self.has_raw |= flag_words(words, count, raw_traits, IS_RAW, numbers)
+        if self.flags_compounds and (self.has_unicode or self.pipeline.table.is_code):
+            self.has_compounds |= flag_words(words, count, COMPOUND, IS_COMPOUND, numbers)
+        self.has_unicode = False
+        self.scanner.clear()
         return 0
 
     cdef int number_tokens(self, const Document* document, const u8** token) except -1 nogil:
@@ -329,6 +350,7 @@ cdef class TermReader:
         self.gather_tokens(self.pipeline.refiner.terms(folded), None)
         with nogil:
             self.learn_terms(new, count)
+        self.refined_words += count
         return 0
 
     cdef int list_new_words(self) except -1 nogil:

@@ -15,4 +15,6 @@ cdef class Scanner:
     cdef Word* words
     cdef i64 count
 
+    cdef void clear(self) noexcept nogil
     cdef i64 scan(self, const Text* text, i64 start) except -1 nogil
+    cdef i64 scan_more(self, const Text* text, i64 start, bint with_spans) except -1 nogil

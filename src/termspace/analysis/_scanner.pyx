@@ -4,7 +4,7 @@ cimport cython
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
-from termspace._base._intrinsics cimport lowest_bit
+from termspace._base._intrinsics cimport count_bits, dispatched, lowest_bit
 from termspace._base._types cimport i64, u8, u16, u32, u64
 from termspace._base._growable cimport load, reserve
 from termspace._base._text cimport Text, character_at
@@ -38,7 +38,7 @@ from termspace.analysis._table cimport (
 
 cdef enum:
     STRETCH = 2048  # characters scanned at a time, so that the words stay in the CPU's cache
-    VECTOR = 16  # bytes that the CPU works on at once
+    AT_ONCE = 6  # words; English has about 11 in 64 bytes
 
 ctypedef fused Character:
     u8
@@ -57,23 +57,21 @@ cdef i64 end_of_stretch(CharacterTable table, const Text* text, i64 start) excep
     return text.length
 
 
-cdef inline bint fold_ascii(const u8* source, i64 size, u8* out) noexcept nogil:
-    """Lower the letters, keep the digits and zero the rest, in a form compilers vectorise.
+cdef inline void fold_ascii(u8* block, u8* found) noexcept nogil:
+    """In 64 bytes, lower the letters, keep the digits and zero the rest, as compilers vectorise.
 
-    Tell whether there may be a joiner: + or #, or a digit after . or , (each pair of signs
-    differs in one bit). Both loops run over a padded copy, so that no bytes are left over.
+    Mark in `found` where there may be a joiner: + or #, or a digit after . or , (each pair of signs
+    differs in one bit).
     """
-    cdef i64 i, padded = (size + VECTOR - 1) // VECTOR * VECTOR
-    cdef u8 lower, found = 0
-    memcpy(out, source, size)
-    memset(out + size, 0, 64)
-    for i in range(padded):
-        found |= <u8>(<u8>(out[i] | 8) == c"+")
-        found |= <u8>(<u8>(out[i] | 2) == c".") & <u8>(<u8>(out[i + 1] - 48) < 10)
-    for i in range(padded):
-        lower = out[i] | 0x20
-        out[i] = lower if (<u8>(lower - 97) < 26) | (<u8>(out[i] - 48) < 10) else 0
-    return found
+    cdef i64 i
+    cdef u8 lower
+    for i in range(64):
+        found[i] |= <u8>(<u8>(block[i] | 8) == c"+") | (
+            <u8>(<u8>(block[i] | 2) == c".") & <u8>(<u8>(block[i + 1] - 48) < 10)
+        )
+    for i in range(64):
+        lower = block[i] | 0x20
+        block[i] = lower if (<u8>(lower - 97) < 26) | (<u8>(block[i] - 48) < 10) else 0
 
 
 cdef inline u64 word_bits(const u8* folded) noexcept nogil:
@@ -86,30 +84,51 @@ cdef inline u64 word_bits(const u8* folded) noexcept nogil:
     return bits
 
 
-cdef i64 scan_ascii(const u8* letters, i64 start, i64 stop, Word* words) noexcept nogil:
-    """Find the words of folded ASCII from bit masks, with no branch on any one character."""
-    cdef Word* opened = words
-    cdef Word* closed = words
-    cdef u64 inside = 0, after, starts, ends
-    cdef i64 base
-    for base in range(0, stop - start + 1, 64):
+cdef dispatched find_words(
+    u8* letters, i64 base, i64 stop, Word* words, i64* count, bint* may_join
+) noexcept nogil:
+    """Fold padded ASCII, and find its words from bit masks, with no branch on any one character."""
+    cdef u64 inside = 0, after, starts, ends, last_bit = <u64>1 << 63
+    cdef i64 i, opened = 0, closed = 0
+    cdef Word* opening
+    cdef Word* closing
+    cdef u64[8] found = [0, 0, 0, 0, 0, 0, 0, 0]
+    for i in range((stop - base) // 64 + 1):
+        fold_ascii(letters + base + 64 * i, <u8*>found)
+    while base <= stop:
         after = inside >> 63
         inside = word_bits(letters + base)
         after |= inside << 1
-        starts = inside & ~after
-        ends = after & ~inside
-        while starts:
-            opened.start = base + lowest_bit(starts)
-            opened.first = start + opened.start
-            opened.traits = WORD | SPACED
-            opened += 1
-            starts &= starts - 1
-        while ends:
-            closed.end = base + lowest_bit(ends)
-            closed.last = start + closed.end
-            closed += 1
-            ends &= ends - 1
-    return closed - words
+        starts, ends = inside & ~after, after & ~inside
+        opening, closing = words + opened, words + closed
+        opened, closed = opened + count_bits(starts), closed + count_bits(ends)
+        while starts | ends:
+            for i in range(AT_ONCE):  # any too many are written over later, or never read
+                opening[i].start = base + lowest_bit(starts | last_bit)
+                closing[i].end = base + lowest_bit(ends | last_bit)
+                opening[i].traits = WORD | SPACED
+                starts, ends = starts & (starts - 1), ends & (ends - 1)
+            opening, closing = opening + AT_ONCE, closing + AT_ONCE
+        base += 64
+    for i in range(1, 8):
+        found[0] |= found[i]
+    count[0], may_join[0] = closed, found[0] != 0
+
+
+cdef inline i64 scan_ascii(
+    Scanner self, const Text* text, i64 start, i64 stop, Word* words, bint with_spans
+) except -1 nogil:
+    cdef i64 i, count, size = stop - start, offset = self.letters.size
+    cdef u8* letters = self.letters.data
+    cdef bint may_join
+    memcpy(letters + offset, <const u8*>text.data + start, size)
+    memset(letters + offset + size, 0, 65)
+    find_words(letters, offset, offset + size, words, &count, &may_join)
+    may_join &= self.table.has_joiners
+    for i in range(count if with_spans or may_join or self.table.is_code else 0):
+        words[i].first = words[i].start + start - offset
+        words[i].last = words[i].end + start - offset
+    return attach_joiners(self.table, text, letters, words, count) if may_join else count
 
 
 cdef i64 attach_joiners(
@@ -187,12 +206,12 @@ cdef inline Word both(const Word* before, const Word* after, u32 traits) noexcep
 
 cdef i64 scan_unicode(
     CharacterTable table, const Text* text, const Character* characters,
-    i64 position, i64 stop, u8* letters, Word* words,
+    i64 position, i64 stop, const Buffer* letters, Word* words,
 ) except -1 nogil:
     cdef Word* word = words
     cdef u8 role, role_before = SEPARATOR
     cdef bint is_paired
-    cdef i64 end = 0
+    cdef i64 end = letters.size
     while position < stop:
         role = field(entry_of(table, characters[position]), ROLE)
         if role == JOINER and table.is_joined and starts_fraction(table, text, position):
@@ -205,7 +224,7 @@ cdef i64 scan_unicode(
         is_paired = role == UNSPACED == role_before
         word += is_paired
         word.start = end
-        position = read_word(table, text, characters, position, stop, letters, word)
+        position = read_word(table, text, characters, position, stop, letters.data, word)
         end = word.end
         if is_paired:
             (word - 1)[0] = both(word - 2, word, COMPOUND)
@@ -230,34 +249,40 @@ cdef class Scanner:
         free(self.found.data)
         free(self.split.data)
 
+    cdef void clear(self) noexcept nogil:
+        self.letters.size = self.found.size = self.split.size = self.count = 0
+
     cdef i64 scan(self, const Text* text, i64 start) except -1 nogil:
         """Replace `words` with those of the stretch at `start`, and return where it ends."""
+        self.clear()
+        return self.scan_more(text, start, True)
+
+    cdef i64 scan_more(self, const Text* text, i64 start, bint with_spans) except -1 nogil:
+        """The same, after the words that it has. Without spans, `first` and `last` may be unset."""
         cdef i64 stop = end_of_stretch(self.table, text, start)
         cdef i64 count, length = stop - start
         cdef bint is_plain = text.is_ascii and self.table.has_plain_ascii
         cdef i64 most_words = length // 2 + 1 if text.is_ascii else 2 * length
         cdef i64 most_letters = length if is_plain else 4 * length
-        self.letters.size = 0
-        cdef u8* letters = reserve(&self.letters, most_letters)
-        cdef Word* words = <Word*>reserve(&self.found, most_words * sizeof(Word))
+        cdef Buffer* letters = &self.letters
+        cdef Buffer* out = &self.found
+        cdef Word* words = <Word*>reserve(out, (most_words + AT_ONCE + 1) * sizeof(Word))
         cdef Stretch stretch
-        cdef bint may_join
+        reserve(letters, most_letters)
         if is_plain:
-            may_join = fold_ascii(<const u8*>text.data + start, length, letters)
-            count = scan_ascii(letters, start, stop, words)
-            if may_join and self.table.has_joiners:
-                count = attach_joiners(self.table, text, letters, words, count)
+            count = scan_ascii(self, text, start, stop, words, with_spans)
         elif text.width == 1:
             count = scan_unicode(self.table, text, <u8*>text.data, start, stop, letters, words)
         elif text.width == 2:
             count = scan_unicode(self.table, text, <u16*>text.data, start, stop, letters, words)
         else:
             count = scan_unicode(self.table, text, <u32*>text.data, start, stop, letters, words)
+        letters.size += most_letters
         if self.table.is_code:
-            self.letters.size = most_letters
-            self.split.size = 0
-            stretch = Stretch(text, words, words + count, &self.letters, &self.split)
+            out = &self.split
+            stretch = Stretch(text, words, words + count, letters, out)
             split_identifiers(self.table, &stretch)
-            words, count = <Word*>self.split.data, self.split.size // sizeof(Word)
-        self.words, self.count = words, count
+        else:
+            out.size += count * sizeof(Word)
+        self.words, self.count = <Word*>out.data, out.size // sizeof(Word)
         return stop

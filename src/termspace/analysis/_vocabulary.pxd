@@ -23,6 +23,7 @@ cdef class TermTable:
     cdef Slot* slots
     cdef int bits  # there are 2 ** bits slots
 
+    cdef void clear(self) noexcept nogil
     cdef i64 number(self, const u8* term, i64 size) except -1 nogil
     cdef int number_words(
         self, const u8* letters, const Word* words, i64 count, u32* numbers

@@ -16,8 +16,8 @@ cdef enum:
     SHORT = 11  # terms of up to this many bytes are compared without leaving their slot
     LONG = 0x7F000000
     FIRST_BITS = 7
-    LARGE_BITS = 19  # smaller tables grow eightfold, since each growth waits for the GIL
-    BATCH = 64  # slots fetched from memory at once
+    LARGE_BITS = 16  # smaller tables grow eightfold, since each growth waits for the GIL
+    BATCH = 32  # slots on their way from memory at once
 
 # Python's salt for this process, so that no text collides every time. Numbers do not depend on it.
 cdef u64 SALT = <u64><i64>hash("termspace")
@@ -32,7 +32,10 @@ cdef inline u64 mix(u64 state, u64 block) noexcept nogil:
 
 
 cdef inline Slot key_of(const u8* term, i64 size) noexcept nogil:
-    """Reads up to 16 bytes from `term` whatever its size, which a Buffer's slack allows."""
+    """In place of a number it has a hash, whose high bits choose the slot.
+
+    Reads up to 16 bytes from `term` whatever its size, which a Buffer's slack allows.
+    """
     cdef Slot key = Slot(SALT + size, LONG, 0)
     cdef i64 position
     if size <= SHORT:
@@ -42,37 +45,44 @@ cdef inline Slot key_of(const u8* term, i64 size) noexcept nogil:
         for position in range(0, size - 8, 8):
             key.head = mix(key.head, load(term + position))
         key.head = mix(key.head, load(term + size - 8))
+    key.number = (mix(SALT, key.head) ^ key.tail) * 0xD6E8FEB86659FD93ULL >> 32
     return key
 
 
-cdef inline u64 hash_of(Slot key) noexcept nogil:
-    """Its high bits choose the slot, so that doubling the table moves slots in order."""
-    return (mix(SALT, key.head) ^ key.tail) * 0xD6E8FEB86659FD93ULL
+cdef inline Slot fetched_key(
+    const u8* letters, const Word* word, const Slot* slots, int shift
+) noexcept nogil:
+    cdef Slot key = key_of(letters + word.start, word.end - word.start)
+    prefetch(slots + (key.number >> shift))
+    return key
 
 
-cdef void move_slots(const Slot* old, i64 count, Slot* slots, int bits) noexcept nogil:
-    cdef i64 i, position, capacity = <i64>1 << bits
-    memset(slots, 0, capacity * sizeof(Slot))
-    for i in range(count):
-        if old[i].tail:
-            position = hash_of(old[i]) >> 64 - bits
-            while slots[position].tail:
-                position = (position + 1) & (capacity - 1)
-            slots[position] = old[i]
+cdef void fill_slots(TermTable self) noexcept nogil:
+    """In the order of first sight, so that common terms are found at the first try."""
+    cdef i64 number, ahead, position, capacity = <i64>1 << self.bits
+    cdef Slot key
+    memset(self.slots, 0, capacity * sizeof(Slot))
+    for number in range(self.count):
+        ahead = min(number + BATCH, self.count - 1)
+        key = key_of(term_start(self, ahead), term_size(self, ahead))
+        prefetch(self.slots + (key.number >> 32 - self.bits))
+        key = key_of(term_start(self, number), term_size(self, number))
+        key.number, position = number, key.number >> 32 - self.bits
+        while self.slots[position].tail:
+            position = (position + 1) & (capacity - 1)
+        self.slots[position] = key
 
 
 cdef int resize(TermTable self, int bits) except -1 with gil:
     # NumPy asks the system for huge pages, without which a large table stalls on address lookups.
     memory = np.empty(sizeof(Slot) << bits, np.uint8)
-    cdef Slot* slots = <Slot*>address_of(memory)
-    if self.slots == NULL:
-        move_slots(NULL, 0, slots, bits)
-    else:
-        with nogil:
-            move_slots(self.slots, <i64>1 << self.bits, slots, bits)
+    self.slots, self.bits = <Slot*>address_of(memory), bits
     self.memory = memory
-    self.slots = slots
-    self.bits = bits
+    if self.count:
+        with nogil:
+            fill_slots(self)
+    else:
+        fill_slots(self)
     return 0
 
 
@@ -94,10 +104,8 @@ cdef inline bint spells(TermTable self, u32 number, const u8* term, i64 size) no
     return term_size(self, number) == size and memcmp(term_start(self, number), term, size) == 0
 
 
-cdef inline i64 find(
-    TermTable self, Slot key, u64 hashed, const u8* term, i64 size
-) except -1 nogil:
-    cdef u64 position = hashed >> 64 - self.bits
+cdef inline i64 find(TermTable self, Slot key, const u8* term, i64 size) except -1 nogil:
+    cdef u64 position = key.number >> 32 - self.bits
     cdef Slot* slot
     while True:
         slot = self.slots + position
@@ -121,27 +129,37 @@ cdef class TermTable:
         free(self.data.data)
         free(self.offsets.data)
 
+    cdef void clear(self) noexcept nogil:
+        """Forget the terms, and keep the memory."""
+        self.count, self.data.size, self.offsets.size = 0, 0, sizeof(i64)
+        fill_slots(self)
+
     cdef i64 number(self, const u8* term, i64 size) except -1 nogil:
         """The term's number, adding the term if it is new."""
-        cdef Slot key = key_of(term, size)
-        return find(self, key, hash_of(key), term, size)
+        return find(self, key_of(term, size), term, size)
 
     cdef int number_words(
         self, const u8* letters, const Word* words, i64 count, u32* numbers
     ) except -1 nogil:
         """The same for many words, overlapping their cache misses."""
-        cdef Slot[BATCH] keys
-        cdef u64[BATCH] hashes
-        cdef i64 i, size
-        while count > 0:
-            for i in range(min(count, BATCH)):
-                keys[i] = key_of(letters + words[i].start, words[i].end - words[i].start)
-                hashes[i] = hash_of(keys[i])
-                prefetch(self.slots + (hashes[i] >> 64 - self.bits))
-            for i in range(min(count, BATCH)):
-                size = words[i].end - words[i].start
-                numbers[i] = find(self, keys[i], hashes[i], letters + words[i].start, size)
-            words += BATCH
-            numbers += BATCH
-            count -= BATCH
+        cdef Slot[BATCH] keys  # a ring; a word's key is made well before its slot is read
+        cdef Slot key
+        cdef const Slot* slots = self.slots
+        cdef const Slot* slot
+        cdef const Word* word
+        cdef int shift = 32 - self.bits
+        cdef u64 i
+        for i in range(<u64>min(count, <i64>BATCH)):
+            keys[i] = fetched_key(letters, words + i, slots, shift)
+        for i in range(<u64>count):
+            key = keys[i % BATCH]
+            if i + BATCH < <u64>count:
+                keys[i % BATCH] = fetched_key(letters, words + i + BATCH, slots, shift)
+            slot = slots + (key.number >> shift)
+            if not (slot.head ^ key.head) | (slot.tail ^ key.tail) | (key.tail == LONG):
+                numbers[i] = slot.number
+            else:
+                word = words + i
+                numbers[i] = find(self, key, letters + word.start, word.end - word.start)
+                slots, shift = self.slots, 32 - self.bits
         return 0

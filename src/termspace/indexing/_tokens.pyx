@@ -2,23 +2,22 @@
 
 import numpy as np
 
-from termspace._base._buffers cimport memory_of
+from termspace._base._intrinsics cimport prefetch
 from termspace._base._types cimport i64, u16, u32, u64
 
 cdef enum:
     DOCUMENT_BITS = 16  # of a token's place; its field or its position is above them
     DOCUMENT_MASK = (1 << DOCUMENT_BITS) - 1
+    AHEAD = 24  # tokens
 
 ctypedef fused place:
+    u16
     u32
     u64
 
-cdef struct Output:
-    u16* documents
-    i64* counts
-    i64 size
-    u32* distinct  # for each document, as is max_tf
-    i64* max_tf
+ctypedef fused number:
+    u16
+    i64
 
 
 def occurrences(const u32[::1] tokens, i64 vocabulary_size):
@@ -34,85 +33,67 @@ def occurrences(const u32[::1] tokens, i64 vocabulary_size):
     return all_counts
 
 
-def sort_places(const u32[::1] tokens, const i64[:, ::1] bounds, u32[::1] cursors):
+def sort_places(
+    const u32[::1] tokens, const i64[:, ::1] bounds, const u32[::1] positions, u32[::1] cursors,
+    place[::1] places,
+):
     """Every token's place, term by term: term t's go from cursors[t] on.
 
-    Field f of document d is tokens[bounds[f, d]:bounds[f, d + 1]].
+    Field f of document d is tokens[bounds[f, d]:bounds[f, d + 1]]. With only one field, a place
+    that has room holds the token's position. By default those are 0, 1, 2...
     """
     if max(bounds.shape[0], bounds.shape[1] - 1) > 1 << DOCUMENT_BITS:
         raise ValueError("a chunk holds at most 65,536 documents, of as many fields")
-    all_places = np.empty(tokens.shape[0], np.uint32)
-    cdef u32[::1] places = all_places
-    cdef i64 document, field, at
+    cdef i64 document, field, at, first, last = tokens.shape[0] - 1, fields = bounds.shape[0]
+    cdef bint are_given = positions is not None
+    cdef u64 mark
     cdef u32 to
     with nogil:
         for document in range(bounds.shape[1] - 1):
-            for field in range(bounds.shape[0]):
-                for at in range(bounds[field, document], bounds[field, document + 1]):
+            for field in range(fields):
+                first = bounds[field, document]
+                for at in range(first, bounds[field, document + 1]):
+                    prefetch(&places[0] + cursors[tokens[min(at + AHEAD, last)]])
+                    mark = field if fields > 1 else positions[at] if are_given else at - first
                     to = cursors[tokens[at]]
                     cursors[tokens[at]] = to + 1
-                    places[to] = field << DOCUMENT_BITS | document
-    return all_places
-
-
-def sort_positions(
-    const u32[::1] tokens, const i64[::1] bounds, const u32[::1] positions, u32[::1] cursors,
-    place[::1] places,
-):
-    """The same for one field, with positions in the places. By default they are 0, 1, 2..."""
-    if bounds.shape[0] - 1 > 1 << DOCUMENT_BITS:
-        raise ValueError("a chunk holds at most 65,536 documents")
-    cdef i64 document, at, first
-    cdef bint are_given = positions is not None
-    cdef u32 to
-    with nogil:
-        for document in range(bounds.shape[0] - 1):
-            first = bounds[document]
-            for at in range(first, bounds[document + 1]):
-                to = cursors[tokens[at]]
-                cursors[tokens[at]] = to + 1
-                places[to] = document | <place> (
-                    positions[at] if are_given else at - first
-                ) << DOCUMENT_BITS
+                    places[to] = mark << DOCUMENT_BITS | document
 
 
 def count_places(
-    const place[::1] places, const i64[::1] bounds, const i64[::1] repeats, i64 documents
+    const place[::1] places, const i64[::1] bounds, const i64[::1] repeats, u16[::1] documents,
+    number[::1] counts,
 ):
-    """Where each list starts, its documents and counts; each document's terms and largest count.
+    """Fill in the postings' documents and counts, and return where each list starts.
 
     Term t has places[bounds[t]:bounds[t + 1]], at least one. Field f counts repeats[f] times.
-    With only one field, a place may hold anything in its stead.
     """
-    cdef i64 term, terms = bounds.shape[0] - 1
-    all_documents, all_counts = np.empty(len(places), np.uint16), np.empty(len(places), np.int64)
-    all_starts = np.zeros(terms + 1, np.int64)
-    distinct, max_tf = np.zeros(documents, np.uint32), np.zeros(documents, np.int64)
+    cdef i64 term, at, document, same, before, entry = -1, count = 0
+    cdef bint has_fields = repeats.shape[0] > 1
+    cdef i64 once = repeats[0]
+    all_starts = np.zeros(bounds.shape[0], np.int64)
     cdef i64[::1] starts = all_starts
-    cdef u32 field_mask = DOCUMENT_MASK if repeats.shape[0] > 1 else 0
-    cdef Output out = Output(
-        <u16*> memory_of(all_documents), <i64*> memory_of(all_counts), 0,
-        <u32*> memory_of(distinct), <i64*> memory_of(max_tf),
-    )
     with nogil:
-        for term in range(terms):
-            out.size = starts[term + 1] = add_term(
-                out, &places[bounds[term]], bounds[term + 1] - bounds[term], &repeats[0], field_mask
-            )
-    return all_starts, all_documents[:out.size], all_counts[:out.size], distinct, max_tf
+        for term in range(bounds.shape[0] - 1):
+            before = -1
+            for at in range(bounds[term], bounds[term + 1]):
+                # Whether a token starts a posting is a coin toss: do not branch on it.
+                document = places[at] & DOCUMENT_MASK
+                same, before = document == before, document
+                entry += 1 - same
+                count &= -same
+                count += repeats[places[at] >> DOCUMENT_BITS] if has_fields else once
+                documents[entry], counts[entry] = document, count
+            starts[term + 1] = entry + 1
+    return all_starts
 
 
-cdef inline i64 add_term(
-    Output out, const place* places, i64 size, const i64* repeats, u32 field_mask
-) noexcept nogil:
-    cdef i64 at, document, same, entry = out.size - 1, count = 0, before = -1
-    for at in range(size):
-        # Whether a token starts a posting is a coin toss: do not branch on it.
-        document = places[at] & DOCUMENT_MASK
-        same, before = document == before, document
-        entry += 1 - same
-        count = (count & -same) + repeats[places[at] >> DOCUMENT_BITS & field_mask]
-        out.documents[entry], out.counts[entry] = document, count
-        out.distinct[document] += 1 - same
-        out.max_tf[document] = max(out.max_tf[document], count)
-    return entry + 1
+def measure_documents(const u16[::1] documents, const number[::1] counts, number[:, ::1] measures):
+    """Each document's row becomes its number of terms and its largest count."""
+    cdef i64 at
+    cdef number* row
+    cdef number* rows = &measures[0, 0]
+    with nogil:
+        for at in range(documents.shape[0]):
+            row = rows + 2 * documents[at]
+            row[0], row[1] = row[0] + 1, max(row[1], counts[at])

@@ -10,7 +10,7 @@ from termspace._base.batches import iterate, iterate_detached, map_in_order
 from termspace._base.missing import refusing_missing
 from termspace.columns.table import MetadataTable, kinds_with
 from termspace.indexing.invert import Inversion
-from termspace.segments._texts import total_length
+from termspace.segments._texts import take_chunk, total_length
 from termspace.segments.ids import IdRange, Ids
 from termspace.segments.segment import Draft
 from termspace.segments.snapshot import Part
@@ -19,7 +19,6 @@ from termspace.segments.stored import StoredTexts
 # Large enough to hide each chunk's Python, small enough for the cache and for Ctrl-C.
 CHUNK_CHARACTERS = 6 << 20
 CHUNK_DOCUMENTS = 1 << 16
-_LARGEST_STEP = 256
 
 Inverter = Callable[[list[Any], int], Inversion]
 
@@ -47,20 +46,6 @@ def _refuse_sets(**paired: Any) -> None:
             raise TypeError(f"{name} are paired by position, and a set has no order: give a list")
 
 
-def _take_chunk(documents: Iterator[Any]) -> list[Any]:
-    chunk: list[Any] = []
-    characters, step = 0, 1
-    while characters < CHUNK_CHARACTERS and len(chunk) < CHUNK_DOCUMENTS:
-        more = list(islice(documents, min(step, CHUNK_DOCUMENTS - len(chunk))))
-        if not more:
-            break
-        chunk += more
-        size = total_length(more, _characters)
-        characters += size
-        step = min(2 * step, _LARGEST_STEP) if size < CHUNK_CHARACTERS // 16 else max(step // 2, 1)
-    return chunk
-
-
 def _take_beside(name: str, values: Iterator[Any], first: int, count: int) -> list[Any]:
     taken = list(islice(values, count))
     if len(taken) < count:
@@ -79,14 +64,16 @@ def read_chunks(
 ) -> Iterator[Chunk]:
     """Cut the user's iterables into chunks. Without ids, they count from `next_id`."""
     _refuse_sets(documents=documents, ids=ids, metadata=metadata)
-    rest = iterate_detached("documents", documents)
+    rest = documents if type(documents) is list else iterate_detached("documents", documents)
     rest_ids = None if ids is None else iterate("ids", ids)
     rest_rows = None if metadata is None else iterate_detached("metadata", metadata)
     kinds = dict(metadata_kinds or {})
     first = 0
-    while chunk := _take_chunk(rest):
-        size = len(chunk)
-        if not set(map(type, chunk)) <= {str, list, dict}:
+    while True:
+        chunk, are_plain = take_chunk(rest, first, CHUNK_DOCUMENTS, CHUNK_CHARACTERS, _characters)
+        if not (size := len(chunk)):
+            break
+        if not are_plain:
             chunk = list(refusing_missing("document", chunk, first))
         if rest_ids is None:
             chunk_ids: Ids = IdRange(next_id + first, size)

@@ -12,14 +12,16 @@ from termspace._base.arrays import Array, Arrays, Floats, Ints, Numbers
 from termspace._base.shrinking import shrinking, shrinking_copy
 from termspace.analysis import Analyzer, TermReader
 from termspace.analysis.tokens import Tokens, Written
-from termspace.indexing._tokens import count_places, occurrences, sort_places, sort_positions
+from termspace.indexing._tokens import count_places, measure_documents, occurrences, sort_places
 from termspace.postings._invert import transpose
 from termspace.postings._lists import PlainLists
 from termspace.segments.fields import ITEM_GAP, field_section, split_fields
 from termspace.segments.segment import STATISTICS, narrow
 from termspace.segments.words import WORDS, entries_of
 
-# Each chunk costs a pass over its reader's vocabulary, so start afresh when that has grown large.
+# A small vocabulary stays in the cache. So a reader keeps its own for the next chunk only if a good
+# share of it took Python's time to fold or stem, and only up to a limit.
+KEPT_FROM = 1 / 16
 MAX_READER_TERMS = 1 << 20
 _ONCE = np.ones(1, np.int64)
 
@@ -80,8 +82,10 @@ class TextInverter:
 
     def __call__(self, documents: list[Any], first: int) -> Inversion:
         reader = getattr(self.local, "reader", None)
-        if reader is None or len(reader) > MAX_READER_TERMS:
+        if reader is None:
             reader = self.local.reader = self.analyzer.reader()
+        elif len(reader) > MAX_READER_TERMS or reader.refined_words < KEPT_FROM * len(reader):
+            reader.forget()
         if not self.fields:
             return self._leaf(reader, self._read(reader, documents, first))._replace(
                 stemmers=self.stemmers
@@ -177,21 +181,25 @@ def _invert(
     cursors = occurrences(tokens, terms_known)
     used = (cursors > 0).nonzero()[0]
     terms, firsts = _lay_out(spell(used), used, cursors)
-    lengths, positions = repeats @ (bounds[:, 1:] - bounds[:, :-1]), None
+    lengths = repeats @ (bounds[:, 1:] - bounds[:, :-1])
+    longest, given = int(lengths.max()), fields[0].positions if with_positions else None
+    last = longest - 1 if given is None else int(given.max(initial=0))
+    mark = max(last, 1) if with_positions else len(fields) - 1
+    places: Array = np.empty(len(tokens), np.min_scalar_type(mark << 16 | 0xFFFF))
+    sort_places(tokens, bounds, given, cursors, places)
+    positions = None
     if with_positions:
-        given = fields[0].positions
-        last = int(lengths.max() - 1 if given is None else given.max(initial=0))
-        places: Array = np.empty(len(tokens), np.uint32 if last < 1 << 16 else np.uint64)
-        sort_positions(tokens, bounds[0], given, cursors, places)
-        every = shrinking(len(places), np.min_scalar_type(max(last, 0)))
+        every = shrinking(len(places), np.min_scalar_type(mark))
         positions = firsts, np.right_shift(places, 16, out=every, casting="unsafe")
-    else:
-        places = sort_places(tokens, bounds, cursors)
-    starts, holders, counts, distinct, max_tf = count_places(places, firsts, repeats, documents)
-    holders, counts = (
-        shrinking_copy(holders, np.uint16),
-        shrinking_copy(counts, narrow(max_tf).dtype),
-    )
+    holders: Array = np.empty(len(tokens), np.uint16)
+    counts: Array = np.empty(len(tokens), np.uint16 if longest < 1 << 16 else np.int64)
+    starts = count_places(places, firsts, repeats, holders, counts)
+    holders, counts = holders[: starts[-1]], counts[: starts[-1]]
+    measures = np.zeros((documents, 2), counts.dtype)
+    measure_documents(holders, counts, measures)
+    distinct, max_tf = measures.T.copy()
+    holders = shrinking_copy(holders, np.uint16)
+    counts = shrinking_copy(counts, narrow(max_tf).dtype)
     sizes = repeats @ np.array([field.sizes for field in fields])
     lists = PlainLists(terms, starts, holders, counts, documents, positions)
     return Inversion(lists, _statistics(lengths, distinct, max_tf, sizes))

@@ -19,7 +19,7 @@ from termspace.segments.stored import StoredTexts
 from termspace.weighting import DEFAULT, Weighting
 from termspace.weighting.basis import Basis, can_be_saved
 from termspace.weighting.collection import Collection
-from termspace.weighting.norms import exact_sum, norm_arrays
+from termspace.weighting.norms import norm_arrays
 from termspace.weighting.runs import Run
 from termspace.weighting.shapes import Shape, TfIdf, declared
 
@@ -54,15 +54,16 @@ def merge(parts: Sequence[Part], shape: Shape, threads: int = 1) -> Part:
     if has_deleted:
         statistics = {name: narrow(values) for name, values in statistics.items()}
 
-    norms = None
+    norms = total = None
     if isinstance(shape.x, int):
         collection = Collection(snapshot)
         norm = Run(collection, None).named(shape.tfidf, shape.x)
         x = norms = live([each.values for each in collection.part_norms(norm)])
+        total = collection.total_norm(norm)
     else:
         x = np.ones(len(ids)) if shape.x is None else statistics[shape.x]
-    total = None if norms is None else exact_sum(norms)
-    basis = Basis.fitted(shape, x[statistics["length"] > 0], total)
+    lengths = statistics["length"]
+    basis = Basis.fitted(shape, x if lengths.all() else x[lengths > 0], total)
     weighted = segments[0].is_weighted
     lists, terms = _merge_lists(snapshot, shape.tfidf, basis.scales(x), weighted, threads)
 

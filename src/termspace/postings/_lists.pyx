@@ -74,7 +74,7 @@ cdef class PlainLists(Inverted):
 
     cdef readonly object terms
     cdef readonly i64 nbytes
-    cdef const i64[::1] starts
+    cdef readonly const i64[::1] starts
     cdef readonly tuple arrays
     cdef const void* documents
     cdef const void* values

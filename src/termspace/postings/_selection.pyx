@@ -7,22 +7,30 @@ from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memmove
 
-from termspace._base._buffers cimport memory_of
+from termspace._base._buffers cimport items_of, memory_of
 from termspace._base._growable cimport Buffer
-from termspace._base._intrinsics cimport any_u32
+from termspace._base._intrinsics cimport any_u32, prefetch
 from termspace._base._search cimport count_below
-from termspace._base._types cimport f64, i64, u32
+from termspace._base._types cimport f64, i64, u8, u16, u32
 from termspace.postings._cursor cimport OVERRUN
 from termspace.postings._dictionary cimport Address
-from termspace.postings._lists cimport Lists
+from termspace.postings._lists cimport Inverted, Lists
 from termspace.postings._live cimport LiveLists, has_bit
 from termspace.storage._pieces cimport damaged
+
+from termspace.postings._lists import PlainLists
 
 
 cdef struct Entry:
     u32 slot  # among the selected terms
     u32 term  # in the segment
     u32 df  # there, with deleted documents
+
+
+cdef bint is_usual_draft(LiveLists segment) except -1:
+    if segment.live or not isinstance(segment.lists, PlainLists):
+        return False
+    return segment.lists.arrays[0].itemsize == 2 and segment.lists.arrays[1].itemsize == 1
 
 
 @cython.final
@@ -135,6 +143,9 @@ cdef class Selection:
             ends[at] = self._starts[at] - self._starts[first]
         for number, segment in enumerate(self.segments):
             base = self.bases[number]
+            if is_usual_draft(segment):
+                self.read_draft(number, first, last, ends, documents, values)
+                continue
             with nogil:
                 for at in range(self.first_entry(number, first), self.first_entry(number, last)):
                     entry = &self.entries[at]
@@ -144,6 +155,25 @@ cdef class Selection:
                         documents + ends[entry.slot], values + ends[entry.slot],
                     )
         return all_starts, all_documents, all_values
+
+    cdef read_draft(self, i64 number, i64 first, i64 last, i64* ends, u32* documents, f64* values):
+        """Most of a draft's lists are so short that a call for each would cost more than it."""
+        cdef Inverted lists = (<LiveLists> self.segments[number]).lists
+        cdef const i64[::1] starts = lists.starts
+        cdef const u16* holders = <const u16*> items_of(lists.arrays[0], lists.postings, 2)
+        cdef const void* counts = items_of(lists.arrays[1], lists.postings, 1)
+        cdef u32 base = self.bases[number]
+        cdef const Entry* entry
+        cdef i64 at, i, source, to
+        with nogil:
+            for at in range(self.first_entry(number, first), self.first_entry(number, last)):
+                entry = &self.entries[at]
+                source, to = starts[entry.term], ends[entry.slot]
+                ends[entry.slot] += entry.df
+                prefetch(holders + source + 256)
+                for i in range(entry.df):
+                    documents[to + i] = base + holders[source + i]
+                    values[to + i] = (<const u8*> counts)[source + i]
 
     def read_positions(self, i64 first, i64 last):
         """As `read`, and then each of those postings' positions, end to end."""

@@ -52,12 +52,15 @@ def encode_lists(
     cdef i64[::1] sizes = all_sizes
     cdef u8[::1] forms = np.empty(terms, np.uint8)
     cdef u32[::1] masks = np.zeros(terms, np.uint32)
+    cdef u8[::1] capped = np.empty(values.shape[0], np.uint8)
     cdef List list
     list.span = span
     with nogil:
+        if terms and not weighted:
+            cap_counts(&values[0], values.shape[0], &capped[0])
         for term in range(terms):
             list.size = starts[term + 1] - starts[term]
-            forms[term] = choose_form(&list, &values[starts[term]], weighted)
+            forms[term] = choose_form(&list, &capped[starts[term]], weighted)
             if forms[term] & 3 == PACKED:
                 masks[term] = list.mask_count = count_blocks(&documents[starts[term]], list.size)
             sizes[term] = lay_out(&list, NULL, forms[term], weighted)
@@ -71,7 +74,7 @@ def encode_lists(
             first, list.size = starts[term], starts[term + 1] - starts[term]
             list.mask_count = masks[term]
             lay_out(&list, out, forms[term], weighted)
-            write_values(list, &values[first])
+            write_values(list, &values[first], &capped[first])
             write_documents(list, &documents[first])
             if list.kind != SHORT:
                 list.ladder[0] = forms[term]
@@ -80,34 +83,50 @@ def encode_lists(
     return data, all_sizes
 
 
-cdef inline int choose_form(List* list, const f64* counts, bint weighted) noexcept nogil:
+cdef dispatched cap_counts(const f64* counts, i64 size, u8* capped) noexcept nogil:
+    """Each less 1, and at most 255."""
+    cdef i64 at
+    for at in range(size):
+        capped[at] = <int> min(counts[at] - 1, 255.0)
+
+
+cdef inline int choose_form(List* list, const u8* capped, bint weighted) noexcept nogil:
     """Also counts the escapes."""
-    cdef i64 at, size = list.size, over_four_bits = 0, over_eight_bits = 0
+    cdef i64 at, size = list.size
+    cdef u32 over_four_bits = 0, over_eight_bits = 0
     cdef int kind = SPARSE
     if size < SHORT_BELOW:
         kind = SHORT
     elif size * PACKED_FROM >= list.span:
         kind = DENSE if size * DENSE_FROM >= list.span else PACKED
     for at in range(0 if weighted else size):
-        if counts[at] > 15:
-            over_four_bits += 1
-            over_eight_bits += counts[at] > 255
+        over_four_bits += capped[at] >= 15
+        over_eight_bits += capped[at] == 255
     cdef bint is_wide = kind >= PACKED and over_four_bits * WIDE_FROM > size
     list.escape_count = over_eight_bits if is_wide else over_four_bits
     return kind | WIDE * is_wide
 
 
-cdef inline void write_values(List list, const f64* values) noexcept nogil:
-    cdef u32 at, stored, bit
+cdef inline void write_values(List list, const f64* values, const u8* capped) noexcept nogil:
+    cdef i64 at, size = list.size
+    cdef u8 most = list.escaped, highest = 0
     cdef u8* escape = list.escapes
     if list.weights:
-        for at in range(list.size):
+        for at in range(size):
             list.weights[at] = <f32> values[at]
         return
-    for at in range(list.size):
-        stored, bit = <u32> min(<i64> values[at] - 1, <i64> list.escaped), at * list.count_width
-        list.counts[bit >> 3] |= stored << (bit & 7)
-        if stored == list.escaped:
+    if list.count_width == 8:
+        for at in range(size):
+            list.counts[at] = min(capped[at], most)
+    else:
+        for at in range(size // 2):
+            list.counts[at] = min(capped[2 * at], most) | min(capped[2 * at + 1], most) << 4
+        if size % 2:
+            list.counts[size // 2] = min(capped[size - 1], most)
+    for at in range(size):
+        highest = max(highest, capped[at])
+    for at in range(size if highest >= most else 0):
+        if capped[at] >= most:
             (<any_u32*> escape)[0], (<any_f64*> (escape + 4))[0] = at, values[at]
             escape += ESCAPE_BYTES
 

@@ -1,14 +1,17 @@
 """Passes over a chunk's documents that make no Python object for a text."""
 
+from cpython.list cimport PyList_GET_ITEM
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdlib cimport free
 from libc.string cimport memchr, memmove
 
+from termspace._base._intrinsics cimport prefetch
 from termspace._base._types cimport i64, u8
 from termspace._base._growable cimport Buffer, append
 from termspace._base._text cimport PyUnicode_GET_LENGTH, append_utf8
 
 cdef u8 MARK = 0xFF  # never in UTF-8
+cdef i64 AHEAD = 32  # documents
 
 SEPARATOR = bytes([MARK])
 
@@ -19,6 +22,32 @@ def total_length(list documents, measure):
     for document in documents:
         total += PyUnicode_GET_LENGTH(document) if isinstance(document, str) else measure(document)
     return total
+
+
+def take_chunk(source, i64 first, i64 most_documents, i64 most_characters, measure):
+    """The next documents of an iterator, or those of a list from `first`, up to either limit.
+
+    And whether each is just a str, a list or a dict.
+    """
+    cdef list chunk = []
+    cdef i64 total = 0, at = first
+    cdef bint is_list = type(source) is list, are_plain = True
+    while total < most_characters and at < first + most_documents:
+        if not is_list:
+            document = next(source, chunk)
+        elif at < len(<list> source):
+            # Each text lies apart in memory, and waiting for one at a time would be slow.
+            prefetch(PyList_GET_ITEM(source, min(at + AHEAD, len(<list> source) - 1)))
+            document = (<list> source)[at]
+        else:
+            break
+        if document is chunk:
+            break
+        chunk.append(document)
+        total += PyUnicode_GET_LENGTH(document) if isinstance(document, str) else measure(document)
+        are_plain &= type(document) is str or type(document) is list or type(document) is dict
+        at += 1
+    return chunk, are_plain
 
 
 def blocks(documents, encode, i64 most_bytes, i64 most_documents):

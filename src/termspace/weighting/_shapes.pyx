@@ -5,10 +5,12 @@ import numpy as np
 cimport cython
 
 from termspace._base._buffers cimport memory_of
-from termspace._base._types cimport f32, i64, u32
+from termspace._base._intrinsics cimport prefetch
+from termspace._base._types cimport f32, i64, u32, u64
 
 cdef enum:
     REMEMBERED = 1024  # counts and frequencies repeat, and a logarithm is slow
+    AHEAD = 48  # postings
 
 
 def local_weights(const f64[:] tf, Local local):
@@ -67,10 +69,12 @@ cdef class LocalWeights:
         """Each posting's local weight times its document's scale."""
         all_heights = np.empty(tf.shape[0], np.float32)
         cdef f32* heights = <f32*> memory_of(all_heights)
-        cdef i64 at
+        cdef i64 at, last = tf.shape[0] - 1
+        cdef bint is_raw = self.local.letter == c"n"
         with nogil:
             for at in range(tf.shape[0]):
-                heights[at] = min(self.of(tf[at]) * scales[documents[at]], 3e38)
+                prefetch(&scales[documents[min(at + AHEAD, last)]])
+                heights[at] = min(weight_of(self, is_raw, tf[at]) * scales[documents[at]], 3e38)
         return all_heights
 
     def add_powers(
@@ -82,19 +86,26 @@ cdef class LocalWeights:
         cdef const f64[::1] tf = postings.values
         cdef bint is_augmented = max_tf is not None
         cdef i64 term, at
-        cdef f64 weight
+        cdef f64 weight, factor
+        cdef bint is_raw = self.local.letter == c"n"
         with nogil:
             for term in range(idf.shape[0]):
+                factor = idf[term]
                 for at in range(starts[term], starts[term + 1]):
                     if is_augmented:
-                        weight = (0.5 + 0.5 * tf[at] / max_tf[documents[at]]) * idf[term]
+                        weight = (0.5 + 0.5 * tf[at] / max_tf[documents[at]]) * factor
                     else:
-                        weight = self.of(tf[at]) * idf[term]
+                        weight = weight_of(self, is_raw, tf[at]) * factor
                     sums[documents[at]] += weight * weight if order == 2 else weight
 
     cdef inline f64 of(self, f64 count) noexcept nogil:
-        if self.local.letter == c"n":  # which may be of a given weight
-            return count
-        if 1 <= count <= TABLED and count == <int> count:
-            return self.table[<int> count - 1]
-        return local_weight(self.local, count)
+        return weight_of(self, self.local.letter == c"n", count)
+
+
+cdef inline f64 weight_of(LocalWeights weights, bint is_raw, f64 count) noexcept nogil:
+    if is_raw:  # which may be of a given weight
+        return count
+    cdef i64 whole = <i64> count
+    if (<u64> (whole - 1) < TABLED) & (whole >= count):
+        return weights.table[whole - 1]
+    return local_weight(weights.local, count)

@@ -20,6 +20,7 @@ from termspace.weighting.shapes import Shape, TfIdf
 # Past this, the bounds of an average document are so loose that it is quicker to make new ones.
 MOST_SLACK = 1.35
 _ROUNDED_UP = 1 + 2.0**-20  # more than float32 loses in a height
+_SLICE = 1 << 14  # temporary arrays stay in the cache
 
 
 def can_be_saved(shape: Shape) -> bool:
@@ -49,9 +50,12 @@ class Basis(NamedTuple):
 
     def scales(self, x: Array) -> Scores:
         """Each document's 1 / D."""
-        divisors = self.a + self.b * x.astype(np.float64)
-        divisors[divisors == 0] = 1
-        return (_ROUNDED_UP / np.maximum(divisors, 1e-38)).astype(np.float32)
+        scales = np.empty(len(x), np.float32)
+        for some in (slice(first, first + _SLICE) for first in range(0, len(x), _SLICE)):
+            divisors = self.a + self.b * x[some].astype(np.float64)
+            divisors[divisors == 0] = 1
+            scales[some] = _ROUNDED_UP / np.maximum(divisors, 1e-38)
+        return scales
 
     def stretch(self, shape: Shape, most_slack: float | None = None) -> float | None:
         """The factor by which levels bound heights under this shape; None if they cannot serve.

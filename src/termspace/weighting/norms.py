@@ -3,7 +3,7 @@
 Each document's sum is taken in the order of its terms' bytes, which no history can change.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 
@@ -11,8 +11,9 @@ import numpy as np
 
 from termspace._base.arrays import Array, Arrays, Floats
 from termspace._base.lazy import lazy
+from termspace.postings._lists import PlainLists
 from termspace.segments.segment import Segment, blaming
-from termspace.segments.snapshot import Part
+from termspace.segments.snapshot import Part, Postings
 from termspace.storage.array_checks import take
 from termspace.weighting._sums import add_at, frequencies, number_distinct
 from termspace.weighting.basis import Basis
@@ -120,17 +121,30 @@ def _sum_tfidf(collection: Indexed, number: int, tfidf: TfIdf, order: int) -> Fl
         values = collection.part_statistic(number, name)
         return np.where(values > 0, values, np.float64(1))
 
-    df = np.ones(len(segment.lists.df))
-    if tfidf.idf:  # a term of deleted documents needs some finite weight
-        df = np.maximum(collection.vocabulary_df[collection.snapshot.vocabulary.slots[number]], df)
-    idf, sums = tfidf.idf_of(collection.documents, df), np.zeros(len(segment))
-    max_tf = statistic("max_tf") if tfidf.letter == "a" else None
-    for first, postings in collection.blocks(Part(segment)):
-        some = idf[first:][: len(postings.starts) - 1]
-        tfidf.local_weights.add_powers(sums, postings, some, order, max_tf)
+    sums, max_tf = np.zeros(len(segment)), statistic("max_tf") if tfidf.letter == "a" else None
+    for postings, idf in _with_idf(collection, number, tfidf):
+        tfidf.local_weights.add_powers(sums, postings, idf, order, max_tf)
     if tfidf.letter == "L":  # which is l over one figure for each document
         sums /= tfidf.local_of(statistic("length") / statistic("distinct")) ** order
     return sums
+
+
+def _with_idf(collection: Indexed, number: int, tfidf: TfIdf) -> Iterator[tuple[Postings, Floats]]:
+    """A segment's postings a block at a time, with their terms' idf."""
+    segment = collection.snapshot.parts[number].segment
+    if isinstance(segment.lists, PlainLists) and not tfidf.idf:  # so all can pass for one term's
+        documents, values = segment.lists.arrays[:2]
+        for first in range(0, len(values), _SLICE):
+            some = documents[first:][:_SLICE].astype(np.uint32)
+            counts = values[first:][:_SLICE].astype(np.float64)
+            yield Postings(np.array([0, len(some)]), some, counts), np.ones(1)
+        return
+    df = np.ones(len(segment.lists.df))
+    if tfidf.idf:  # a term of deleted documents needs some finite weight
+        df = np.maximum(collection.vocabulary_df[collection.snapshot.vocabulary.slots[number]], df)
+    idf = tfidf.idf_of(collection.documents, df)
+    for first, postings in collection.blocks(Part(segment)):
+        yield postings, idf[first:][: len(postings.starts) - 1]
 
 
 def _sum_by_posting(collection: Indexed, number: int, norm: Norm) -> Floats:
