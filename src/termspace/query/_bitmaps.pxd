@@ -11,3 +11,7 @@ cdef void read_list(const List* list, u32* documents) noexcept nogil
 
 cdef inline bint holds(const u64* bits, u32 document) noexcept nogil:
     return bits[document >> 6] >> (document & 63) & 1
+
+
+cdef inline void mark(u64* bits, u32 document) noexcept nogil:
+    bits[document >> 6] |= <u64> 1 << (document & 63)

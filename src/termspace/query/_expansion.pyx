@@ -44,6 +44,7 @@ cdef class Expansion:
         cdef Range chosen = sections.of_words(field)
         cdef Variant variant
         cdef i64 segment, section
+        variant.is_left_out = False
         for segment in range(sections.count):
             for section in range(chosen.first, chosen.last):
                 variant.segment, variant.section = segment, section
@@ -78,7 +79,7 @@ cdef class Expansion:
     cdef int add_term(self, Node term, Sections sections) except -1 nogil:
         """A term of the index, as one more word with no edits."""
         cdef Range chosen = sections.of_terms(term.field)
-        cdef Variant variant = Variant(Address(0, 0, 0, 0), 0, 0, self.words.count, 0)
+        cdef Variant variant = Variant(Address(0, 0, 0, 0), 0, 0, self.words.count, 0, False)
         cdef i64 segment, section
         self.walk.entry.size = 0
         append(&self.walk.entry, term.text, term.width)  # a table reads past a term's end

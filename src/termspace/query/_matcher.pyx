@@ -1,20 +1,35 @@
 """The documents that match a tree of nodes, a segment at a time."""
 
 cimport cython
-from libc.stdlib cimport free, malloc
+from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcpy, memset
 
 from termspace._base._growable cimport append, reserve
-from termspace._base._types cimport u32
-from termspace.postings._layout cimport BLOCK_BITS, BLOCKS, pieces_of
+from termspace.postings._cursor cimport OVERRUN, count_at
+from termspace.postings._layout cimport (
+    BLOCK,
+    BLOCK_BITS,
+    BLOCKS,
+    WINDOW,
+    has_block_levels,
+    pieces_of,
+)
 from termspace.postings._live cimport LiveLists
-from termspace.query._bitmaps cimport add_documents, add_list
+from termspace.query._bitmaps cimport (
+    add_documents,
+    add_list,
+    holds,
+    list_documents,
+    mark,
+    read_list,
+)
 from termspace.query._nodes cimport BOOL, MUST, MUST_NOT, PHRASE, SHOULD, TERM
-from termspace.query._phrases cimport STRIDE
+from termspace.query._phrases cimport ANY, EXACT
 from termspace.query._sections cimport Range
 
 cdef enum:
     WORDS = BLOCKS // 4  # in the largest segment's bitmap
+    SPAN = BLOCKS * BLOCK  # of the largest segment
     KEPT_BYTES = 1 << 22  # a matcher that has needed more for a phrase's terms is not used again
 
 cdef u64[WORDS] EVERY_DOCUMENT
@@ -23,9 +38,9 @@ memset(EVERY_DOCUMENT, 0xFF, sizeof(EVERY_DOCUMENT))
 cdef list idle_matchers = []
 
 
-cdef Matcher take_matcher(Sections sections):
+cdef Matcher take_matcher(Sections sections, bint needs_counts):
     cdef Matcher matcher = idle_matchers.pop() if idle_matchers else Matcher()
-    matcher.sections = sections
+    matcher.sections, matcher.precision = sections, EXACT if needs_counts else ANY
     return matcher
 
 
@@ -40,8 +55,8 @@ cdef class Matcher:
     """One thread's memory, kept from search to search."""
 
     def __cinit__(self):
-        self.sequence, self.scratch = Sequence(), <u64*> malloc(2 * WORDS * sizeof(u64))
-        if not self.scratch:
+        self.sequence, self.slots = Sequence(), <u16*> calloc(WINDOW, sizeof(u16))
+        if not self.slots:
             raise MemoryError
 
     def __dealloc__(self):
@@ -49,9 +64,10 @@ cdef class Matcher:
         for at in range(self.bitmaps.size // sizeof(u64*)):
             free((<u64**> self.bitmaps.data)[at])
         free(self.bitmaps.data)
-        free(self.scratch)
+        free(self.slots)
         free(self.highest)
         free(self.listed.data)
+        free(self.counts.data)
         free(self.merged_documents.data)
         free(self.merged_counts.data)
 
@@ -126,7 +142,7 @@ cdef class Matcher:
         if node.kind == BOOL:
             return self.add_bool(node, within, out)
         if node.kind == PHRASE:
-            self.count(node, Within(within, NULL, 0))
+            self.count(node, within)
             add_documents(
                 <u32*> node.documents.data, node.documents.size // sizeof(u32), within, out
             )
@@ -182,7 +198,11 @@ cdef class Matcher:
         self.used = used
         return 0
 
-    cdef int count(self, Node node, Within within) except -1 nogil:
+    cdef u32* room_to_list(self) except NULL nogil:
+        """For any documents of the segment. Counting uses it too."""
+        return <u32*> reserve(&self.listed, (self.span + OVERRUN) * sizeof(u32))
+
+    cdef int count(self, Node node, const u64* within) except -1 nogil:
         """Give a term or a phrase its `documents` and `counts`, if it has none in this segment."""
         cdef Range chosen = self.sections.of_terms(node.field)
         cdef int section
@@ -192,42 +212,145 @@ cdef class Matcher:
             chosen = self.sections.of_positions(node.field)
         node.is_counted, node.documents.size, node.counts.size = True, 0, 0
         for section in range(chosen.first, chosen.last if node.most else 0):
-            self.count_in(
-                node, <Lists> (<LiveLists> self.lists[section]).lists,
-                self.sections.weights[section], within,
-            )
+            if self.sequence.open(
+                node, <Lists> (<LiveLists> self.lists[section]).lists, not section
+            ):
+                self.count_in(node, section, self.list_candidates(within))
         return 0
 
-    cdef int count_in(self, Node node, Lists lists, f64 weight, Within within) except -1 nogil:
-        """Merge one section's counts with those that the node has."""
-        cdef i64 size = self.sequence.open(node, lists, within, self.scratch)
-        cdef i64 at, some, first = 0, end = 0, old = 0, olds = node.documents.size // sizeof(u32)
-        cdef const u32* candidates = <const u32*> self.sequence.candidates.data
+    cdef i64 list_candidates(self, const u64* within) except -1 nogil:
+        """List at least those that hold all the open sequence's terms."""
+        cdef const List* rarest = &self.sequence.by_size[0].list
+        cdef u32* documents = self.room_to_list()
+        cdef i64 at, size = 0, used = self.used
+        cdef u64* both
+        if not has_block_levels(rarest):
+            read_list(rarest, documents)
+            for at in range(rarest.size):
+                documents[size] = documents[at]
+                size += holds(within, documents[at])
+            return size
+        for at in range(min(self.sequence.count, 4)):  # more would leave out few others
+            both = self.take()
+            add_list(&self.sequence.by_size[at].list, within, both)
+            within = both
+        self.used = used
+        return list_documents(within, self.words, documents)
+
+    cdef int count_in(self, Node node, int section, i64 size) except -1 nogil:
+        """Merge one section's counts in the listed candidates with those that the node has."""
+        cdef i64 at, end = 0, old = 0, olds = node.documents.size // sizeof(u32)
+        cdef const u32* candidates = <const u32*> self.listed.data
         cdef const u32* old_documents = <const u32*> node.documents.data
         cdef const f64* old_counts = <const f64*> node.counts.data
-        if not size:
-            return 0
+        cdef f64* new_counts = <f64*> reserve(&self.counts, size * sizeof(f64))
+        memset(new_counts, 0, size * sizeof(f64))
+        self.sequence.add_counts(
+            <Lists> (
+                <LiveLists> self.lists[section]
+            ).lists, candidates, size, self.slots, self.precision,
+            self.sections.weights[section], new_counts,
+        )
         self.merged_documents.size = self.merged_counts.size = 0
         cdef u32* documents = <u32*> reserve(&self.merged_documents, (size + olds) * sizeof(u32))
         cdef f64* counts = <f64*> reserve(&self.merged_counts, (size + olds) * sizeof(f64))
-        while first < size:
-            some = min(size - first, <i64> STRIDE)
-            self.sequence.locate(candidates + first, some)
-            for at in range(some):
-                self.sequence.prefetch(at)
-            for at in range(some):
-                while old < olds and old_documents[old] < candidates[first + at]:
-                    documents[end], counts[end] = old_documents[old], old_counts[old]
-                    end, old = end + 1, old + 1
-                documents[end] = candidates[first + at]
-                counts[end] = weight * self.sequence.count_of(lists, at)
-                if old < olds and old_documents[old] == documents[end]:
-                    counts[end], old = counts[end] + old_counts[old], old + 1
-                end += counts[end] > 0
-            first += STRIDE
+        for at in range(size):
+            while old < olds and old_documents[old] < candidates[at]:
+                documents[end], counts[end] = old_documents[old], old_counts[old]
+                end, old = end + 1, old + 1
+            documents[end], counts[end] = candidates[at], new_counts[at]
+            if old < olds and old_documents[old] == documents[end]:
+                counts[end], old = counts[end] + old_counts[old], old + 1
+            end += counts[end] > 0
         for old in range(old, olds):
             documents[end], counts[end], end = old_documents[old], old_counts[old], end + 1
         self.merged_documents.size, self.merged_counts.size = end * sizeof(u32), end * sizeof(f64)
         node.documents, self.merged_documents = self.merged_documents, node.documents
         node.counts, self.merged_counts = self.merged_counts, node.counts
+        return 0
+
+    cdef i64 tally(self, Node node, u32 edits, const u64* within) except -1 nogil:
+        """Put a leaf's documents within a set in `listed` and `counts`. Returns their number.
+
+        For a prefix or a fuzzy word: each document's highest count of any word that is so many
+        edits away, and is not left out.
+        """
+        cdef i64 at, size = 0
+        if node.kind != TERM and node.kind != PHRASE:
+            return self.tally_words(node, edits, within)
+        self.count(node, within)
+        cdef const u32* counted = <const u32*> node.documents.data
+        cdef u32* documents = self.room_to_list()
+        cdef f64* counts = <f64*> reserve(&self.counts, node.counts.size)
+        for at in range(node.documents.size // sizeof(u32)):
+            documents[size], counts[size] = counted[at], (<const f64*> node.counts.data)[at]
+            size += holds(within, counted[at])
+        return size
+
+    cdef i64 tally_words(self, Node node, u32 edits, const u64* within) except -1 nogil:
+        cdef const Variant* variants = <const Variant*> node.variants.data
+        cdef i64 at, last, size, first = node.first_variant, used = self.used
+        cdef u64* ones = NULL  # most counts are 1, and need only this bit
+        cdef u64* others = NULL
+        if not self.highest:
+            self.highest = <f64*> calloc(2 * SPAN, sizeof(f64))
+            if not self.highest:
+                with gil:
+                    raise MemoryError
+        while first < node.last_variant:
+            last = first + 1
+            while last < node.last_variant and variants[last].word == variants[first].word:
+                last += 1
+            if variants[first].edits == edits and not variants[first].is_left_out:
+                if not ones:
+                    ones, others = self.take(), self.take()
+                self.count_word(variants + first, last - first, within, ones, others)
+            first = last
+        if not ones:
+            return 0
+        cdef u64* either = self.take()
+        for at in range(self.words):
+            either[at] = ones[at] | others[at]
+        cdef u32* documents = self.room_to_list()
+        size = list_documents(either, self.words, documents)
+        cdef f64* counts = <f64*> reserve(&self.counts, size * sizeof(f64))
+        for at in range(size):
+            counts[at] = holds(ones, documents[at])
+            if holds(others, documents[at]):
+                counts[at] = max(counts[at], self.highest[documents[at]])
+                self.highest[documents[at]] = 0
+        self.used = used
+        return size
+
+    cdef int count_word(
+        self, const Variant* variants, i64 size, const u64* within, u64* ones, u64* others
+    ) except -1 nogil:
+        """Raise `highest` to one word's counts, which are summed over its `size` fields."""
+        cdef u32* documents = self.room_to_list()
+        cdef f64* sums = self.highest + SPAN
+        cdef f64 count, weight
+        cdef i64 at, each
+        cdef u32 document
+        cdef List list
+        for each in range(size):
+            self.open_variant(variants + each, &list)
+            read_list(&list, documents)
+            weight = self.sections.weights[variants[each].section]
+            for at in range(list.size):
+                document = documents[at]
+                if not holds(within, document):
+                    continue
+                count = weight * count_at(&list, at)
+                if size > 1:
+                    sums[document] = count = sums[document] + count
+                if count == 1:
+                    mark(ones, document)
+                else:
+                    self.highest[document] = max(self.highest[document], count)
+                    mark(others, document)
+        for each in range(size if size > 1 else 0):
+            self.open_variant(variants + each, &list)
+            read_list(&list, documents)
+            for at in range(list.size):
+                sums[documents[at]] = 0
         return 0

@@ -27,6 +27,7 @@ cdef struct Variant:
     u32 section
     u32 word  # its number among the node's words
     u32 edits
+    bint is_left_out  # of its node's tallies, since it is searched where it lies
 
 
 @cython.final
@@ -49,8 +50,7 @@ cdef class Node:
     cdef i64 count
 
     cdef bint has_tallies  # it, or a node under it
-    cdef list tallies  # for each number of edits; None if the kernel scores it, or nothing does
-    cdef PyObject** each_tally
+    cdef PyObject* unit  # of a leaf that adds to scores
 
     # Once it has been expanded:
     cdef readonly object expansion

@@ -1,39 +1,43 @@
 cimport cython
 
 from termspace._base._growable cimport Buffer
-from termspace._base._types cimport f64, i64, u32, u64
+from termspace._base._types cimport f64, i64, u16, u32
 from termspace.postings._layout cimport List
 from termspace.postings._lists cimport Lists
 from termspace.postings._positions cimport Occurrences, TermPositions
 from termspace.query._nodes cimport Node
 
 cdef enum:
-    STRIDE = 128  # candidates that are located at a time
+    STRIDE = 256  # candidates that are located at a time
 
-# Some documents: always as bits, and also in a list if they are few. That list may have others.
-cdef struct Within:
-    const u64* bits
-    const u32* documents
-    i64 size
+# How much is wanted of a phrase's count.
+cdef enum Precision:
+    AT_MOST  # a bound, for which no position is read
+    ANY  # 0 or 1
+    EXACT
 
 cdef struct Member:
     List list
+    u32 term
     TermPositions positions
     Occurrences found
     i64 gap  # from the member before
     i64 at  # among its occurrences
-    u32[STRIDE] postings  # of the located candidates
+    u32[STRIDE + 16] postings  # of the located candidates
 
 
 @cython.final
 cdef class Sequence:
-    cdef Buffer memory, candidates
+    cdef Buffer memory
     cdef Member* members
+    cdef Member** by_size  # the rarest first
     cdef i64 count, slop
+    cdef bint has_positions  # whether they have been opened
 
-    cdef i64 open(self, Node node, Lists lists, Within within, u64* scratch) except -1 nogil
-    cdef int add_member(self, Node term, Lists lists) except -1 nogil
-    cdef i64 intersect(self, Within within, u64* scratch) except -1 nogil
-    cdef void locate(self, const u32* documents, i64 size) noexcept nogil
-    cdef void prefetch(self, i64 candidate) noexcept nogil
-    cdef f64 count_of(self, Lists lists, i64 candidate) except -1 nogil
+    cdef bint open(self, Node node, Lists lists, bint is_whole) except -1 nogil
+    cdef int add_counts(
+        self, Lists lists, const u32* candidates, i64 size, u16* slots, Precision precision,
+        f64 weight, f64* counts,
+    ) except -1 nogil
+    cdef i64 locate(self, const u32* candidates, i64 size, u16* slots, u32* holders) noexcept nogil
+    cdef f64 count_of(self, Lists lists, i64 candidate, i64 enough) except -1 nogil

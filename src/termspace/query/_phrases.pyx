@@ -1,132 +1,118 @@
 """Counts a phrase, or a lone term, in one section: documents first, and only then positions."""
 
 cimport cython
-from libc.stdlib cimport free
-from libc.string cimport memcpy, memset
+from libc.stdlib cimport free, qsort
+from libc.string cimport memcpy
 
 from termspace._base._growable cimport reserve
-from termspace.postings._cursor cimport OVERRUN, count_at, find_documents
+from termspace.postings._cursor cimport OVERRUN, count_at
 from termspace.postings._dictionary cimport Address
-from termspace.postings._layout cimport BLOCKS, has_block_levels, pieces_of
 from termspace.postings._positions cimport find_occurrences, position_at, prefetch_occurrences
-from termspace.query._bitmaps cimport add_list, holds, list_documents, read_list
+from termspace.query._candidates cimport find_in_list
 from termspace.query._nodes cimport PHRASE
 
 from termspace.segments import fields
 
 cdef i64 ITEM_GAP = fields.ITEM_GAP
 
-cdef enum:
-    PROBES_A_WORD = 24  # one probe of a sparse list costs as much as so many words of a bitmap
-    MASK_PROBES_A_WORD = 2
 
-
-cdef i64 keep_holders(const List* list, u32* documents, i64 size) noexcept nogil:
-    """Keep the documents that are in the list, and return their number."""
-    cdef u32[STRIDE + OVERRUN] holders, postings
-    cdef i64 at, first = 0, kept = 0
-    while first < size:
-        for at in range(
-            find_documents(
-                list, documents + first, min(size - first, <i64> STRIDE), holders, postings
-            )
-        ):
-            documents[kept] = documents[first + holders[at]]
-            kept += 1
-        first += STRIDE
-    return kept
+cdef int rarest_first(const void* left, const void* right) noexcept nogil:
+    return <int> (<Member**> left)[0].list.size - <int> (<Member**> right)[0].list.size
 
 
 @cython.final
 cdef class Sequence:
     def __dealloc__(self):
         free(self.memory.data)
-        free(self.candidates.data)
 
-    cdef i64 open(self, Node node, Lists lists, Within within, u64* scratch) except -1 nogil:
-        """Find the candidates, which hold all its terms. `scratch` has room for two bitmaps."""
+    cdef bint open(self, Node node, Lists lists, bint is_whole) except -1 nogil:
+        """Returns whether the section has all its terms. Of whole documents, the nodes know."""
         cdef i64 at, size = node.count if node.kind == PHRASE else 1
-        self.members = <Member*> reserve(&self.memory, size * sizeof(Member))
-        self.count, self.slop = 0, node.leeway
-        if node.kind != PHRASE:
-            return self.add_member(node, lists) and self.intersect(within, scratch)
+        cdef void* term
+        cdef Address address
+        self.members = <Member*> reserve(&self.memory, size * (sizeof(Member) + sizeof(Member*)))
+        self.by_size = <Member**> (self.members + size)
+        self.count, self.slop, self.has_positions = size, node.leeway, False
         for at in range(size):
-            if not self.add_member(<Node> node.items[at], lists):
-                return 0
+            term = <void*> node.items[at] if node.kind == PHRASE else <void*> node
+            address = (<Node> term).address
+            if not is_whole:
+                lists.dictionary.find((<Node> term).text, (<Node> term).width, &address)
+            if not address.df:
+                return False
+            lists.open(&address, &self.members[at].list)
+            self.members[at].term, self.members[at].gap = address.term, (<Node> term).position
+            self.by_size[at] = &self.members[at]
         for at in range(size - 1, 0, -1):
             self.members[at].gap -= self.members[at - 1].gap
             if self.members[at].gap + self.slop >= ITEM_GAP:
-                return 0
-        return self.intersect(within, scratch)
-
-    cdef int add_member(self, Node term, Lists lists) except -1 nogil:
-        cdef Member* member = &self.members[self.count]
-        cdef Address address
-        lists.dictionary.find(term.text, term.width, &address)
-        if not address.df:
-            return False
-        lists.open(&address, &member.list)
-        if lists.positions is not None:
-            lists.positions.open(address.term, &member.positions)
-        member.gap = term.position
-        self.count += 1
+                return False
+        qsort(self.by_size, size, sizeof(Member*), rarest_first)
         return True
 
-    cdef i64 intersect(self, Within within, u64* scratch) except -1 nogil:
-        cdef const List* rarest = &self.members[0].list
-        cdef const List* list
-        cdef i64 at, cost = 0, size = 0, words = pieces_of(rarest.span, 6)
-        for at in range(1, self.count):
-            if self.members[at].list.size < rarest.size:
-                rarest = &self.members[at].list
-        cdef u32* documents = <u32*> reserve(
-            &self.candidates, (rarest.size + OVERRUN) * sizeof(u32)
-        )
-        for at in range(self.count):
-            list = &self.members[at].list
-            if list != rarest:
-                cost += MASK_PROBES_A_WORD if has_block_levels(list) else PROBES_A_WORD
-        cdef bint is_given = within.documents and within.size * 4 < rarest.size
-        if is_given:
-            size = within.size
-            memcpy(documents, within.documents, size * sizeof(u32))
-        elif rarest.size * cost < 2 * words * self.count and not has_block_levels(rarest):
-            size = rarest.size
-            read_list(rarest, documents)
-        else:
-            for at in range(self.count):
-                memset(scratch + at % 2 * (BLOCKS // 4), 0, words * sizeof(u64))
-                add_list(&self.members[at].list, within.bits, scratch + at % 2 * (BLOCKS // 4))
-                within.bits = scratch + at % 2 * (BLOCKS // 4)
-            return list_documents(within.bits, words, documents)
-        cdef i64 kept = 0
+    cdef int add_counts(
+        self, Lists lists, const u32* candidates, i64 size, u16* slots, Precision precision,
+        f64 weight, f64* counts,
+    ) except -1 nogil:
+        """Add its count in each of the ascending candidates, times the weight."""
+        cdef u32[STRIDE + OVERRUN] holders
+        cdef i64 at, each, found, first = 0
+        cdef Member* members = self.members
+        cdef f64 least
+        while first < size:
+            found = self.locate(candidates + first, min(size - first, <i64> STRIDE), slots, holders)
+            if precision == AT_MOST or self.count == 1:
+                for at in range(found):
+                    least = count_at(&members.list, members.postings[at])
+                    # With slop, several starts may share one place of a later word.
+                    for each in range(1, 1 if self.slop else self.count):
+                        least = min(
+                            least, count_at(&members[each].list, members[each].postings[at])
+                        )
+                    counts[first + holders[at]] += weight * least
+            elif found:
+                for each in range(self.count):
+                    if not self.has_positions:
+                        lists.positions.open(members[each].term, &members[each].positions)
+                    for at in range(found):
+                        prefetch_occurrences(
+                            &members[each].positions, &members[each].list,
+                            members[each].postings[at],
+                        )
+                self.has_positions = True
+                for at in range(found):
+                    counts[first + holders[at]] += weight * self.count_of(
+                        lists, at, 1 if precision == ANY else -1
+                    )
+            first += STRIDE
+        return 0
+
+    cdef i64 locate(self, const u32* candidates, i64 size, u16* slots, u32* holders) noexcept nogil:
+        """Find the candidates that hold every term, and give the members their postings."""
+        cdef u32[STRIDE + OVERRUN] documents, kept
+        cdef u32* postings
+        cdef i64 at, each, earlier, found
+        memcpy(documents, candidates, size * sizeof(u32))
         for at in range(size):
-            documents[kept] = documents[at]
-            kept += holds(within.bits, documents[at])
-        for at in range(self.count):
-            if is_given or &self.members[at].list != rarest:
-                kept = keep_holders(&self.members[at].list, documents, kept)
-        return kept
+            holders[at] = at
+        for each in range(self.count):
+            found = find_in_list(
+                &self.by_size[each].list, documents, size, slots, kept, self.by_size[each].postings
+            )
+            if not found:
+                return 0
+            if found < size:
+                for at in range(found):
+                    documents[at], holders[at] = documents[kept[at]], holders[kept[at]]
+                for earlier in range(each):
+                    postings = self.by_size[earlier].postings
+                    for at in range(found):
+                        postings[at] = postings[kept[at]]
+            size = found
+        return size
 
-    cdef void locate(self, const u32* documents, i64 size) noexcept nogil:
-        """Find the postings of at most STRIDE candidates. The methods below count among them."""
-        cdef u32[STRIDE + OVERRUN] holders, postings
-        cdef i64 at, found
-        for at in range(self.count):
-            found = find_documents(&self.members[at].list, documents, size, holders, postings)
-            memset(postings + found, 0, (size - found) * sizeof(u32))  # only in a forged file
-            memcpy(self.members[at].postings, postings, size * sizeof(u32))
-
-    cdef void prefetch(self, i64 candidate) noexcept nogil:
-        cdef Member* member = self.members
-        while member < self.members + self.count * (self.count > 1):
-            prefetch_occurrences(&member.positions, &member.list, member.postings[candidate])
-            member += 1
-
-    cdef f64 count_of(self, Lists lists, i64 candidate) except -1 nogil:
+    cdef f64 count_of(self, Lists lists, i64 candidate, i64 enough) except -1 nogil:
         """How many places start the phrase. From each, every term is taken as early as may be."""
-        if self.count == 1:
-            return count_at(&self.members[0].list, self.members[0].postings[candidate])
         cdef Member* first = self.members
         cdef Member* member
         cdef Member* unread = first + 1
@@ -150,6 +136,8 @@ cdef class Sequence:
                     position = position_at(&member.found, member.at)
                 spare, member = spare - (position - wanted), member + 1
             total += spare >= 0
+            if total == enough:
+                break
         return total
 
 

@@ -16,6 +16,7 @@ cdef class Sections:
     cdef PyObject** lists  # LiveLists, `width` for each segment
     cdef const f64[::1] weights  # of a count in each section
     cdef i64 count, width
+    cdef i64 blocks  # of all the segments: a u16 for each in `Snapshot.packed`
     cdef int fields
     cdef const i64[::1] fields_before  # each of the index's, and the end, less those left out
     cdef bint is_reweighed, is_stemmed, has_word_grams

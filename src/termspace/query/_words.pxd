@@ -6,7 +6,7 @@ from termspace.query._nodes cimport Kind, Node, Role
 
 @cython.final
 cdef class Wording:
-    cdef object analyze, analyzer
+    cdef object analyze, place, analyzer
     cdef readonly list fields
     cdef bint has_positions, has_grams, has_single_words, needs_runs, has_sections
     cdef readonly bint has_words

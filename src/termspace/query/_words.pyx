@@ -17,6 +17,8 @@ from termspace.query._nodes cimport (
     parent,
 )
 
+from termspace.analysis import Analyzer
+
 PAIR_WEIGHT = 0.1
 MOST_SPELLINGS = 64  # of one phrase, when changes of stemmer have given its words several terms
 MOST_FUZZY_WORDS = 16  # in one clause, since each walks the dictionary
@@ -42,6 +44,10 @@ cdef Node phrase_of(list terms, i64 slop, int field):
 cdef class Wording:
     def __init__(self, settings):
         self.analyze, self.analyzer = settings.analyze, settings.analyzer
+        self.place = self.analyzer.positions
+        if type(self.analyze) is Analyzer:  # the same, without a call in Python
+            self.analyze = self.analyzer._pipeline.terms
+            self.place = self.analyzer._pipeline.positions
         self.fields, self.has_positions = list(settings.fields or ()), settings.positions
         self.has_grams = self.analyzer.ngrams != (1, 1) or bool(self.analyzer.char_ngrams)
         self.has_single_words = self.analyzer.ngrams[0] == 1 and not self.analyzer.char_ngrams
@@ -51,7 +57,7 @@ cdef class Wording:
 
     cdef list places(self, str text):
         """The terms of each word, with its position. A word has several only as alternatives."""
-        cdef list terms = self.analyze(text), found = self.analyzer.positions(text)
+        cdef list terms = self.analyze(text), found = self.place(text)
         if not self.has_single_words:
             found.sort(key=lambda each: each[1])
         elif self.has_grams or not len(terms) == len(found) == len({at for _, at in found}):
@@ -108,8 +114,16 @@ cdef class Wording:
         if len(places) < 2:
             return self.terms(places[0][0], SHOULD, field) if places else None
         self.need_positions("a phrase")
-        for names in islice(product(*[place[0] for place in places]), MOST_SPELLINGS):
-            terms = [term(names[at], field, places[at][1], MUST) for at in range(len(places))]
+        cdef list choices = [place[0] for place in places]
+        cdef i64 at, size = len(places)
+        for names in choices:
+            if len(names) > 1:
+                each = islice(product(*choices), MOST_SPELLINGS)
+                break
+        else:
+            each = [[names[0] for names in choices]]
+        for names in each:
+            terms = [term(names[at], field, places[at][1], MUST) for at in range(size)]
             spellings.append(phrase_of(terms, slop, field))
         return combined(spellings)
 

@@ -7,7 +7,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_ITEMS
 from libc.float cimport FLT_MAX
-from libc.math cimport INFINITY, fabs, nextafterf
+from libc.math cimport fabs
 from libc.stdlib cimport calloc, free, malloc, realloc
 
 from termspace._base._buffers cimport items_of, memory_of
@@ -22,7 +22,7 @@ from termspace.scoring._queries cimport Entry, Queries
 from termspace.scoring._query cimport Query, Term, Work
 from termspace.scoring._segment cimport SegmentScorer
 from termspace.scoring._term_at_a_time cimport Postings, score_all, score_chosen
-from termspace.scoring._top cimport Top, drain, offer, reset
+from termspace.scoring._top cimport Top, drain, lowest_float32_from, reset
 
 cdef enum:
     POSTINGS_BETWEEN_SIGNALS = 100_000_000
@@ -237,24 +237,6 @@ cdef class Kernel:
         give_back(workspace)
 
 
-def best_of(const u32[::1] documents, const f32[::1] scores, i64 k, f64 min_score):
-    """The top k of some scored documents."""
-    cdef i64 at, size = min(documents.shape[0], scores.shape[0])
-    k = min(k, size)
-    best_documents, best_scores = empty(k, UINT32), empty(k, FLOAT32)
-    if not k:
-        return best_documents, best_scores
-    cdef Workspace workspace = take_workspace(0, k)
-    workspace.top.k = k
-    reset(&workspace.top, lowest_float32_from(min_score))
-    with nogil:
-        for at in range(size):
-            offer(&workspace.top, scores[at], documents[at])
-    size = drain(&workspace.top, <u32*> memory_of(best_documents), <f32*> memory_of(best_scores))
-    give_back(workspace)
-    return best_documents[:size], best_scores[:size]
-
-
 cdef int look_up_in(SegmentScorer segment, i64 number, Entry* entries, i64 size) except -1 nogil:
     cdef i64 at
     cdef Address* address
@@ -263,10 +245,3 @@ cdef int look_up_in(SegmentScorer segment, i64 number, Entry* entries, i64 size)
         segment.lists.dictionary.find(entries[at].text, entries[at].width, address)
         entries[at].df += segment.live.live_df(address)
     return 0
-
-
-cdef f32 lowest_float32_from(f64 value) noexcept:
-    if fabs(value) > FLT_MAX:
-        return INFINITY if value > 0 else -INFINITY
-    cdef f32 nearest = <f32> value
-    return (nearest if nearest >= value else nextafterf(nearest, INFINITY)) + <f32> 0

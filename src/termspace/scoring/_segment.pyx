@@ -18,7 +18,7 @@ from termspace.postings._layout cimport (
 )
 from termspace.scoring._overlays cimport Overlay, Overlays
 from termspace.scoring._query cimport Term
-from termspace.scoring._weigher cimport weigh, weigh_given, weigh_rungs
+from termspace.scoring._weigher cimport weigh, weigh_rungs
 from termspace.weighting._shapes cimport Damping, LocalWeights
 
 
@@ -65,14 +65,6 @@ cdef class SegmentScorer:
         if not documents.shape[0] or highest >= self.lists.span:
             raise ValueError("documents of this segment are needed")
         return 0
-
-    def weigh_counts(self, const u32[::1] documents, const f64[::1] counts, f32[::1] weights):
-        """The weights that a term with these counts would have, in place."""
-        self.check(documents)
-        if self.held is None or not documents.shape[0] == counts.shape[0] == weights.shape[0]:
-            raise ValueError("a shape, and a count and a weight for each document, are needed")
-        with nogil:
-            weigh_given(&self.weigher, &counts[0], &documents[0], counts.shape[0], &weights[0])
 
     cdef i64 load(self, const Entry* entries, i64 size, i64 number, Query* query) except -1 nogil:
         """Fill in the terms that are here, in segment `number`. Returns their postings."""

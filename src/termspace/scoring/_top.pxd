@@ -1,6 +1,8 @@
+from libc.float cimport FLT_MAX
+from libc.math cimport INFINITY, fabs, nextafterf
 from libc.string cimport memcpy
 
-from termspace._base._types cimport f32, i64, u32, u64
+from termspace._base._types cimport f32, f64, i64, u32, u64
 
 cdef enum:
     LARGEST_HEAP = 32
@@ -19,6 +21,13 @@ cdef void reset(Top* top, f32 min_score) noexcept nogil
 cdef void admit(Top* top, u64 key) noexcept nogil
 cdef void settle(Top* top) noexcept nogil
 cdef i64 drain(Top* top, u32* documents, f32* scores) noexcept nogil
+
+
+cdef inline f32 lowest_float32_from(f64 value) noexcept nogil:
+    if fabs(value) > FLT_MAX:
+        return INFINITY if value > 0 else -INFINITY
+    cdef f32 nearest = <f32> value
+    return (nearest if nearest >= value else nextafterf(nearest, INFINITY)) + <f32> 0
 
 
 cdef inline u64 make_key(f32 score, u32 document) noexcept nogil:

@@ -70,7 +70,7 @@ class FieldScorer(Scorer):
         shape = model and model.document_shape(Run(self.collection, None))
         self._weighers: list[FieldWeigher] = []
         if saved.is_in_place and shape and shape.x == "length" and len(weights.given) <= MAX_FIELDS:
-            parts = zip(self._segments, self.collection.snapshot.parts, strict=True)
+            parts = zip(self.segments, self.collection.snapshot.parts, strict=True)
             self._weighers = [_weigher(each, part.segment, shape, weights) for each, part in parts]
 
     def _make_overlays(self, names: list[str]) -> dict[str, Overlays]:

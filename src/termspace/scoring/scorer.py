@@ -76,9 +76,9 @@ class Scorer:
             else:
                 self._overlaid.append((part.segment.lists, base))
         self.is_in_place = not any(self._overlaid)
-        self._segments, offsets = segments, self._offsets()
-        self.has_offsets = offsets is not None
-        self._kernel = Kernel(segments, offsets, collection.shared_df)
+        self.segments, self.offsets = segments, self._offsets()
+        self.has_offsets = self.offsets is not None
+        self._kernel = Kernel(segments, self.offsets, collection.shared_df)
         self._query_shape: tuple[Any, Any, int] | None = None
         shape = model and model.query_shape(run)
         if shape and shape.tfidf.reads_tf_alone and not isinstance(shape.x, str):
@@ -94,6 +94,11 @@ class Scorer:
         offsets = np.full(snapshot.span, live[0], np.float32)
         offsets[snapshot.live] = live
         return offsets
+
+    @lazy
+    def offset_range(self) -> tuple[float, float]:
+        assert self.offsets is not None
+        return float(self.offsets.min()), float(self.offsets.max())
 
     def look_up(self, queries: Queries) -> None:
         """Find the queries' terms. Do this, or `weigh`, once for each `Queries`."""
@@ -169,15 +174,9 @@ class Scorer:
         return scores
 
     def weigh_counts(self, ascending: Numbers, counts: Floats, df: float, cf: float) -> Floats:
-        """The weights that a term of this df and cf would have, with these counts."""
-        if self.is_in_place:
-            weights = np.empty(len(counts), np.float32)
-            for number, own, documents in self._by_segment(ascending):
-                self._segments[number].weigh_counts(documents, counts[own], weights[own])
-            return weights.astype(np.float64)
+        """The weights that the formula would give a term of this df and cf, with these counts."""
         postings = Postings(np.array([0, len(counts)]), ascending, counts)
-        exact = weigh_postings(self.weighting, self.collection, postings, *np.array([[df], [cf]]))
-        return exact.astype(np.float32).astype(np.float64)
+        return weigh_postings(self.weighting, self.collection, postings, *np.array([[df], [cf]]))
 
     def _by_segment(self, ascending: Numbers) -> list[tuple[int, slice, Numbers]]:
         """Each segment that has some of the documents, where they are, and their numbers there."""

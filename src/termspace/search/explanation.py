@@ -9,10 +9,10 @@ import numpy as np
 
 from termspace._base.arrays import Floats
 from termspace._base.table import Tabular, TextTable
-from termspace.query._bitmaps import packed_numbers
+from termspace.scoring._clauses import EDIT_DISCOUNT
 from termspace.scoring._queries import Queries
 from termspace.scoring.scorer import Scorer
-from termspace.scoring.structured import EDIT_DISCOUNT, WeighedTree
+from termspace.scoring.structured import WeighedTree
 from termspace.search.marks import label_of
 from termspace.search.statistics import term_widths
 from termspace.segments.ids import Id
@@ -106,24 +106,21 @@ def explain_tree(weighed: WeighedTree, id: Id) -> Explanation:
     scorer = weighed.scorer
     collection = scorer.collection
     numbers = collection.snapshot.numbers([id])
-    score, only = (
-        float(weighed.score(numbers)[0]),
-        packed_numbers(numbers, collection.snapshot.bases),
-    )
-    is_match = weighed.tree.matching(only).any()
-    weighed.tree.matching(only, tallied=True)
-    rows, unknown = [], []
-    for unit, terms in weighed.units:
-        node, tallies = unit.node, [each.take()[1] for each in unit.tallies or ()]
-        weights = [each for each in weighed.weights(unit, terms) if each[0] in weighed.frequencies]
+    number, rows, unknown = int(numbers[0]), [], []
+    is_match = (apart := weighed.take_apart(number)) is not None
+    score, tallied = apart or (0.0, [])
+    for unit in weighed.units:
+        node, terms = unit.node, unit.terms
+        weights = [each for each in weighed.weights(unit) if each[0] in weighed.frequencies]
         unknown += [t for t in terms or [label_of(node)] if t not in weighed.frequencies]
+        counts = [(edits, tf) for each, edits, tf in tallied if each is unit]
+        if unit.is_plain and is_match:
+            counts = [(0, tf) for tf in _counts(collection, number, terms).values()]
         for term, weight in weights:
-            counts: list[Any] = tallies or [_counts(collection, int(numbers[0]), [term]).values()]
             df, cf = collection.term_frequencies([term])
             choices = [
-                (EDIT_DISCOUNT**edits, _weighed(scorer, int(numbers[0]), [tf], df, cf)[0])
-                for edits, each in enumerate(counts if is_match else ())
-                for tf in each
+                (EDIT_DISCOUNT**edits, _weighed(scorer, number, [tf], df, cf)[0])
+                for edits, tf in counts
             ]
             discount, side = max(choices, key=lambda c: c[0] * c[1].weight, default=(1.0, ABSENT))
             label = label_of(node) if len(terms) == 1 else f"{term} in {label_of(node)}"

@@ -18,8 +18,8 @@ def _leeway(node: Node) -> str:
 
 def marks_of(weighed: WeighedTree) -> Marks:
     marks = Marks({}, {})
-    for unit, terms in weighed.units:
-        node, weights = unit.node, weighed.weights(unit, terms)
+    for unit in weighed.units:
+        node, weights = unit.node, weighed.weights(unit)
         names = [label_of(node)] if weights else []
         if node.kind == Kind.PHRASE and weights:
             placed = [(term.name, term.position) for term in node.children]

@@ -14,7 +14,7 @@ from termspace.segments.ids import Id
 from termspace.weighting import Weighting
 
 if TYPE_CHECKING:
-    from termspace.query.interpreter import Tree
+    from termspace.query._tree import Tree
     from termspace.scoring import structured
 else:
     structured = LazyModule("termspace.scoring.structured")

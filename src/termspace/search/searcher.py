@@ -50,6 +50,7 @@ from termspace.weighting.collection import Collection
 if TYPE_CHECKING:
     from termspace.indexing import writer
     from termspace.query import interpreter, spelling
+    from termspace.query._tree import Tree
     from termspace.scoring import fields as field_scoring
     from termspace.scoring import structured
     from termspace.search import explanation, marks, pager, pages
@@ -114,7 +115,7 @@ class Searcher:
     def _interpreter(self) -> "interpreter.Interpreter":
         return interpreter.Interpreter(self.collection, self.settings)
 
-    def _read(self, query: Query, proximity: bool) -> "interpreter.Tree":
+    def _read(self, query: Query, proximity: bool) -> "Tree":
         return self._interpreter.read(query, proximity)
 
     def _weighed(self, query: Query, weighting: Weighting | str | None) -> "structured.WeighedTree":
@@ -186,6 +187,8 @@ class Searcher:
         return pager.Pager(self, k, rest, layout or pages.Layout.taken_from(rest, kinds))
 
     def count(self, query: Query | None, **options: Unpack[Options]) -> int:
+        if query is not None and not options:
+            return self._interpreter.read(query).count(None)
         return self.total(query, (self.request(0, **options).allowed, options))
 
     def total(self, query: Query | None, scope: Scope) -> int:
@@ -195,6 +198,10 @@ class Searcher:
         if query is None or (options and not PAGE_OPTIONS.isdisjoint(options)):
             return self.pager(k, options)(query)
         if type(query) is not str:
+            if isinstance(query, Structured) and not options:  # a search box's commonest call
+                weighed = structured.WeighedTree(self.scorer(None), self._interpreter.read(query))
+                ranked = weighed.search(check_integer("k", k, 0), None, -math.inf)
+                return IndexHits(self, *ranked, query, (None, options))
             query = detached(query)  # snippets will read it later
         request = self.request(k, **options)
         if type(query) is str and not request.proximity:  # the commonest call, so the shortest way

@@ -1,0 +1,9 @@
+from termspace._base.arrays import Bits
+from termspace.query._nodes import Node
+from termspace.query._sections import Sections
+
+class Tree:
+    root: Node
+    def __init__(self, root: Node, sections: Sections, other_shards: list[Sections]) -> None: ...
+    def matching(self, allowed: Bits | None) -> Bits: ...
+    def count(self, allowed: Bits | None) -> int: ...

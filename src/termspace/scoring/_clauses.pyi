@@ -1,0 +1,1 @@
+EDIT_DISCOUNT: float
