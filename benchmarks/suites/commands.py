@@ -4,7 +4,8 @@ Each figure is the wall time from a process's start to its end, with its output 
 and every CPU allowed. Both read the reduced texts as JSON Lines, store them, and rank by BM25.
 The script (`tantivy_commands.py`) parses JSON in Rust, keeps ids in a numeric column, searches on
 threads, and escapes nothing. A batch is the first log's 1,000 queries. In TREC's format both must
-print the same number of hits.
+print the same number of hits. One query is also set against `python -c "import numpy"`, by the
+medians of nine runs of each in turn; it prints its table, with snippets.
 """
 
 import compileall
@@ -14,15 +15,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 import termspace
 from benchmarks.context import Context
 from benchmarks.corpus import Corpus
 from benchmarks.processes import python
-from benchmarks.results import Row
+from benchmarks.results import AS_MUCH, Row
 from benchmarks.timing import seconds
 
 OTHER_FORMATS = ("csv", "jsonl", "json", "table")
+PAIRED_RUNS = 9
+FILES = 10_000
 PROGRAMS = {
     "termspace": ["-m", "termspace"],
     "tantivy": ["-P", Path(__file__).parents[1] / "tantivy_commands.py"],
@@ -34,7 +38,38 @@ def run(context: Context, corpus: Corpus) -> Iterator[Row]:
     queries = corpus.logs[0].timed
     yield from _rows(context, corpus.sample(1000).texts, queries)
     yield from _rows(context, corpus.tenth.texts, queries, OTHER_FORMATS)
-    yield from _rows(context, corpus.whole.texts, queries)
+    yield from _rows(context, corpus.whole.texts, queries, OTHER_FORMATS)
+    yield _sync_row(context, corpus.sample(FILES).texts)
+
+
+def _over_numpy(*arguments: object) -> float:
+    pairs = [
+        (seconds(python, *PROGRAMS["termspace"], *arguments), seconds(python, "-c", "import numpy"))
+        for _ in range(PAIRED_RUNS)
+    ]
+    ours, numpy = map(median, zip(*pairs, strict=True))
+    return ours / numpy
+
+
+def _sync_row(context: Context, texts: list[str]) -> Row:
+    job, label = "The sync command", f"one of {len(texts):,} files changed"
+    if not context.wants(job, label):
+        return Row(job, label, "ms", {})
+    folder = context.new_folder()
+    files = [folder / "notes" / str(n // 100) / f"{n}.md" for n in range(len(texts))]
+    for file, text in zip(files, texts, strict=True):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+    python(*PROGRAMS["termspace"], "index", folder / "notes", "-o", folder / "index")
+
+    def trial() -> float:
+        (file := files.pop()).write_text("changed")
+        taken = seconds(python, *PROGRAMS["termspace"], "sync", folder / "index")
+        if termspace.Index.open(folder / "index")[f"{file.parent.name}/{file.name}"] != "changed":
+            raise AssertionError("sync missed the change")
+        return 1000 * taken
+
+    return context.row(job, label, "ms", trial)
 
 
 def _rows(
@@ -75,6 +110,11 @@ def _rows(
     yield row("The index command", size, *building)
     searching = ["search", ours, query, "-f", "trec"], ["search", theirs, query, 10, "trec"]
     yield row("The search command, one query", size, *searching)
+    for kind, typed in (("words", query), ("syntax", f"+{query}")):
+        trial = partial(_over_numpy, "search", ours, typed)
+        yield context.row(
+            "One query's time over importing NumPy", f"{size}, {kind}", AS_MUCH, trial
+        )
     for k in (100, 1000):
         yield batch_row("The search command, a batch", "trec", k)
     for format in formats:

@@ -216,6 +216,12 @@ def test_a_hit_gives_its_line_or_page(run, where):
     assert run("search", where, "green", *conditions, "-f", "json").ids == ["d.pdf"]
 
 
+def test_a_file_without_a_suffix_can_be_asked_for(run):
+    write({"n/README": "leaf", "n/a.md": "leaf"})
+    assert run("search", "n", "leaf", "--where", "suffix=", "-f", "json").ids == ["README"]
+    assert run("search", "n", "leaf", "--where", "suffix!=", "-f", "json").ids == ["a.md"]
+
+
 def test_skipped_files_are_counted_named_or_listed(run):
     write({"n/a.md": "leaf"} | dict.fromkeys(["n/b.png", "n/c.png", "n/d.pdf", "n/e.pdf"], "x"))
     err = run("index", "n", "-o", "i").err

@@ -95,7 +95,7 @@ class Results:
         table = {
             "query": Strings.encode(queries).take(np.arange(len(counts)).repeat(counts)),
             "rank": np.arange(1, len(numbers) + 1) - (counts.cumsum() - counts).repeat(counts),
-            "id": self.index.searcher().snapshot.ids.take_encoded(numbers),
+            "id": self.index.searcher().numbering.encoded_ids(numbers),
             "score": np.concatenate([hits.scores for hits in every]),
         }
         table["rank"] += every[0].offset

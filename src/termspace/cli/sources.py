@@ -192,7 +192,7 @@ def open_index(
 
 def typed_ids(index: Index, texts: Iterable[str]) -> list[Id]:
     """Ids as they were typed, in the kind that the index has."""
-    if index.searcher().snapshot.id_kind is not int:
+    if index.searcher().id_type is not int:
         return list(texts)
     texts = list(texts)
     for text in texts:

@@ -15,7 +15,7 @@ _USUAL_COLUMNS = 100
 
 def styled(text: str, **style: Any) -> str:
     plain = not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.getenv("TERM") == "dumb"
-    return text if plain or not text else click.style(text, **style)
+    return text if plain or not (text and any(style.values())) else click.style(text, **style)
 
 
 def columns() -> int:

@@ -24,8 +24,5 @@ def require_texts(index: Index, name: str) -> None:
 
 def texts_of(index: Index, ids: Array | Sequence[Any]) -> list[Any]:
     require_texts(index, "text")
-    searcher = index.searcher()
-    numbers = searcher.snapshot.numbers(list(ids)).tolist()
-    # Each once and in order, since texts are compressed in blocks.
-    texts = {number: searcher.stored(number) for number in sorted(set(numbers))}
-    return [texts[number] for number in numbers]
+    numbering = index.searcher().numbering
+    return numbering.texts(numbering.find(ids))

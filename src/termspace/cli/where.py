@@ -46,7 +46,8 @@ def mapping(conditions: Iterable[Condition], searcher: Searcher) -> dict[str, An
     kinds = searcher.metadata_kinds
     for name, operator, text in conditions:
         field = field_named(name, kinds)
-        if field == "suffix" and text and locations.are_known(kinds):
+        is_suffix = field == "suffix" and locations.are_known(kinds)  # which may be empty
+        if is_suffix and text:
             text = "." + text.lower().removeprefix(".")
         tests = where.setdefault(field, {})
         if operator not in ("in", "not_in"):
@@ -57,7 +58,7 @@ def mapping(conditions: Iterable[Condition], searcher: Searcher) -> dict[str, An
             ):
                 _refuse_typed_bound(text, field)
             tests[operator] = _value(text, field, kinds[field])
-        elif text:
+        elif text or is_suffix:
             tests.setdefault(operator, []).append(_value(text, field, kinds[field]))
         else:
             tests["exists"] = operator == "not_in"

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice, pairwise, starmap
+from itertools import chain, islice, starmap
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,8 +14,7 @@ from termspace._base.checks import check_integer
 from termspace.index import Index
 from termspace.query.kinds import Query
 from termspace.search.searcher import Searcher
-from termspace.segments.ids import Ids, spells_integer
-from termspace.segments.snapshot import Snapshot
+from termspace.segments.ids import spells_integer
 from termspace.weighting import Weighting
 
 Topics: TypeAlias = Mapping[Any, Query]
@@ -37,7 +36,7 @@ def as_models(index: Index | Searcher, weightings: Weightings | None) -> list[We
     """Distinct models; by default, the index's own."""
     lone = weightings is None or isinstance(weightings, Weighting | str)
     given = [weightings] if lone else iterate("weightings", weightings)
-    models = list(dict.fromkeys(map(index.searcher().settings.model, given)))  # type: ignore[arg-type]
+    models = list(dict.fromkeys(map(index.searcher().model, given)))  # type: ignore[arg-type]
     if not models:
         raise ValueError("give at least one weighting")
     return models
@@ -61,7 +60,8 @@ class Experiment:
         if missing := [id for id in judged if id not in texts]:
             subject = "query is" if len(missing) == 1 else "queries are"
             _warn(f"{len(missing)} judged {subject} left out, as not among the queries", missing)
-        analyze = self.searcher.settings.analyze
+        # Given weights have no analyzer, and a search says so.
+        analyze = str if self.searcher.has_given_weights else self.searcher.analyzer
         given = [texts[id] for id in self.grades]
         if blank := [id for id in self.grades if texts[id] == ""]:
             _warn(f"{len(blank)} of {len(given)} judged queries have no text, and score 0", blank)
@@ -71,9 +71,8 @@ class Experiment:
 
     def _locate(self) -> tuple[list[Ints], list[Ints]]:
         """For each query, the numbers of its judged documents, and of its relevant ones."""
-        snapshot = self.searcher.snapshot
         ids = [id for grades in self.grades.values() for id in grades]
-        numbers = _numbers(snapshot, ids)
+        numbers = _numbers(self.searcher, ids)
         relevant = np.array([g > 0 for grades in self.grades.values() for g in grades.values()])
         if not relevant.any():
             raise ValueError("the judgments call no document relevant: no grade is above 0")
@@ -81,7 +80,7 @@ class Experiment:
         if not (relevant & (numbers >= 0)).any():
             raise ValueError(
                 f"no relevant document is in the index: the judgments name {_some(unknown)}, "
-                f"and its ids are like {_some(snapshot.ids.take(snapshot.live[:3]).tolist())}"
+                f"and its ids are like {_some(self.searcher.ids[:3].tolist())}"
             )
         if unknown:
             s = "s" * (len(unknown) == 1)
@@ -100,7 +99,7 @@ class Experiment:
         As in BEIR, it has the query's id and is no hit. But one judged relevant is an answer.
         """
         ids = list(self.grades)
-        numbers = _numbers(self.searcher.snapshot, ids).tolist()
+        numbers = _numbers(self.searcher, ids).tolist()
         namesakes = {
             at: number
             for at, (id, number) in enumerate(zip(ids, numbers, strict=True))
@@ -116,7 +115,7 @@ class Experiment:
     def _is_alike(self, position: int, number: int) -> bool:
         """Whether a document holds all of a query of several terms, and is mostly that query."""
         terms = self._terms[position]
-        [id] = self.searcher.snapshot.ids.take(np.array([number], np.uint32)).tolist()
+        [id] = self.searcher.numbering.ids([number]).tolist()
         if len(terms) < 2 or 2 * len(terms) < self.searcher.document_statistics(id).length:
             return False
         found = self.searcher.explain(terms, id)
@@ -128,15 +127,15 @@ class Experiment:
         """For the queries at some positions: the position, the hits' numbers and their scores."""
         wanted = list(positions)
         depth = k + bool(self.own_documents)
-        request, rest = self.searcher.request(depth, weighting=weighting), iter(wanted)
-        for _, ranked in request.ranked([self._terms[at] for at in wanted], None):
-            for start, end in pairwise(ranked.starts.tolist()):
-                position = next(rest)
-                documents, scores = ranked.documents[start:end], ranked.scores[start:end]
-                if position in self.own_documents:
-                    others = documents != self.own_documents[position]
-                    documents, scores = documents[others], scores[others]
-                yield position, documents[:k], scores[:k]
+        queries = [self._terms[at] for at in wanted]
+        batches = self.searcher.search_stream(queries, depth, weighting=weighting, progress=False)
+        every: Iterator[Any] = chain.from_iterable(batches)
+        for position, hits in zip(wanted, every, strict=True):
+            documents, scores = hits.numbers, hits.scores
+            if position in self.own_documents:
+                others = documents != self.own_documents[position]
+                documents, scores = documents[others], scores[others]
+            yield position, documents[:k], scores[:k]
 
 
 def _under_query_ids(grades: dict[str, Any], queries: Mapping[str, Any]) -> dict[str, Any]:
@@ -174,13 +173,13 @@ def _grades(query: str, grades: Any) -> dict[str, int]:
     return checked
 
 
-def _numbers(snapshot: Snapshot, ids: list[str]) -> Ints:
+def _numbers(searcher: Searcher, ids: list[str]) -> Ints:
     """Each id's document, or -1. An id such as "7", read from a file, finds the integer 7."""
-    if snapshot.id_kind is not int:
-        return snapshot.locate(Ids.of(ids))
+    if searcher.id_type is not int:
+        return searcher.numbering.find(ids)
     numbers = np.full(len(ids), -1, np.int64)
     whole = [at for at, id in enumerate(ids) if spells_integer(id)]
-    numbers[whole] = snapshot.locate(Ids.of([int(ids[at]) for at in whole], int))
+    numbers[whole] = searcher.numbering.find(int(ids[at]) for at in whole)
     return numbers
 
 

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -95,9 +96,9 @@ def length_bias(
     Each query retrieves `k` documents: by default, as many as are relevant to it.
     """
     models, experiment = as_models(index, weightings), Experiment(index, queries, judgments)
-    snapshot = experiment.searcher.snapshot
-    length_of = snapshot.statistic("length").take
-    ordered = np.sort(length_of(snapshot.live))
+    numbering = experiment.searcher.numbering
+    length_of = partial(numbering.statistic, "length")
+    ordered = np.sort(length_of(numbering.live))
     buckets = min(check_integer("buckets", buckets, 1), len(ordered))
     lowest = np.unique(ordered[np.arange(buckets) * len(ordered) // buckets])
     members = np.split(ordered, ordered.searchsorted(lowest[1:]))

@@ -86,12 +86,12 @@ class Measurer:
 
         parsed = set(self._measures.values())
         deepest = max(measure.params.get("cutoff", 1) for measure in parsed)
-        if check_integer("k", k, 1) < min(deepest, experiment.searcher.snapshot.documents):
+        if check_integer("k", k, 1) < min(deepest, len(experiment.searcher)):
             raise ValueError(f"a measure at {deepest} needs k of at least that, not {k}")
         self._experiment, self._k = experiment, k
         self._trims = k > _SHALLOW and {measure.NAME for measure in parsed} <= _BLIND_TO_THE_TAIL
         self._deep = {at for at, judged in enumerate(experiment.judged) if len(judged) >= _SHALLOW}
-        self._flags = np.zeros(experiment.searcher.snapshot.span, np.bool_)
+        self._flags = np.zeros(experiment.searcher.numbering.limit, np.bool_)
         # Every negative grade means the same to trec_eval, but it can crash on those under -1.
         qrels = {
             str(query): {
@@ -111,10 +111,10 @@ class Measurer:
         return {name: values[measure] for name, measure in self._measures.items()}
 
     def _run(self, weighting: Weighting) -> dict[str, dict[str, float]]:
-        ids, run = self._experiment.searcher.snapshot.ids, {}
+        ids, run = self._experiment.searcher.numbering.ids, {}
         for query, documents, scores in self._rankings(weighting):
             if len(documents):
-                run[str(query)] = _untied(ids.take(documents).tolist(), scores)
+                run[str(query)] = _untied(ids(documents).tolist(), scores)
         return run
 
     def _rankings(self, weighting: Weighting) -> Iterator[tuple[int, Numbers, Scores]]:

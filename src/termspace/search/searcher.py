@@ -16,7 +16,7 @@ from termspace.analysis import Analyzer
 from termspace.columns.gathered import Gathered
 from termspace.columns.table import check_field
 from termspace.errors import CorruptIndexError
-from termspace.indexing.settings import Settings
+from termspace.indexing.settings import Settings, VectorSettings
 from termspace.indexing.state import State
 from termspace.query.kinds import Query, Structured
 from termspace.scoring._queries import Queries
@@ -53,7 +53,8 @@ if TYPE_CHECKING:
     from termspace.query._tree import Tree
     from termspace.scoring import fields as field_scoring
     from termspace.scoring import structured
-    from termspace.search import explanation, marks, pager, pages
+    from termspace.search import checking, explanation, marks, numbering, pager, pages
+    from termspace.search.numbering import Numbering
     from termspace.search.pager import Pager
 else:
     writer = LazyModule("termspace.indexing.writer")
@@ -62,6 +63,8 @@ else:
     field_scoring = LazyModule("termspace.scoring.fields")
     structured = LazyModule("termspace.scoring.structured")
     explanation = LazyModule("termspace.search.explanation")
+    checking = LazyModule("termspace.search.checking")
+    numbering = LazyModule("termspace.search.numbering")
     marks = LazyModule("termspace.search.marks")
     pager = LazyModule("termspace.search.pager")
     pages = LazyModule("termspace.search.pages")
@@ -344,6 +347,37 @@ class Searcher:
     def next_id(self) -> int | None:
         """The number that the next document would get; None if the ids are your own."""
         return self.state.next_id
+
+    @property
+    def id_type(self) -> type | None:
+        """int or str; None while there are no documents."""
+        return self.snapshot.id_kind
+
+    @property
+    def numbering(self) -> "Numbering":
+        return numbering.Numbering(self.snapshot)
+
+    @property
+    def segment_count(self) -> int:
+        return len(self.snapshot.parts)
+
+    @property
+    def has_given_weights(self) -> bool:
+        """Whether it was made by `Index.from_vectors`."""
+        return isinstance(self.settings, VectorSettings)
+
+    @property
+    def own_weighting(self) -> str | None:
+        """The name of your own class, if that is the saved default and `open` was given a model."""
+        return (self.settings.saved_weighting or {}).get("own")
+
+    def model(self, weighting: Weighting | str | None = None) -> Weighting:
+        """What a search would rank by, given this `weighting`."""
+        return self.settings.model(weighting)
+
+    def check(self, name: str = "the index") -> list[str]:
+        """Read everything, and raise CorruptIndexError at any damage. Returns what is in doubt."""
+        return checking.check(self.state, name)
 
     def __len__(self) -> int:
         return self.snapshot.documents

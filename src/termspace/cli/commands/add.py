@@ -44,8 +44,8 @@ def command(
     """
     index = sources.open_saved(path, threads)
     held, before = index.searcher(), len(index)
-    if held.settings.holds != "texts":
-        raise ValueError(f"{path} holds {held.settings.holds}, so it takes no text")
+    if held.has_given_weights:
+        raise ValueError(f"{path} holds given weights, so it takes no text")
     origin = Origin.of(index, path)
     own_ids = not origin.numbered
     if origin.numbered and held.next_id is None:

@@ -54,11 +54,11 @@ def _write_runs(folder: Path, dataset: Dataset, result: Comparison, k: int) -> N
     folder.mkdir(parents=True, exist_ok=True)
     with warnings.catch_warnings(action="ignore", category=JudgmentWarning):  # given once already
         experiment = Experiment(*dataset)
-    ids, positions = experiment.searcher.snapshot.ids, range(len(result.query_ids))
+    ids, positions = experiment.searcher.numbering.ids, range(len(result.query_ids))
     for number, model in enumerate(result.weightings, 1):
         # Numbered, since lnc and Lnc are one name to some file systems.
         tag = f"{number}-" + re.sub(r"[^\w.+=]+", "_", str(model))[:100]
         found = experiment.search(model, k, positions)
-        batch = (Hits(ids.take(numbers), scores) for _, numbers, scores in found)
+        batch = (Hits(ids(numbers), scores) for _, numbers, scores in found)
         write_run(folder / f"{tag}.run", result.query_ids, batch, tag)
     output.say(f"wrote {output.counted(len(result.weightings), 'run')} to {folder}")

@@ -18,18 +18,18 @@ def command(path: str, format: str) -> None:
       termspace info articles.idx --format json
     """
     index = sources.open_saved(path)
-    snapshot = index.searcher().snapshot
-    saved = index.searcher().settings.saved_weighting  # set if another stands in for it
+    searcher = index.searcher()
+    own = searcher.own_weighting  # set if another stands in for it
     facts = index.statistics()._asdict() | {
-        "ids": snapshot.id_kind and snapshot.id_kind.__name__,
+        "ids": searcher.id_type and searcher.id_type.__name__,
         "analyzer": repr(index.analyzer),
-        "weighting": f"your own {saved['own']}" if saved else repr(index.weighting),
+        "weighting": f"your own {own}" if own else repr(index.weighting),
         "fields": index.fields,
-        "metadata": index.searcher().metadata_kinds or None,
+        "metadata": searcher.metadata_kinds or None,
         "stored_texts": index.store,
         "positions": index.positions,
-        "segments": len(snapshot.parts),
-        "deleted": snapshot.span - len(index),
+        "segments": searcher.segment_count,
+        "deleted": searcher.numbering.limit - len(index),
         "bytes": sum(file.stat().st_size for file in Path(path).iterdir() if file.is_file()),
     }
     output.write_record(facts, format)

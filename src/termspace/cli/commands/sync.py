@@ -150,7 +150,7 @@ def _rebuild(
         raise ValueError(
             f"{path} has had documents added or deleted, which a sync would undo; {_AGAIN}"
         )
-    if index.searcher().settings.saved_weighting:
+    if index.searcher().own_weighting:
         raise ValueError(f"{path} has a weighting of your own, which a sync would lose; {_AGAIN}")
     settings = {
         "analyzer": index.analyzer,
