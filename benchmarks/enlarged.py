@@ -6,16 +6,17 @@ occurs only once in the corpus gets the round's number as a suffix, so the vocab
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.engines.termspace import SETTINGS
+from benchmarks.engines.termspace import SETTINGS, Adapter
 from benchmarks.processes import megabytes
-from benchmarks.timing import timed
+from benchmarks.timing import cpu_seconds
 from termspace import Index
 
 _MARK = "#"  # reduced text has none
@@ -39,13 +40,25 @@ def enlarged(texts: Sequence[str], rounds: int) -> Iterator[str]:
     return chain.from_iterable(map(one_round, range(rounds)))
 
 
-def build(texts: Sequence[str], rounds: int, folder: Path) -> dict[str, float]:
-    """For a process of its own. The system keeps no peak of private memory, so it is sampled."""
-    stream, options = enlarged(texts, rounds), {**SETTINGS, "progress": False}
+def _costs(work: Callable[[], object]) -> dict[str, float]:
+    """CPU seconds, and the peak of private memory. The system keeps none, so it is sampled."""
     before = peak = megabytes("RssAnon")
     with ThreadPoolExecutor(1) as pool:
-        building = pool.submit(timed, Index.build, folder / "index", stream, **options)
-        while wait([building], timeout=0.05).not_done:
+        working = pool.submit(cpu_seconds, work)
+        while wait([working], timeout=0.02).not_done:
             peak = max(peak, megabytes("RssAnon"))
-    took, index = building.result()
-    return {"time": took, "memory": peak - before, "postings": index.statistics().postings / 1e6}
+    return {"time": working.result(), "memory": max(peak, megabytes("RssAnon")) - before}
+
+
+def build(texts: Sequence[str], rounds: int, folder: Path) -> dict[str, float]:
+    """For a process of its own."""
+    stream = enlarged(texts, rounds)
+    costs = _costs(partial(Index.build, folder / "index", stream, **SETTINGS, progress=False))
+    parts = Index.open(folder / "index").searcher().snapshot.parts
+    return costs | {"postings": sum(part.segment.postings for part in parts) / 1e6}
+
+
+def searching_memory(folder: Path, queries: Sequence[str], depths: Sequence[int]) -> float:
+    """For a process of its own."""
+    engine = Adapter(folder)
+    return _costs(lambda: [engine.open().search_batch(queries, k) for k in depths])["memory"]

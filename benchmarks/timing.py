@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Callable, Mapping, Sequence
 from statistics import median
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import Any
 
 from benchmarks.engines import Engine
@@ -23,6 +23,13 @@ def timed(call: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[fl
 
 def seconds(call: Callable[..., Any], *arguments: Any, **options: Any) -> float:
     return timed(call, *arguments, **options)[0]
+
+
+def cpu_seconds(call: Callable[..., Any], *arguments: Any) -> float:
+    """Those of this thread, which other work on the machine changes least."""
+    start = thread_time()
+    call(*arguments)
+    return thread_time() - start
 
 
 def as_batch(engine: Engine, queries: Sequence[Any], k: int) -> Any:

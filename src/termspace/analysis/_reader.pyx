@@ -341,15 +341,18 @@ cdef class TermReader:
             self.list_new_words()
         cdef const u32* new = <u32*>self.spare.data
         cdef i64 i, count = self.spare.size // sizeof(u32)
-        cdef list folded = self.pipeline.refiner.fold([
+        cdef list words = [
             decode(term_start(self.known, new[i]), term_size(self.known, new[i]))
             for i in range(count)
-        ])
-        self.tokens.size = 0
-        self.gather_tokens(folded, None)
-        self.gather_tokens(self.pipeline.refiner.terms(folded), None)
-        with nogil:
-            self.learn_terms(new, count)
+        ]
+        cdef list folded = self.pipeline.refiner.fold(words)
+        cdef list terms = self.pipeline.refiner.terms(folded)
+        cdef u32 number
+        for i in range(count):
+            number = self.number_of(folded[i], words[i], new[i])
+            (<u32*>self.folded.data)[new[i]] = number
+            number = self.number_of(terms[i], folded[i], number) if terms[i] else DROPPED
+            (<u32*>self.terms.data)[new[i]] = number
         self.refined_words += count
         return 0
 
@@ -374,21 +377,13 @@ cdef class TermReader:
         self.spare.size = count * sizeof(u32)
         return 0
 
-    cdef int learn_terms(self, const u32* words, i64 count) except -1 nogil:
-        """Record that the tokens are these words folded, and then their terms."""
-        cdef const u8* token = self.tokens.data
-        cdef u32* terms = <u32*>self.terms.data
-        cdef u32* folded = <u32*>self.folded.data
-        cdef i64 i, size
-        for i in range(count):
-            size = token_size(token)
-            folded[words[i]] = self.known.number(token, size)
-            token += size + 1
-        for i in range(count):
-            size = token_size(token)
-            terms[words[i]] = self.known.number(token, size) if size else DROPPED
-            token += size + 1
-        return 0
+    cdef inline i64 number_of(self, term, source, u32 source_number) except -1:
+        """Folding and stemming leave most words as they are."""
+        if term == source:
+            return source_number
+        self.tokens.size = 0
+        self.gather_tokens((term,), None)
+        return self.known.number(self.tokens.data, self.tokens.size - 1)
 
     cdef int make_terms(self, bint with_positions, bint with_words) except -1 nogil:
         cdef bint has_grams = self.pipeline.has_grams

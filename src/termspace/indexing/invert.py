@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from termspace._base._sorting import sort_strings
 from termspace._base._strings import Strings
@@ -33,6 +34,19 @@ class Inversion(NamedTuple):
     statistics: Arrays
     sections: Mapping[str, "Inversion"] = {}
     stemmers: frozenset[str] = frozenset()
+
+
+class Workspace:
+    """Arrays that serve chunk after chunk, since new memory is slow to touch."""
+
+    def __init__(self) -> None:
+        self._held: dict[str, Array] = {}
+
+    def empty(self, name: str, size: int, dtype: DTypeLike) -> Array:
+        length = size * np.dtype(dtype).itemsize
+        if name not in self._held or len(self._held[name]) < length:
+            self._held[name] = np.empty(length + length // 8, np.uint8)
+        return self._held[name][:length].view(dtype)
 
 
 def _lay_out(names: Strings, used: Ints, sizes: Array) -> tuple[Strings, Ints]:
@@ -84,6 +98,7 @@ class TextInverter:
         reader = getattr(self.local, "reader", None)
         if reader is None:
             reader = self.local.reader = self.analyzer.reader()
+            self.local.workspace = Workspace()
         elif len(reader) > MAX_READER_TERMS or reader.refined_words < KEPT_FROM * len(reader):
             reader.forget()
         if not self.fields:
@@ -93,7 +108,7 @@ class TextInverter:
         columns = split_fields(documents, first, self.fields)
         read = [self._read_field(reader, column, first) for column in columns]
         repeats = np.array(list(self.fields.values()), np.int64)
-        whole = _invert(_spelling(reader), len(reader), read, repeats)
+        whole = _invert(self.local.workspace, _spelling(reader), len(reader), read, repeats)
         leaves = enumerate(read if self.sections else ())
         return whole._replace(
             sections={field_section(number): self._leaf(reader, each) for number, each in leaves},
@@ -101,10 +116,11 @@ class TextInverter:
         )
 
     def _leaf(self, reader: TermReader, tokens: Tokens) -> Inversion:
-        leaf = _invert(_spelling(reader), len(reader), [tokens], _ONCE, self.positions)
+        workspace = self.local.workspace
+        leaf = _invert(workspace, _spelling(reader), len(reader), [tokens], _ONCE, self.positions)
         if tokens.written is None:
             return leaf
-        return leaf._replace(sections={WORDS: _invert_words(reader, tokens.written)})
+        return leaf._replace(sections={WORDS: _invert_words(workspace, reader, tokens.written)})
 
     def _read(self, reader: TermReader, texts: list[Any], first: int) -> Tokens:
         return reader.read_tokens(texts, first, positions=self.positions, words=bool(self.stemmers))
@@ -146,7 +162,7 @@ def _spelling(reader: TermReader) -> Spelling:
     return lambda numbers: Strings(*reader.vocabulary(numbers))
 
 
-def _invert_words(reader: TermReader, written: Written) -> Inversion:
+def _invert_words(workspace: Workspace, reader: TermReader, written: Written) -> Inversion:
     """A word has two numbers here: a list of terms can hold it unstemmed beside a text's stem."""
     words, terms, ends = written
     keys: Array = words << 1
@@ -160,10 +176,11 @@ def _invert_words(reader: TermReader, written: Written) -> Inversion:
         return entries_of(spell(used >> 1), spell(term_of[used[differ]].astype(np.int64)), differ)
 
     tokens = Tokens(keys, ends, np.zeros_like(ends), None, None)
-    return _invert(spell_entries, len(term_of), [tokens], _ONCE)
+    return _invert(workspace, spell_entries, len(term_of), [tokens], _ONCE)
 
 
 def _invert(
+    workspace: Workspace,
     spell: Spelling,
     terms_known: int,
     fields: Sequence[Tokens],
@@ -185,14 +202,14 @@ def _invert(
     longest, given = int(lengths.max()), fields[0].positions if with_positions else None
     last = longest - 1 if given is None else int(given.max(initial=0))
     mark = max(last, 1) if with_positions else len(fields) - 1
-    places: Array = np.empty(len(tokens), np.min_scalar_type(mark << 16 | 0xFFFF))
+    places = workspace.empty("places", len(tokens), np.min_scalar_type(mark << 16 | 0xFFFF))
     sort_places(tokens, bounds, given, cursors, places)
     positions = None
     if with_positions:
         every = shrinking(len(places), np.min_scalar_type(mark))
         positions = firsts, np.right_shift(places, 16, out=every, casting="unsafe")
-    holders: Array = np.empty(len(tokens), np.uint16)
-    counts: Array = np.empty(len(tokens), np.uint16 if longest < 1 << 16 else np.int64)
+    holders = workspace.empty("holders", len(tokens), np.uint16)
+    counts = workspace.empty("counts", len(tokens), np.uint16 if longest < 1 << 16 else np.int64)
     starts = count_places(places, firsts, repeats, holders, counts)
     holders, counts = holders[: starts[-1]], counts[: starts[-1]]
     measures = np.zeros((documents, 2), counts.dtype)

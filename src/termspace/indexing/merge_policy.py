@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from termspace._base.batches import map_in_order
 from termspace.indexing.merge import merge, saved_shape
 from termspace.postings._writer import MAX_DOCUMENTS
 from termspace.segments.segment import Draft
@@ -50,6 +51,9 @@ class Merger(NamedTuple):
 
     def merged(self, group: list[Part], others: Iterable[Part]) -> Part:
         """A group as one segment, with levels for the statistics of it and the others together."""
+        # A shape may need the drafts' norms. They keep those, so threads can work them out first.
+        drafts = ([part] for part in group if isinstance(part.segment, Draft))
+        list(map_in_order(self._shape, drafts if self.threads > 1 else (), self.threads))
         return merge(group, self._shape([*others, *group]), self.threads)
 
     def finished(self, drafts: Iterable[Part], others: Sequence[Part]) -> list[Part]:

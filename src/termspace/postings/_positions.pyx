@@ -6,6 +6,7 @@ cimport cython
 
 from termspace._base._buffers cimport memory_of
 from termspace._base._growable cimport reserve
+from termspace._base._intrinsics cimport count_bits
 from termspace.postings._layout cimport SLACK
 
 
@@ -47,17 +48,21 @@ cdef inline i64 put_term(u8* start, const f64* counts, i64 size, const u32** res
 
 
 cdef inline u8* put_group(u8* out, const u32* positions, i64 size) noexcept nogil:
-    cdef u64 every = 0, pending = 0, width = 1, bits = 0
-    cdef i64 at
-    for at in range(size):
-        every |= positions[at]
-    while every >> width:
-        width += 1
-    out[0] = width
+    cdef u64 every = 0, pending = 0, width, bits = 0, some
+    cdef i64 at = 0, shift
+    for shift in range(size):
+        every |= positions[shift]
+    for shift in range(5):
+        every |= every >> (1 << shift)
+    out[0] = width = count_bits(every | 1)
     out += 1
-    for at in range(size):
-        pending |= <u64> positions[at] << bits
-        bits += width
+    while at < size:
+        if width <= 14 and at + 4 <= size:  # four fit beside the 7 bits that may be pending
+            some = positions[at] | <u64> positions[at + 1] << width
+            some |= (positions[at + 2] | <u64> positions[at + 3] << width) << 2 * width
+            pending, bits, at = pending | some << bits, bits + 4 * width, at + 4
+        else:
+            pending, bits, at = pending | <u64> positions[at] << bits, bits + width, at + 1
         (<any_u64*> out)[0] = pending
         out, pending, bits = out + (bits >> 3), pending >> (bits & 56), bits & 7
     return out + (bits > 0)

@@ -192,13 +192,16 @@ cdef class Selection:
             for term in range(last - first):
                 spans[term, 0] = total
                 for at in range(postings[term], postings[term + 1]):
-                    total = min(total + <i64> sizes[at], most + 1)
-                spans[term, 1] = total
+                    total += min(<i64> sizes[at], most + 1)
+                spans[term, 1] = total = min(total, most + 1)
         if total > most:
             damaged(None, "its counts exceed its positions")
         all_positions = np.empty(total, np.uint32)
         cdef u32* positions = <u32*> memory_of(all_positions)
         for number, segment in enumerate(self.segments):
+            if is_usual_draft(segment) and segment.lists.arrays[3].itemsize <= 2:
+                self.read_draft_positions(number, first, last, spans, positions)
+                continue
             with nogil:
                 for at in range(self.first_entry(number, first), self.first_entry(number, last)):
                     term = self.entries[at].slot - first
@@ -208,6 +211,21 @@ cdef class Selection:
                     memcpy(positions + spans[term, 0], scratch.positions.data, size * sizeof(u32))
                     spans[term, 0] += size
         return starts, documents, counts, all_positions
+
+    cdef read_draft_positions(self, i64 number, i64 first, i64 last, i64[:, ::1] spans, u32* out):
+        cdef const i64[::1] starts
+        starts, every = (<LiveLists> self.segments[number]).lists.arrays[2:]
+        cdef int width = every.itemsize
+        cdef const void* positions = items_of(every, len(every), width)
+        cdef const Entry* entry
+        cdef i64 at, i, to
+        with nogil:
+            for at in range(self.first_entry(number, first), self.first_entry(number, last)):
+                entry = &self.entries[at]
+                to = spans[entry.slot - first, 0] - starts[entry.term]
+                for i in range(starts[entry.term], starts[entry.term + 1]):
+                    out[to + i] = (<u8*> positions)[i] if width == 1 else (<u16*> positions)[i]
+                spans[entry.slot - first, 0] = to + starts[entry.term + 1]
 
     cdef i64 first_entry(self, i64 segment, i64 slot) noexcept nogil:
         cdef i64 low = self.bounds[segment], size = self.bounds[segment + 1] - low
