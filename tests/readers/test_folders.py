@@ -47,7 +47,8 @@ def test_a_folder_gives_all_its_documents(save, tmp_path):
         save(name, content)
     documents = read_documents(tmp_path)
     assert {r.id: r.text for r in documents} == {name: t for name, (_, t) in wanted.items()}
-    assert reasons(documents) == dict.fromkeys(["program", "film.ts", "site.key"], "unknown format")
+    binary = dict.fromkeys(["program", "film.ts"], "binary, since it holds a NUL")
+    assert reasons(documents) == {"site.key": "unknown format"} | binary
 
 
 def test_a_page_s_metadata(save, tmp_path):
@@ -221,3 +222,28 @@ def test_kept_lines_are_the_file_s(suffix, data):
         [tidy], [kept] = read_documents(path), read_documents(path, keep_lines=True)
     assert kept.text.split() == tidy.text.split()
     assert lines(kept.text) == lines(content)
+
+
+@pytest.mark.parametrize("space", [" ", "\t", "\xa0"])
+def test_markdown_s_marks_go_with_any_space(save, space):
+    page = "# Leaf \n## Use \n| a | b | \n| - | - | \n".replace(" ", space)
+    [record] = read_documents(save("a.md", page))
+    assert (record.fields["title"], record.fields["text"].split()) == ("Leaf", ["Use", "a:", "b."])
+
+
+def test_a_log_s_colours_do_not_join_its_words(save, tmp_path):
+    save("a.log", "\x1b[1;32mleaf\x1b[0m\x1b[K root")
+    assert [record.text for record in read_documents(tmp_path)] == ["leaf root"]
+
+
+@pytest.mark.parametrize(
+    ("name", "head"), [("a.py", "# coding: {}"), ("a.xml", '<?xml version="1.0" encoding="{}"?>')]
+)
+def test_code_may_name_its_encoding(save, tmp_path, name, head):
+    for declared, saved in (("koi8-r", "koi8-r"), ("koi8-r", "utf-8")):
+        save(name, f"{head.format(declared)}\nлист".encode(saved))
+        assert [record.text.split()[-1] for record in read_documents(tmp_path)] == ["лист"]
+    for declared in ("none", "hex", "utf-8"):
+        save(name, f"{head.format(declared)}\nлист".encode("koi8-r"))
+        documents = read_documents(tmp_path)
+        assert (list(documents), len(documents.skipped)) == ([], 1)

@@ -16,7 +16,6 @@ from termspace.readers.facts import FACTS, facts_before_reading
 from termspace.readers.formats import PAGE_FORMATS, read_records
 from termspace.readers.listing import File, Listing
 from termspace.readers.source import (
-    UNKNOWN_FORMAT,
     Chosen,
     EncodingError,
     Place,
@@ -83,7 +82,7 @@ def _readable_pages(files: list[File], root: str, reading: Reading) -> Iterator[
             with _skipping(file, reading, ReadError):
                 yield _page(file, root, reading, is_alone=False)
         except pages.NotText:
-            reading.skipped.append(Skipped(file.path, UNKNOWN_FORMAT))
+            reading.skipped.append(Skipped(file.path, "binary, since it holds a NUL"))
         except MissingExtraError as error:
             reading.skipped.append(Skipped(file.path, str(error)))
 

@@ -37,7 +37,7 @@ def _as_damage() -> Iterator[None]:
     except Exception as error:  # the archive, its XML and its structure each fail in their own way
         if isinstance(error, XMLSyntaxError) and error.code == ErrorTypes.ERR_NO_MEMORY:
             raise MemoryError from error
-        raise ValueError("it is damaged") from error
+        raise ValueError("it is damaged, a template, or in Strict Open XML") from error
 
 
 def _all_text(content: bytes) -> str:

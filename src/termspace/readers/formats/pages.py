@@ -1,7 +1,9 @@
 """Files that are one document each: plain text, code, Markdown, HTML, PDF and Word."""
 
 import codecs
+import io
 import re
+import tokenize
 from collections.abc import Callable
 from importlib import import_module
 
@@ -9,7 +11,7 @@ from termspace._base.extras import needs_extra
 from termspace.errors import ReadError
 from termspace.readers import limits, streams
 from termspace.readers.formats import html_text
-from termspace.readers.source import Place, decoding, open_bytes
+from termspace.readers.source import Place, decoding, open_bytes, suffix
 
 _DECLARATION_BYTES = 4096
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
@@ -20,11 +22,13 @@ _MARKUP = re.compile(
     | \*\*(?<![\w)\]]\*\*)(?![ ])(?P<bold>[^*`\[\n]++)\*\*  # not a power, as in 2**3**4
     | \[(?<=[\w\]]\[)(?P<call>[^\[\]\n]*+\]\(\w*+\))  # not a link, as in grid[row](column)
     | !?\[(?P<label>[^\[\]\n]*+)\]\([^()\s]*+(?:[ ]"[^"\n]*+")?\)
-    | ^\#{1,6}[ ] | ^[-|][-|:\ ]{2,}+$
-    | ^\|(?P<row>.*)\|$
+    | ^\#{1,6}[^\S\n] | ^[-|](?:[-|:]|[^\S\n]){2,}+$
+    | ^\|(?P<row>.*)\|[^\S\n]*+$
     """,
     re.MULTILINE | re.VERBOSE,
 )
+_TITLE = re.compile(r"#\s")
+_COLOURS = re.compile(r"\x1b\[[0-9;:]*+[mK]")  # in a log; `32m` would be joined to the next word
 _WORD_OR_SPAN = re.compile(r"[^\W_]|!?\[|`")
 
 
@@ -40,7 +44,9 @@ def _markdown(content: str, keep_lines: bool) -> tuple[str, str]:
     """Links' addresses go, lest they be indexed, and so do marks that would clutter a snippet."""
     text = content.strip()
     heading, _, rest = text.partition("\n")
-    title, body = (heading.strip("# "), rest) if heading.startswith("# ") else ("", text)
+    title, body = (
+        (heading.strip().strip("#").strip(), rest) if _TITLE.match(heading) else ("", text)
+    )
     title = _MARKUP.sub(_unmarked, title)
     if not keep_lines:
         return title, _MARKUP.sub(_unmarked, body).strip()
@@ -79,7 +85,7 @@ _SPLITTERS: dict[str, Callable[[str, bool], tuple[str, str]]] = {
 def read_page(
     path: str, format: str, encoding: str, *, keep_lines: bool, is_alone: bool
 ) -> tuple[str, str]:
-    """A page's title and text. For a page alone, `encoding` wins over one that HTML declares.
+    """A page's title and text. For a page alone, `encoding` wins over one that it declares.
 
     With `keep_lines`, the title counts as line 1, and the text's lines are then the file's.
     """
@@ -93,10 +99,13 @@ def read_page(
                 limits.check_record(size := size + len(piece), "the page")
             if format not in _SPLITTERS:  # PDF or Word, whose module needs an extra
                 return "", import_module(f"{__package__}.{format}").text_of(b"".join(pieces))
-        if format == "html" and (encoding == "utf-8" or not is_alone):
-            encoding = _declared_encoding(b"".join(pieces)) or encoding
+        declared = _markup_encoding if format == "html" else _DECLARED.get(suffix(path))
+        if declared and (encoding == "utf-8" or not is_alone):
+            encoding = (
+                "utf-8" if _is_utf8(whole := b"".join(pieces)) else declared(whole) or encoding
+            )
         with decoding(path, streams.joined(pieces), encoding) as text:
-            content = text.read()
+            content = _COLOURS.sub("", text.read())
         return _SPLITTERS[format](content, keep_lines)
     except ReadError:
         raise
@@ -110,12 +119,25 @@ def _is_binary(start: bytes, encoding: str) -> bool:
     return b"\0" in start and not is_wide
 
 
-def _declared_encoding(content: bytes) -> str | None:
+def _is_utf8(content: bytes) -> bool:
     """A page that was saved again as UTF-8 often still declares what it was before."""
     # ISO-2022 is ASCII too, but for its escapes.
-    if (content.isascii() and b"\x1b" not in content) or streams.is_utf8([content]):
-        return "utf-8"
+    return (content.isascii() and b"\x1b" not in content) or streams.is_utf8([content])
+
+
+def _markup_encoding(content: bytes) -> str | None:
     with needs_extra("html"):
         from w3lib.encoding import html_body_declared_encoding
     declared = html_body_declared_encoding(content[:_DECLARATION_BYTES])
     return None if declared is None or declared.startswith("utf") else declared
+
+
+def _python_encoding(content: bytes) -> str | None:
+    try:
+        declared, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
+    except SyntaxError:
+        return None
+    return None if declared.startswith("utf") else declared
+
+
+_DECLARED = {".xml": _markup_encoding} | dict.fromkeys((".py", ".pyi", ".pyx"), _python_encoding)
