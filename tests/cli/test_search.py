@@ -172,6 +172,8 @@ def test_typed_queries_and_pages(run, plants, path):
 
 def test_a_mended_query_is_offered(run, plants):
     assert "did you mean 'water'?" in run("search", "plants.idx", "watre").err
+    ended = run("search", "plants.idx", "watre", "-f", "json")
+    assert (ended.json, ended.err) == ([], "termspace: no hits; did you mean 'water'?\n")
     assert "did you mean" not in run("search", "plants.idx", "watre -water").err
 
 

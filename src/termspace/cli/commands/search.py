@@ -194,14 +194,18 @@ def command(
     scoring = {name: request[name] for name in ("weighting", "fields", "proximity")}
     shown = check_shown(index, show, snippet=as_cards)
     results = Results(index, shown, explain, scoring, locations.moved_roots(index, path))
+    if queries is not None:
+        results.write_rows(batches, format, numbered=True)
+        return
+    ids, batch = next(batches)
     if not as_cards:
-        results.write_rows(batches, format, numbered=queries is not None or format == "trec")
-    elif hits := next(batches)[1][0]:
-        results.write_cards(hits)
-    elif offset:
-        output.say(f"no hits past the first {offset:,}")
-    else:
-        output.say("no hits" + _offer(index, " ".join(words), read, request))
+        results.write_rows(iter([(ids, batch)]), format, numbered=format == "trec")
+    elif batch[0]:
+        results.write_cards(batch[0])
+    if k and not batch[0]:
+        offer = "" if offset else _offer(index, " ".join(words), read, request)
+        if as_cards or offer:  # an empty table speaks for itself
+            output.say(f"no hits past the first {offset:,}" if offset else f"no hits{offer}")
 
 
 def _parsed(analyzer: Analyzer, typed: str) -> Any:
