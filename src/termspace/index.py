@@ -259,7 +259,7 @@ class Index:
     def _move_to(self, state: State) -> bool:
         old = self._searcher
         if state is not old.state:
-            self._searcher = Searcher(state)
+            self._searcher = old.followed_by(state)
             old.release()
         return state is not old.state
 

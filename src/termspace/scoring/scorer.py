@@ -70,7 +70,8 @@ class Scorer:
                 segments[-1].boost(*boosts)
             basis = Basis.of(part.segment) if in_place else None
             if shape and basis and (stretch := basis.stretch(shape)):
-                measure = _measure(part.segment, shape.x)
+                key, kept = ("measure", shape.x), part.segment.derived  # each change comes this way
+                measure = kept.get(key) or kept.setdefault(key, _measure(part.segment, shape.x))
                 segments[-1].weigh_in_place(shape.tfidf.local_weights, damping, stretch, *measure)
                 self._overlaid.append(None)
             else:
@@ -212,15 +213,22 @@ class Scorers:
     def __getitem__(self, weighting: Weighting) -> Scorer:
         latest, scorer = self._latest
         if weighting is not latest or scorer is None:  # hashing a model takes a microsecond
-            scorer = self._look_up(weighting)
+            scorer = self.prepare(weighting)
             self._latest = weighting, scorer
         return scorer
+
+    def is_serving(self, weighting: Weighting) -> bool:
+        """Whether the last search was under this weighting, which cost little to set up."""
+        latest, scorer = self._latest
+        return bool(
+            latest is weighting and scorer and scorer.is_in_place and not scorer.has_offsets
+        )
 
     def boosted(self, weighting: Weighting, field: str) -> Scorer:
         new = partial(Scorer, self.collection, weighting, self.cache, field)
         return remember(self._scorers, (weighting, field), new, KEPT_WEIGHTINGS)
 
-    def _look_up(self, weighting: Weighting) -> Scorer:
+    def prepare(self, weighting: Weighting) -> Scorer:
         try:
             hash(weighting)
         except TypeError as error:

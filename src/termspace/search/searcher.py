@@ -4,6 +4,7 @@ import copy
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from operator import length_hint
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -143,6 +144,15 @@ class Searcher:
     @property
     def notes(self) -> dict[str, Any]:
         return copy.deepcopy(dict(self.settings.notes))
+
+    def followed_by(self, state: State) -> "Searcher":
+        """If this one is in use, the next is made ready, so that no search waits for a change."""
+        new = Searcher(state)
+        if (scorers := vars(self).get("scorers")) and scorers.is_serving(state.settings.weighting):
+            with suppress(CorruptIndexError):  # which is for a search to report
+                new.scorers.prepare(state.settings.weighting)
+                _ = new.snapshot.ids
+        return new
 
     def release(self) -> None:
         """Let go of the caches, which hits that users keep would otherwise hold on to."""

@@ -70,7 +70,6 @@ class Segment:
         # What later stages have worked out from this segment alone. It outlives snapshots.
         self.derived: dict[Any, Any] = {}
         self._statistics: dict[str, Array] = {}
-        self._unverified: dict[tuple[str, tuple[str, ...]], Array] = {}
         with blaming(bundle.path):
             self.size = _whole_number(facts["documents"], 1, MAX_DOCUMENTS)
             self.totals = {name: _whole_number(facts["totals"][name]) for name in STATISTICS}
@@ -124,13 +123,11 @@ class Segment:
 
     def unverified(self, name: str, *dtypes: str) -> Array:
         """An array with an item for each document, for a caller that verifies what it reads."""
-        if (name, dtypes) not in self._unverified:  # each change comes this way
-            with blaming(self.bundle.path):
-                values = take(self.bundle.arrays.raw, f"documents.{name}", *dtypes)
-                if len(values) != self.size:
-                    raise ValueError(f"the documents' {name} are too few or too many")
-            self._unverified[name, dtypes] = values
-        return self._unverified[name, dtypes]
+        with blaming(self.bundle.path):
+            values = take(self.bundle.arrays.raw, f"documents.{name}", *dtypes)
+            if len(values) != self.size:
+                raise ValueError(f"the documents' {name} are too few or too many")
+        return values
 
     def _read_statistic(self, name: str) -> Array:
         arrays = self.bundle.arrays.group("documents")

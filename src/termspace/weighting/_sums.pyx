@@ -11,6 +11,8 @@ from termspace._base._types cimport f64, i64, u16, u32, u64
 
 cdef enum:
     SLOT_BITS = 17  # of a hash table that is at most half full
+    LIMBS = 5
+    LIMB_BITS = 30
 
 
 def frequencies(all_starts, all_values):
@@ -118,3 +120,21 @@ def number_distinct(const f64[::1] values, u16[::1] codes):
                 slots[slot] = count = count + 1
             codes[at] = slots[slot] - 1
     return all_distinct[:count]
+
+
+def fixed_point_sum(const f64[:] values):
+    """The sum of values from 0 to 2^100, each rounded down to a whole number of 2^-60ths."""
+    cdef u64[LIMBS] totals = [0, 0, 0, 0, 0]
+    cdef i64 at, limb, whole
+    cdef f64 rest
+    with nogil:
+        for at in range(values.shape[0]):
+            rest = values[at] * (1.0 / (<i64> 1 << 2 * LIMB_BITS))
+            for limb in range(LIMBS):
+                whole = <i64> rest
+                totals[limb] += whole
+                rest = (rest - whole) * (1 << LIMB_BITS)
+    total = 0
+    for limb in range(LIMBS):
+        total = (total << LIMB_BITS) + totals[limb]
+    return total

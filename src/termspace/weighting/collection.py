@@ -13,7 +13,7 @@ from termspace.segments._joined import Joined
 from termspace.segments.fields import FieldWeights
 from termspace.segments.snapshot import BLOCK_POSTINGS, Part, Postings, Snapshot
 from termspace.weighting._sums import frequencies
-from termspace.weighting.norms import Norms, segment_norms
+from termspace.weighting.norms import FIXED_POINT, Norms, segment_norms
 from termspace.weighting.runs import Norm
 from termspace.weighting.shapes import TfIdf
 from termspace.weighting.terms import Statistic
@@ -84,7 +84,7 @@ class Collection:
 
     def total_norm(self, norm: Norm) -> Fraction:
         by_part = zip(self.snapshot.parts, self.part_norms(norm), strict=True)
-        return sum((norms.live_sum(part) for part, norms in by_part), Fraction(0))
+        return Fraction(sum(norms.live_sum(part) for part, norms in by_part), FIXED_POINT)
 
     def _mean(self, key: Hashable, total: Callable[[], Fraction]) -> float:
         return remember(self._means, key, lambda: float(total() / max(self.documents, 1)), 64)

@@ -15,47 +15,40 @@ from termspace.postings._lists import PlainLists
 from termspace.segments.segment import Segment, blaming
 from termspace.segments.snapshot import Part, Postings
 from termspace.storage.array_checks import take
-from termspace.weighting._sums import add_at, frequencies, number_distinct
+from termspace.weighting._sums import add_at, fixed_point_sum, frequencies, number_distinct
 from termspace.weighting.basis import Basis
 from termspace.weighting.runs import Norm
 from termspace.weighting.shapes import TfIdf
 from termspace.weighting.views import Indexed, posting_slices
 
 _LARGEST_SUM = 2.0**100
-_LIMB = 2**30
+FIXED_POINT = 2**60
 _WINDOW = 1 << 16  # documents, which cannot have more norms than a u2 can number
 _SLICE = 1 << 15  # temporary arrays stay in the cache
 
 
 def exact_sum(values: Array) -> Fraction:
     """A sum of non-negative values in fixed point, so that its order cannot matter."""
-    total = 0
-    for first in range(0, len(values), _SLICE):
-        rest = values[first : first + _SLICE] / _LIMB
-        for power in (3, 2, 1, 0):
-            whole = np.floor(rest)
-            total += int(whole.astype(np.int64).sum()) * _LIMB**power
-            rest -= whole
-            rest *= _LIMB
-    return Fraction(total, _LIMB**2)
+    return Fraction(fixed_point_sum(np.asarray(values, np.float64)), FIXED_POINT)
 
 
 class Norms:
     """Those of one segment. Saved ones come with their sum, and are read only if needed."""
 
-    def __init__(self, find: Callable[[], Floats], total: Fraction | None = None) -> None:
-        self._find, self._total = find, total
+    def __init__(
+        self, find: Callable[[Array | slice], Floats], total: Fraction | None = None
+    ) -> None:
+        self._find, self._total = find, None if total is None else int(total * FIXED_POINT)
 
     @lazy
     def values(self) -> Floats:
-        return self._find()
+        return self._find(slice(None))
 
-    def live_sum(self, part: Part) -> Fraction:
+    def live_sum(self, part: Part) -> int:
+        """In fixed point."""
         if self._total is None:
-            self._total = exact_sum(self.values)
-        return (
-            self._total - exact_sum(self.values[part.deleted]) if len(part.deleted) else self._total
-        )
+            self._total = fixed_point_sum(self.values)
+        return self._total - (fixed_point_sum(self._find(part.deleted)) if len(part.deleted) else 0)
 
 
 def segment_norms(collection: Indexed, number: int, norm: Norm) -> Norms:
@@ -71,7 +64,7 @@ def segment_norms(collection: Indexed, number: int, norm: Norm) -> Norms:
     if not sums.max() < _LARGEST_SUM:
         raise ValueError("the formula of a norm returned a weight too large for float32")
     values = np.sqrt(sums, out=sums) if norm.order == 2 else sums
-    return Norms(lambda: values)
+    return Norms(values.__getitem__)
 
 
 def norm_arrays(norms: Floats) -> Arrays:
@@ -101,13 +94,14 @@ def saved_norms(segment: Segment) -> tuple[Array, tuple[Floats, Array] | None]:
     return segment.unverified("norm_codes", "u2"), (table, starts)
 
 
-def _read_norms(segment: Segment) -> Floats:
+def _read_norms(segment: Segment, documents: Array | slice) -> Floats:
     (values, coded), verified = saved_norms(segment), segment.bundle.arrays.verified
     with blaming(segment.bundle.path):
-        verified(values)
+        values = verified(values)[documents]
         if coded:
             table, starts = coded
-            values = verified(table).take(values + starts.repeat(_WINDOW)[: len(values)])
+            numbers = np.arange(len(segment)) if isinstance(documents, slice) else documents
+            values = verified(table).take(values + starts[numbers // _WINDOW])
         if not 0 <= values.min() <= values.max() < _LARGEST_SUM:
             raise ValueError("the documents' norms are malformed")
     return values
