@@ -241,24 +241,29 @@ def test_values_that_would_fail_only_when_used_are_found(commits, tmp_path, name
         verify(ts.Index.open(tmp_path).searcher().snapshot, "it")
 
 
-def test_norms_saved_as_codes_give_the_same_scores_and_stay_in_their_table(tmp_path):
-    counts = np.random.default_rng(0).integers(1, 9, (70_000, 2)).tolist()
-    texts = ["a " * a + "b " * b + "c" * (at % 5000 == 0) for at, (a, b) in enumerate(counts)]
-    ts.Index(texts, weighting="tfidf").save(tmp_path / "sound")
-    commit, plain = storage.load(tmp_path / "sound"), ts.Index(texts, weighting="bm25")
-    assert all(len(each.arrays["documents.norms"]) < 200 for each in commit.bundles.values())
-    coded = ts.Index.open(tmp_path / "sound")
+@pytest.mark.parametrize(
+    ("own", "other", "array"), [("tfidf", "bm25", "norm_starts"), ("bm25", "tfidf", "long")]
+)
+def test_a_large_segments_measures_come_back_and_stay_in_bounds(own, other, array, tmp_path):
+    counts = np.random.default_rng(0).integers(1, 9, (70_000, 2))
+    counts[::5000, 0] = np.arange(244, 258)
+    texts = ["a " * a + "b " * b + "c" * (a > 9) for a, b in counts.tolist()]
+    ts.Index(texts, weighting=own).save(tmp_path / "sound")
+    saved, plain = ts.Index.open(tmp_path / "sound"), ts.Index(texts, weighting=other)
+    snapshot = saved.searcher().snapshot
+    verify(snapshot, "it")
+    assert snapshot.statistic("size").take(snapshot.live).tolist() == list(map(len, texts))
     for query in ("c", "a b c"):
-        ours, theirs = (index.search(query, 70_000, weighting="tfidf") for index in (coded, plain))
+        ours, theirs = (index.search(query, 70_000, weighting=own) for index in (saved, plain))
         assert np.array_equal(ours.ids, theirs.ids)
         assert np.array_equal(ours.scores, theirs.scores)
-        coded.delete([len(query)])
-        plain.delete([len(query)])
+        saved.delete([len(query), 69_000 + len(query)])
+        plain.delete([len(query), 69_000 + len(query)])
 
     def alter(content, bundles, facts):
-        bundles[0]["documents.norm_starts"] = np.full(2, 2**32 - 1, np.uint32)
+        bundles[0][f"documents.{array}"] = np.full_like(bundles[0][f"documents.{array}"], 2**32 - 1)
 
-    forge(commit, tmp_path / "forged", alter)
+    forge(storage.load(tmp_path / "sound"), tmp_path / "forged", alter)
     assert np.isfinite(ts.Index.open(tmp_path / "forged").search("a c").scores).all()
 
 

@@ -17,4 +17,5 @@ class SegmentScorer:
         least_x: float,
         pieces: Pieces | None,
         coded: tuple[Array, Array] | None = None,
+        longest: tuple[Array, Array] | None = None,
     ) -> None: ...

@@ -29,13 +29,14 @@ cdef class SegmentScorer:
 
     def weigh_in_place(
         self, LocalWeights local not None, Damping damping, f64 stretch, x, f64 least_x, pieces,
-        coded=None,
+        coded=None, longest=None,
     ):
         """Use the lists' own counts and levels. `pieces` are those of x, if it is unverified.
 
-        If x holds codes, `coded` is their table and where each window's part of it starts.
+        If x holds codes, `coded` is their table and where each window's part of it starts. If it
+        holds bytes, `longest` may be the documents for which that is too little, and their x.
         """
-        self.held = local, x, pieces, coded
+        self.held = local, x, pieces, coded, longest
         cdef Weigher* weigher = &self.weigher
         weigher.local, weigher.locals, weigher.damping = local.local, local.table, damping
         weigher.stretch, weigher.least_x, weigher.span = stretch, least_x, self.lists.span
@@ -43,6 +44,10 @@ cdef class SegmentScorer:
             weigher.x_width = x.itemsize
             weigher.x = <const u8*> items_of(x, weigher.span, weigher.x_width)
             weigher.unverified = NULL if pieces is None else <PyObject*> pieces
+        if longest is not None:
+            weigher.long_count = len(longest[0])
+            weigher.long_documents = <const u32*> items_of(longest[0], len(longest[0]), sizeof(u32))
+            weigher.long_x = <const u32*> items_of(longest[1], len(longest[0]), sizeof(u32))
         if coded is not None:
             table, starts = coded
             weigher.x_table_size = len(table)

@@ -16,6 +16,9 @@ cdef struct Weigher:
     const f64* x_table  # if x holds u16 codes: what they stand for, window after window
     const u32* x_table_starts
     i64 x_table_size
+    const u32* long_documents  # if x holds bytes: those whose byte is 255, ascending
+    const u32* long_x
+    i64 long_count
     f64 least_x
     i64 span
     PyObject* unverified  # the Pieces of x, until it has all been verified

@@ -2,7 +2,8 @@
 
 from libc.float cimport FLT_MAX
 
-from termspace._base._intrinsics cimport dispatched
+from termspace._base._intrinsics cimport any_u32, dispatched
+from termspace._base._search cimport count_below
 from termspace._base._types cimport u16
 from termspace.postings._cursor cimport escaped_count, stored_count
 from termspace.postings._layout cimport LEVELS, WINDOW_BITS, rung
@@ -96,6 +97,18 @@ cdef inline void gather(const measure* x, const u32* documents, i64 size, f64* o
         out[at] = gathered[at]
 
 
+cdef inline void find_long(
+    const Weigher* weigher, const u32* documents, i64 size, f64* x
+) noexcept nogil:
+    cdef const any_u32* listed = <const any_u32*> weigher.long_documents
+    cdef i64 at, found = 0
+    for at in range(size):
+        found += x[at] == 255
+    for at in range(size if found else 0):
+        if x[at] == 255:  # leaving out the last keeps a forged document within the arrays
+            x[at] = weigher.long_x[count_below(listed, weigher.long_count - 1, documents[at], 1)]
+
+
 cdef dispatched weigh_counts(
     const Weigher* weigher, const List* list, const u32* positions, const u32* documents, i64 size,
     f32* weights,
@@ -139,6 +152,8 @@ cdef dispatched damp(
         gather(<const f64*> weigher.x, documents, size, x)
     elif weigher.x_width == 1:
         gather(weigher.x, documents, size, x)
+        if weigher.long_count:
+            find_long(weigher, documents, size, x)
     else:
         gather(<const u32*> weigher.x, documents, size, x)
     if weigher.x_table or weigher.x_width == 8:

@@ -16,7 +16,8 @@ from termspace.scoring._overlays import Cache, Overlays, make_overlays
 from termspace.scoring._queries import Queries
 from termspace.scoring._segment import SegmentScorer
 from termspace.scoring.boosts import boosts_of
-from termspace.segments.segment import Segment
+from termspace.segments.measures import long_lengths
+from termspace.segments.segment import Segment, blaming
 from termspace.segments.snapshot import Part, Postings
 from termspace.weighting.basis import Basis
 from termspace.weighting.collection import Collection
@@ -189,16 +190,17 @@ class Scorer:
 
 
 def _measure(segment: Segment, x: str | int | None) -> tuple[Any, ...]:
-    """Each document's x; the least that it may be; its file, if it has yet to be verified; and if
-    x holds codes, their table.
-    """
+    """The arguments of `weigh_in_place` that give each document's x."""
     if x is None:
         return None, 0.0, None
     if isinstance(x, int):  # a norm without idf is at least 1
         norms, coded = saved_norms(segment)
         return norms, 1.0, segment.bundle.arrays.pieces, coded
     if x == "length" and segment.totals[x] < 2**32:
-        return segment.unverified(x, "u1", "u2", "u4"), 0.0, segment.bundle.arrays.pieces
+        with blaming(segment.bundle.path):
+            long = long_lengths(segment.bundle.arrays.group("documents"))
+        lengths = segment.unverified(x, "u1", "u2", "u4")
+        return lengths, 0.0, segment.bundle.arrays.pieces, None, long
     return segment.statistic(x), 0.0, None
 
 

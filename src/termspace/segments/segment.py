@@ -14,14 +14,13 @@ from termspace.errors import CorruptIndexError
 from termspace.postings._lists import Inverted, Lists, PlainLists
 from termspace.postings._writer import MAX_DOCUMENTS
 from termspace.segments.ids import Ids
-from termspace.segments.stored import StoredTexts, decompress
+from termspace.segments.measures import PACKED_FROM, read_statistic, statistic_arrays
+from termspace.segments.stored import StoredTexts
 from termspace.storage.array_checks import take
-from termspace.storage.bundle import Bundle, dtype_code
+from termspace.storage.bundle import Bundle
 
 STATISTICS = ("length", "distinct", "max_tf", "size")
 _NARROW = ((np.uint8, 2**8), (np.uint16, 2**16), (np.uint32, 2**32))
-_CODES = {"u1": np.uint8, "u2": np.uint16, "u4": np.uint32, "f8": np.float64}
-_PACKED_FROM = 1 << 16  # documents; few searches read any statistic but the length
 
 
 def narrow(values: Array) -> Array:
@@ -118,7 +117,9 @@ class Segment:
         """Each document's figure, by a name in STATISTICS."""
         if name not in self._statistics:
             with blaming(self.bundle.path):
-                self._statistics[name] = self._read_statistic(name)
+                arrays = self.bundle.arrays.group("documents")
+                values = read_statistic(arrays, name, self.size, self.totals)
+                self._statistics[name] = checked_statistic(values, self.size)
         return self._statistics[name]
 
     def unverified(self, name: str, *dtypes: str) -> Array:
@@ -128,15 +129,6 @@ class Segment:
             if len(values) != self.size:
                 raise ValueError(f"the documents' {name} are too few or too many")
         return values
-
-    def _read_statistic(self, name: str) -> Array:
-        arrays = self.bundle.arrays.group("documents")
-        if name in arrays:
-            values = take(arrays, name, *_CODES)
-        else:
-            code = next(iter(arrays.group(name)), "")
-            values = _unpacked(take(arrays, f"{name}.{code}", "u1"), _CODES[code], self.size)
-        return checked_statistic(values, self.size)
 
     @lazy
     def ids(self) -> Ids:
@@ -242,24 +234,20 @@ def assemble(
     facts: Mapping[str, Any],
 ) -> Segment:
     """A new segment. `facts` are those about its lists."""
-    documents = dict(norms)
-    for name, values in statistics.items():
-        if name == "length" or len(values) < _PACKED_FROM:
-            documents[name] = values
-        else:
-            documents[f"{name}.{dtype_code(values)}"] = _packed(values)
+    totals = _totals(statistics)
+    documents = {**norms, **statistic_arrays(statistics, totals, facts["basis"]["x"] == "length")}
     arrays = _named("lists", lists) | _named("documents", documents) | _named("ids", ids.arrays())
     arrays |= _named("metadata", metadata.arrays()) | _named(
         "texts", texts.arrays() if texts else {}
     )
-    own = {"documents": len(ids), "totals": _totals(statistics), "metadata": metadata.kinds}
+    own = {"documents": len(ids), "totals": totals, "metadata": metadata.kinds}
     for name, section in sections.items():
         arrays |= _named(name, section.bundle.arrays)
     if sections:
         own["sections"] = {name: section.bundle.facts for name, section in sections.items()}
     segment = Segment(Bundle(arrays, None, {**facts, **own, "highest_id": ids.highest}))
     vars(segment).update(ids=ids, metadata=metadata, texts=texts)
-    if len(ids) < _PACKED_FROM:
+    if len(ids) < PACKED_FROM:
         segment._statistics.update(statistics)
     return segment
 
@@ -280,16 +268,3 @@ def _totals(statistics: Arrays) -> dict[str, int]:
     return {
         name: int(np.add.reduce(values, dtype=np.uint64)) for name, values in statistics.items()
     }
-
-
-def _packed(values: Array) -> Array:
-    """The values' first bytes, then their second, and so on, compressed."""
-    import zstandard
-
-    planes = values.view(np.uint8).reshape(len(values), -1).T.tobytes()
-    return np.frombuffer(zstandard.compress(planes, 1), np.uint8)
-
-
-def _unpacked(data: Array, dtype: type, size: int) -> Array:
-    planes = np.frombuffer(decompress(data.data, size * np.dtype(dtype).itemsize), np.uint8)
-    return planes.reshape(-1, size).T.copy().view(dtype).ravel()
