@@ -48,6 +48,7 @@ def among(names, modules):
 OTHER_FEATURES = (
     *("indexing.writer", "indexing.chunks", "indexing.merge", "indexing.format1"),
     *("query.values", "query._nodes", "search.pages", "search.explanation", "columns.filters"),
+    *("columns.facets", "columns.gathered", "scoring.structured", "scoring.fields"),
     *("similarity", "expansion", "evaluation", "readers.documents", "readers.formats.pages"),
     *("tqdm", "filelock", "wcmatch", "tempfile", "html", "csv"),
 )

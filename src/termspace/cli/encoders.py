@@ -42,6 +42,10 @@ def _cells(
     return escapes.escape_all(column, escape), True
 
 
+def _escaped(names: Sequence[str], escape: Callable[[str], str]) -> list[str]:
+    return escapes.escape_all(Strings.encode(list(names)), escape).tolist()
+
+
 def _json_value(value: Any) -> str:
     if type(value) in (int, float):
         return repr(value) if type(value) is int or math.isfinite(value) else "null"
@@ -60,7 +64,7 @@ def _csv_value(value: Any) -> str:
 
 
 def _csv(names: Sequence[str], blocks: Blocks) -> Encoded:
-    yield (",".join(map(escapes.for_csv, names)) + "\n").encode()
+    yield (",".join(_escaped(names, escapes.for_csv)) + "\n").encode()
     for block in blocks:
         cells = (_cells(column, escapes.for_csv, _csv_value)[0] for column in block)
         yield join_rows([Cells("," * (at > 0), each) for at, each in enumerate(cells)], "\n")
@@ -69,12 +73,13 @@ def _csv(names: Sequence[str], blocks: Blocks) -> Encoded:
 def _json_lines(
     names: Sequence[str], blocks: Blocks, before: str = "", after: str = "\n"
 ) -> Encoded:
+    keys = _escaped(names, escapes.for_json)
     for block in blocks:
         columns, opening, quote = [], before + "{", ""
-        for name, column in zip(names, block, strict=True):
+        for key, column in zip(keys, block, strict=True):
             cells, are_strings = _cells(column, escapes.for_json, _json_value)
             quote = '"' * are_strings
-            columns.append(Cells(f'{opening}"{escapes.for_json(name)}": {quote}', cells))
+            columns.append(Cells(f'{opening}"{key}": {quote}', cells))
             opening = f"{quote}, "
         yield join_rows(columns, quote + "}" + after)
 

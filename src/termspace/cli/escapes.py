@@ -8,25 +8,26 @@ from termspace._base._strings import Strings
 from termspace._base.plain_text import ACTIVE, spelled, trec_column
 from termspace.cli._rows import longest_within
 
-_ACTIVE_IN_CELL = re.compile(f"[{ACTIVE}]")
-_FORMULA = re.compile(r"(?!-?[0-9]+(?:\.[0-9]+)?\Z)[\s\ufeff]*[-=+@＝＋－＠]")
+# Most output needs none of these patterns, so `re` compiles each when it is first used.
+_ACTIVE_IN_CELL = f"[{ACTIVE}]"
+_FORMULA = r"(?!-?[0-9]+(?:\.[0-9]+)?\Z)[\s\ufeff]*[-=+@＝＋－＠]"
 # Some spreadsheets split at semicolons or tabs, and may then start a cell inside ours.
-_INNER_FORMULA = re.compile(r"""(?<=[;\t\n])(?=[ "]*[-=+@])""")
-_NEEDS_QUOTES = re.compile(r'[",;\t\n]')
+_INNER_FORMULA = r"""(?<=[;\t\n])(?=[ "]*[-=+@])"""
+_NEEDS_QUOTES = r'[",;\t\n]'
 _INERT = bytes(set(range(0x21, 0x7F)) - set(b'",;\\=@'))
 _INERT_FIRST = _INERT.translate(None, b"-+")
 
 
 def for_csv(text: str) -> str:
-    text = _INNER_FORMULA.sub("'", _ACTIVE_IN_CELL.sub(spelled, text.replace("\r\n", "\n")))
-    if _FORMULA.match(text):
+    text = re.sub(_INNER_FORMULA, "'", re.sub(_ACTIVE_IN_CELL, spelled, text.replace("\r\n", "\n")))
+    if re.match(_FORMULA, text):
         text = f"'{text}"
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+    return '"' + text.replace('"', '""') + '"' if re.search(_NEEDS_QUOTES, text) else text
 
 
 def inert_json(json: str) -> str:
     """The same JSON value, with every active character written as an escape."""
-    return _ACTIVE_IN_CELL.sub(lambda found: f"\\u{ord(found[0]):04x}", json)
+    return re.sub(_ACTIVE_IN_CELL, lambda found: f"\\u{ord(found[0]):04x}", json)
 
 
 def for_json(text: str) -> str:

@@ -4,16 +4,23 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, compress
-from typing import Any, Self
+
+# Memory follows the number of values, not fields x documents; but `row` visits every field.
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from termspace._base.arrays import Array, Arrays, Bools, Bytes
-from termspace.columns.column import Column
+from termspace._base.lazy import LazyModule
 from termspace.columns.values import KIND_OF_TYPE, KINDS, UNSET, plain
 from termspace.storage.array_checks import take
 
-# Memory follows the number of values, not fields x documents; but `row` visits every field.
+if TYPE_CHECKING:
+    from termspace.columns import column as one_column
+    from termspace.columns.column import Column
+else:
+    one_column = LazyModule("termspace.columns.column")
+
 MAX_FIELDS = 4096
 
 Row = Mapping[str, Any] | None
@@ -28,7 +35,9 @@ class MetadataTable:
 
     unset: frozenset[str] = frozenset()
 
-    def __init__(self, fields: Mapping[str, Column], size: int, unset: Iterable[str] = ()) -> None:
+    def __init__(
+        self, fields: Mapping[str, "Column"], size: int, unset: Iterable[str] = ()
+    ) -> None:
         self.unset = frozenset(unset).difference(fields)
         self.fields = dict(fields)
         self.size = size
@@ -50,7 +59,9 @@ class MetadataTable:
                 kind = KIND_OF_TYPE[type(values[0])]
             _check_kind(name, kind, first, numbers, values)
             try:
-                fields[name] = Column.build(kind, len(rows), np.array(numbers, np.uint32), values)
+                fields[name] = one_column.Column.build(
+                    kind, len(rows), np.array(numbers, np.uint32), values
+                )
             except OverflowError:
                 at = next(at for at, value in enumerate(values) if _is_too_wide(value))
                 where = _place(name, first + numbers[at])
@@ -78,7 +89,7 @@ class MetadataTable:
             kinds = sorted({column.kind for column, _, _ in found})
             if len(kinds) > 1:
                 raise TypeError(f"metadata field {name!r} is both a {kinds[0]} and a {kinds[1]}")
-        fields = {name: Column.merge(size, found) for name, found in pieces.items()}
+        fields = {name: one_column.Column.merge(size, found) for name, found in pieces.items()}
         return cls(fields, size, chain.from_iterable(columns.unset for columns, _ in parts))
 
     @classmethod
@@ -90,7 +101,7 @@ class MetadataTable:
         if not isinstance(kinds, dict) or any(kind not in KINDS for kind in kinds.values()):
             raise ValueError("array 'fields' does not give the fields' kinds")
         fields = {
-            name: Column.from_arrays(kind, size, arrays, f"{place}.")
+            name: one_column.Column.from_arrays(kind, size, arrays, f"{place}.")
             for place, (name, kind) in enumerate(kinds.items())
         }
         unset = _read_json(arrays, "unset") if "unset" in arrays else []

@@ -8,11 +8,15 @@ import numpy as np
 from termspace._base.arrays import Array, Ints
 from termspace._base.batches import iterate
 from termspace._base.extras import needs_extra
-from termspace.columns.gathered import Gathered
+from termspace._base.lazy import LazyModule
 
 if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
+
+    from termspace.columns import gathered
+else:
+    gathered = LazyModule("termspace.columns.gathered")
 
 Labels = Iterable[Any] | None
 Names = str | Iterable[str]
@@ -97,4 +101,8 @@ def _add_rows(columns: dict[str, Any], each: Sequence[Any], names: Names, text: 
             cells = (document.get(field) if document else None for document in documents)
             add("text", field, np.fromiter(cells, object, len(documents)))
     for name in [names] if isinstance(names, str) else dict.fromkeys(iterate("columns", names)):
-        add("metadata", name, Gathered.concatenate([hits.gathered(name) for hits in each]).values())
+        add(
+            "metadata",
+            name,
+            gathered.Gathered.concatenate([hits.gathered(name) for hits in each]).values(),
+        )

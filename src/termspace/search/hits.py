@@ -8,7 +8,6 @@ import numpy as np
 from termspace._base.arrays import Array, Bits, Numbers, Scores
 from termspace._base.checks import check_integer
 from termspace._base.lazy import lazy
-from termspace.columns.gathered import Gathered
 from termspace.indexing.settings import Settings
 from termspace.scoring.scorer import Ranked
 from termspace.search import frames
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from termspace.columns.facets import Facet
+    from termspace.columns.gathered import Gathered
 
 _SHOWN = 10
 _UNTIED = "these hits are not tied to an index; look their ids up in one"
@@ -39,7 +39,7 @@ class HitSource(Protocol):
 
     def stored(self, number: int) -> Any: ...
 
-    def gather(self, name: str, numbers: Numbers) -> Gathered: ...
+    def gather(self, name: str, numbers: Numbers) -> "Gathered": ...
 
     def total(self, query: Any, scope: Scope) -> int: ...
 
@@ -126,7 +126,7 @@ class Hits(Sequence[Hit]):
         """A metadata field of every hit. A missing value is NaN, NaT or None."""
         return self.gathered(name).values()
 
-    def gathered(self, name: str) -> Gathered:
+    def gathered(self, name: str) -> "Gathered":
         raise ValueError(_UNTIED)
 
     def texts(self) -> list[Any]:
@@ -191,7 +191,7 @@ class IndexHits(Hits):
     def _count(self) -> int:
         return self.searcher.total(self.query, self.scope) if self.scope else super()._count()
 
-    def gathered(self, name: str) -> Gathered:
+    def gathered(self, name: str) -> "Gathered":
         return self.searcher.gather(name, self.numbers)
 
     def texts(self) -> list[Any]:

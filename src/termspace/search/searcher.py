@@ -14,7 +14,6 @@ from termspace._base.checks import check_integer, check_number
 from termspace._base.lazy import LazyModule, lazy
 from termspace._base.progress import progress_bar
 from termspace.analysis import Analyzer
-from termspace.columns.gathered import Gathered
 from termspace.columns.table import check_field
 from termspace.errors import CorruptIndexError
 from termspace.indexing.settings import Settings, VectorSettings
@@ -49,6 +48,7 @@ from termspace.weighting import Weighting
 from termspace.weighting.collection import Collection
 
 if TYPE_CHECKING:
+    from termspace.columns.gathered import Gathered
     from termspace.indexing import writer
     from termspace.query import interpreter, spelling
     from termspace.query._tree import Tree
@@ -417,7 +417,7 @@ class Searcher:
     def metadata(self, id: Id) -> dict[str, Any]:
         return self.snapshot.metadata(self.snapshot.number(id))
 
-    def gather(self, name: str, numbers: Numbers) -> Gathered:
+    def gather(self, name: str, numbers: Numbers) -> "Gathered":
         kind = check_field(name, self.state.metadata_kinds) if self.snapshot.parts else None
         return gather(self.snapshot, name, numbers, kind)
 

@@ -1,13 +1,18 @@
 """The metadata and stored texts of many documents at once."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from termspace._base.arrays import Array, Numbers
-from termspace.columns.gathered import Gathered
+from termspace._base.lazy import LazyModule
 from termspace.segments.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from termspace.columns import gathered
+else:
+    gathered = LazyModule("termspace.columns.gathered")
 
 
 def by_part(snapshot: Snapshot, numbers: Numbers) -> Iterator[tuple[int, Array, Array]]:
@@ -22,12 +27,14 @@ def by_part(snapshot: Snapshot, numbers: Numbers) -> Iterator[tuple[int, Array, 
             yield place, rows, numbers[rows] - base
 
 
-def gather(snapshot: Snapshot, field: str, numbers: Numbers, kind: str | None = None) -> Gathered:
+def gather(
+    snapshot: Snapshot, field: str, numbers: Numbers, kind: str | None = None
+) -> "gathered.Gathered":
     pieces = []
     for place, rows, local in by_part(snapshot, numbers):
         if column := snapshot.parts[place].segment.metadata.fields.get(field):
             pieces.append((column.take(local), rows))
-    return Gathered(len(numbers), pieces, kind)
+    return gathered.Gathered(len(numbers), pieces, kind)
 
 
 def read_texts(snapshot: Snapshot, numbers: Numbers) -> list[Any]:
