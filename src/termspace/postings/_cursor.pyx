@@ -4,7 +4,7 @@ Each works on many postings at once and branches little on what it reads, so tha
 can overlap their cache misses.
 """
 
-from termspace._base._bits cimport append_set_bits
+from termspace._base._bits cimport SET_BITS, append_set_bits
 from termspace._base._intrinsics cimport any_u16, any_u64, dispatched
 from termspace.postings._layout cimport (
     BLOCK,
@@ -55,12 +55,15 @@ cdef dispatched read_masks(List list, i64 window, u32* documents) noexcept nogil
 
 
 cdef inline u32* append_block(u32* documents, u32 block, u32 mask) noexcept nogil:
-    cdef u16[2 * BLOCK] lanes
-    cdef i64 lane, size = append_set_bits(lanes, 0, mask & 255)
-    size += append_set_bits(lanes + size, 8, mask >> 8)
-    for lane in range(BLOCK):
-        documents[lane] = block << BLOCK_BITS | lanes[lane]
-    return documents + size
+    cdef const u16* low = SET_BITS[mask & 255]
+    cdef const u16* high = SET_BITS[mask >> 8]
+    cdef i64 lane
+    for lane in range(8):
+        documents[lane] = (block << BLOCK_BITS) + low[lane]
+    documents += count_bits(mask & 255)
+    for lane in range(8):
+        documents[lane] = (block << BLOCK_BITS) + 8 + high[lane]
+    return documents + count_bits(mask >> 8)
 
 
 # By document

@@ -2,7 +2,11 @@
 
 import numpy as np
 
+from termspace._base._intrinsics cimport prefetch
 from termspace._base._types cimport f32, f64, i64, u8, u16, u32
+
+cdef enum:
+    AHEAD = 16
 
 ctypedef fused value:
     u8
@@ -56,10 +60,14 @@ def transpose_into(
     i64[::1] cursors, u32[::1] rows, value[::1] moved,
 ):
     """The same for one block of rows, numbered from `first_row`, into the given arrays."""
-    cdef i64 row, at, to
+    cdef i64 row, at, to, last = columns.shape[0] - 1
     with nogil:
         for row in range(starts.shape[0] - 1):
             for at in range(starts[row], starts[row + 1]):
+                prefetch(&cursors[columns[min(at + 2 * AHEAD, last)]])
+                to = cursors[columns[min(at + AHEAD, last)]]
+                prefetch(&rows[0] + to)
+                prefetch(&moved[0] + to)
                 to = cursors[columns[at]]
                 cursors[columns[at]] = to + 1
                 rows[to], moved[to] = first_row + row, <value> values[at]

@@ -16,7 +16,7 @@ from termspace._base._buffers cimport items_of
 from termspace._base._growable cimport Buffer, reserve
 from termspace._base._intrinsics cimport any_u16, any_u32, count_bits, dispatched
 from termspace._base._types cimport f32, f64, i64, u8, u16, u32, u64
-from termspace.postings._cursor cimport OVERRUN, escaped_count, find_documents, stored_count
+from termspace.postings._cursor cimport OVERRUN, find_documents
 from termspace.postings._dictionary cimport Address
 from termspace.postings._layout cimport (
     BLOCK_BITS,
@@ -33,12 +33,12 @@ from termspace.postings._layout cimport (
 )
 from termspace.postings._lists cimport Lists
 from termspace.query._bitmaps cimport holds, read_list
+from termspace.scoring._gathering cimport STRIDE, Measures, gather, read_counts, read_run
 from termspace.scoring._overlays cimport Overlay, Overlays
 from termspace.scoring._segment cimport SegmentScorer
 from termspace.weighting._shapes cimport Damping, LocalWeights, divisor, saturated
 
 cdef enum:
-    STRIDE = 256
     MOST_FIELDS = 16
     KEPT_RUNGS = 10  # of a ladder that a patch rises above
     OCTAVE = 128  # a rung is the high half of a float32, and adding this doubles it
@@ -47,12 +47,6 @@ cdef enum:
 
 MAX_FIELDS = MOST_FIELDS
 
-ctypedef fused measure:
-    u8
-    u16
-    u32
-    f64
-
 cdef struct Patch:
     u16[LEVELS] ladder  # first, so that a list's ladder leads to its patch
     u64* marks  # a bit for each of the list's postings that is here, or NULL if none is
@@ -60,8 +54,7 @@ cdef struct Patch:
     f32* weights
 
 cdef struct Lengths:
-    const void* values
-    int width
+    Measures of_documents
     f64 saved_weight, weight
 
 # One addend of the new count. Without lists it is the rest.
@@ -106,7 +99,8 @@ cdef class FieldWeigher:
         for at, (values, saved, weight) in enumerate(lengths):
             self.leaves_out |= weight == 0
             self.lengths[at] = Lengths(
-                items_of(values, self.lists.span, values.itemsize), values.itemsize, saved, weight
+                Measures(items_of(values, self.lists.span, values.itemsize), values.itemsize),
+                saved, weight,
             )
         for at, (lists, saved, weight) in enumerate(addends):
             self.addends[at] = Addend(NULL, saved, weight)
@@ -116,9 +110,9 @@ cdef class FieldWeigher:
                 self.addends[at].lists = <void*> lists
         scorer.weigher.damping, scorer.weigher.stretch = damping, 1
         # The kernel fetches x ahead. Of the fields' lengths, the widest gain most by that.
-        at = max([(self.lengths[at].width, at) for at in range(self.fields)])[1]
-        scorer.weigher.x = <const u8*> self.lengths[at].values
-        scorer.weigher.x_width = self.lengths[at].width
+        at = max([(self.lengths[at].of_documents.width, at) for at in range(self.fields)])[1]
+        scorer.weigher.x = <const u8*> self.lengths[at].of_documents.values
+        scorer.weigher.x_width = self.lengths[at].of_documents.width
         scorer.weigher.weigh_otherwise, scorer.weigher.owner = weigh, <void*> self
 
     cdef inline void finish(self, f64* counts, f64* x, i64 size, f32* weights) noexcept nogil:
@@ -136,9 +130,11 @@ cdef class FieldWeigher:
 
     cdef void measure(self, const u32* documents, i64 size, bint as_saved, f64* x) noexcept nogil:
         cdef int at
+        cdef f64 weight
         memset(x, 0, size * sizeof(f64))
         for at in range(self.fields):
-            add_lengths(&self.lengths[at], as_saved, documents, size, x)
+            weight = self.lengths[at].saved_weight if as_saved else self.lengths[at].weight
+            add_lengths(self.lengths[at].of_documents, weight, documents, size, x)
 
     def most_shrinking(self, f64 a, f64 b):
         """The highest ratio of `a + b x` under the saved weights to a document's new divisor."""
@@ -160,44 +156,15 @@ cdef class FieldWeigher:
         return max([most[at] for at in range(STRIDE)])
 
 
-cdef inline void add_each(
-    const measure* lengths, f64 weight, const u32* documents, i64 size, f64* x
-) noexcept nogil:
-    cdef measure[STRIDE] gathered  # so that they are converted many at a time
-    cdef i64 at
-    for at in range(size):
-        gathered[at] = lengths[documents[at]]
-    for at in range(size):
-        x[at] += weight * gathered[at]
-
-
 cdef dispatched add_lengths(
-    const Lengths* lengths, bint as_saved, const u32* documents, i64 size, f64* x
+    Measures lengths, f64 weight, const u32* documents, i64 size, f64* x
 ) noexcept nogil:
-    cdef f64 weight = lengths.saved_weight if as_saved else lengths.weight
-    if not weight:
-        return
-    if lengths.width == 1:
-        add_each(<const u8*> lengths.values, weight, documents, size, x)
-    elif lengths.width == 2:
-        add_each(<const u16*> lengths.values, weight, documents, size, x)
-    elif lengths.width == 4:
-        add_each(<const u32*> lengths.values, weight, documents, size, x)
-    else:
-        add_each(<const f64*> lengths.values, weight, documents, size, x)
-
-
-cdef inline void read_counts(List list, const u32* positions, i64 size, f64* counts) noexcept nogil:
-    cdef u8[STRIDE] stored
-    cdef u8 highest = 0
+    cdef f64[STRIDE] own
     cdef i64 at
-    for at in range(size):
-        stored[at] = stored_count(&list, positions[at])
-    for at in range(size):
-        counts[at], highest = stored[at] + 1, max(highest, stored[at])
-    for at in range(size if highest == list.escaped else 0):
-        if stored[at] == highest:
-            counts[at] = escaped_count(&list, positions[at])
+    if weight:
+        gather(lengths, documents, size, own)
+        for at in range(size):
+            x[at] += weight * own[at]
 
 
 cdef inline void scale_rest(Addend rest, f64* counts, i64 size) noexcept nogil:
@@ -424,9 +391,7 @@ cdef inline void recount(
     for number in range(weigher.size):
         field, weight = lists + number + 1, weigher.addends[number].saved_weight
         if field.size == patched.size:
-            for at in range(size):
-                positions[at] = first + at
-            read_counts(field[0], positions, size, each[number])
+            read_run(field[0], first, size, each[number])
         elif field.size:
             found = find_documents(field, patched.documents + first, size, holders, positions)
             read_counts(field[0], positions, found, counts)

@@ -1,6 +1,6 @@
 """Weights and levels for a weighting that a segment's own levels cannot serve.
 
-The model's NumPy formula weighs a term's postings when it is first searched. The results lie over
+The model's formula weighs a term's postings when it is first searched. The results lie over
 the term's lists, which still say where its documents are.
 """
 
@@ -14,7 +14,7 @@ from libc.string cimport memset
 from termspace._base._text cimport decode
 from termspace._base._types cimport u32
 from termspace.postings._dictionary cimport Address
-from termspace.postings._layout cimport LEVELS, SHORT, List, level_bytes
+from termspace.postings._layout cimport LEVELS, SHORT, level_bytes
 from termspace.postings._levels cimport Leveller
 from termspace.postings._lists cimport Lists
 from termspace.scoring._queries cimport Entry, Queries
@@ -41,77 +41,83 @@ def make_overlays(list segments, list names, postings, const f64[::1] weights, c
     cdef const u32[::1] documents = postings.documents
     cdef Leveller leveller = Leveller()
     cdef Overlays overlays
-    cdef i64 term, at
+    cdef i64 term, number, at = 0
+    cdef u32 base
+    cdef List* lists = <List*> malloc(len(segments) * sizeof(List))
+    if not lists:
+        raise MemoryError
     made = []
-    for term, name in enumerate(names):
-        overlays, at = Overlays.__new__(Overlays), starts[term]
-        overlays.cf = cf[term]
-        if at < starts[term + 1]:
-            text = str.encode(name, "utf-8", "surrogatepass")
-            fill(overlays, segments, text, &documents[at], &weights[at], leveller)
-        overlays.nbytes += OVERHEAD + len(name)
-        made.append(overlays)
+    try:
+        for term, name in enumerate(names):
+            overlays, at = lay_over(segments, name, lists), starts[term]
+            overlays.cf = cf[term]
+            for number, segment in enumerate(segments):
+                if lists[number].size:
+                    base = segment[1]
+                    with nogil:
+                        overlays.each[number].lowest = narrow(&weights[at], &lists[number])
+                        if lists[number].kind != SHORT:
+                            leveller.set_levels(
+                                &lists[number], &documents[at], base, <f32*> lists[number].weights
+                            )
+                    at += lists[number].size
+            made.append(overlays)
+    finally:
+        free(lists)
     return made
 
 
-cdef int fill(
-    Overlays overlays, list segments, bytes text, const u32* documents, const f64* weights,
-    Leveller leveller,
-) except -1:
+cdef Overlays lay_over(list segments, str name, List* lists):
+    """Open a term's list in each segment, and point it at an overlay that is yet to be filled."""
+    cdef bytes text = name.encode("utf-8", "surrogatepass")
+    cdef Overlays overlays = Overlays.__new__(Overlays)
     cdef i64 number, count = len(segments)
-    cdef List* lists = <List*> malloc(count * sizeof(List))
     cdef Address address
-    cdef u8* room
-    cdef u32 base
-    if not lists:
+    overlays.nbytes = count * sizeof(Overlay)
+    for number, segment in enumerate(segments):
+        lists[number].size = 0
+        if segment is not None:
+            (<Lists?> segment[0]).dictionary.find(text, len(text), &address)
+            if address.df:
+                (<Lists> segment[0]).open(&address, &lists[number])
+                overlays.nbytes += bytes_for(&lists[number])
+    overlays.each = <Overlay*> malloc(overlays.nbytes)
+    if not overlays.each:
         raise MemoryError
-    try:
-        overlays.nbytes = count * sizeof(Overlay)
-        for number, segment in enumerate(segments):
-            lists[number].size = 0
-            if segment is not None:
-                (<Lists?> segment[0]).dictionary.find(text, len(text), &address)
-                if address.df:
-                    (<Lists> segment[0]).open(&address, &lists[number])
-                    overlays.nbytes += bytes_for(&lists[number])
-        overlays.each = <Overlay*> malloc(overlays.nbytes)
-        if not overlays.each:
-            raise MemoryError
-        memset(overlays.each, 0, count * sizeof(Overlay))
-        room = <u8*> (overlays.each + count)
-        for number, segment in enumerate(segments):
-            if lists[number].size:
-                base = segment[1]
-                with nogil:
-                    lay_over(&lists[number], room, weights, &overlays.each[number])
-                    if lists[number].kind != SHORT:
-                        leveller.set_levels(&lists[number], documents, base, <const f32*> room)
-                room += bytes_for(&lists[number])
-                documents, weights = documents + lists[number].size, weights + lists[number].size
-    finally:
-        free(lists)
-    return 0
+    memset(overlays.each, 0, count * sizeof(Overlay))
+    cdef u8* room = <u8*> (overlays.each + count)
+    for number in range(count):
+        if lists[number].size:
+            point_at(room, &lists[number], &overlays.each[number])
+            room += bytes_for(&lists[number])
+    overlays.nbytes += OVERHEAD + len(name)
+    return overlays
 
 
 cdef inline i64 bytes_for(const List* list) noexcept nogil:
     return (4 * list.size + 2 * LEVELS * (list.kind != SHORT) + level_bytes(list) + 3) & -4
 
 
-cdef inline void lay_over(
-    List* list, u8* room, const f64* weights, Overlay* overlay
-) noexcept nogil:
-    cdef f32* narrowed = <f32*> room
+cdef inline void point_at(u8* room, List* list, Overlay* overlay) noexcept nogil:
+    memset(room + 4 * list.size, 0, bytes_for(list) - 4 * list.size)
+    overlay.weights = <any_f32*> room
+    if list.kind != SHORT:
+        overlay.ladder = list.ladder = <any_u16*> (room + 4 * list.size)
+        overlay.levels = list.levels = <u8*> (list.ladder + LEVELS)
+    list.weights = overlay.weights
+
+
+cdef inline f32 narrow(const f64* weights, List* list) noexcept nogil:
+    """Write them as the list's, and return the lowest if that is under 0."""
+    cdef f32* narrowed = <f32*> list.weights
+    cdef f32 lowest = 0
     cdef i64 at, negatives = 0
     for at in range(list.size):
         narrowed[at] = <f32> weights[at]
         negatives += weights[at] < 0
     for at in range(list.size if negatives else 0):
-        overlay.lowest = min(overlay.lowest, narrowed[at])
-    memset(narrowed + list.size, 0, bytes_for(list) - 4 * list.size)
-    overlay.weights = narrowed
-    if list.kind != SHORT:
-        overlay.ladder = list.ladder = <any_u16*> (narrowed + list.size)
-        overlay.levels = list.levels = <u8*> (list.ladder + LEVELS)
+        lowest = min(lowest, narrowed[at])
+    return lowest
 
 
 @cython.final
@@ -128,7 +134,7 @@ cdef class Cache:
         self.limit, self.terms = min(limit, 2 ** 62), OrderedDict()
 
     def attach(self, Queries queries not None, bytes prefix, dict made=None):
-        """Give the queries' terms the overlays that there are, and return the terms without."""
+        """Give the queries' terms the overlays that there are. Returns the df of those without."""
         cdef dict missing = {}
         cdef Overlays overlays
         cdef Entry* entry
@@ -144,12 +150,12 @@ cdef class Cache:
             else:
                 overlays = made[decode(entry.text, entry.width)]
             if overlays is None:
-                missing[decode(entry.text, entry.width)] = None
+                missing[decode(entry.text, entry.width)] = entry.df
             else:
                 queries.held.append(overlays)
                 entry.overlays, entry.cf = <PyObject*> overlays, overlays.cf
                 overlays.was_used = made is None
-        return list(missing)
+        return missing
 
     def keep(self, bytes prefix, dict made):
         """Over the limit, the oldest terms go, but for those used since they were last passed."""

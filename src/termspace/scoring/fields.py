@@ -73,10 +73,10 @@ class FieldScorer(Scorer):
             parts = zip(self.segments, self.collection.snapshot.parts, strict=True)
             self._weighers = [_weigher(each, part.segment, shape, weights) for each, part in parts]
 
-    def _make_overlays(self, names: list[str]) -> dict[str, Overlays]:
+    def _make_overlays(self, df: dict[str, float]) -> dict[str, Overlays]:
         if self._weighers:
-            return make_patches(self._weighers, names)
-        return super()._make_overlays(names)
+            return make_patches(self._weighers, list(df))
+        return super()._make_overlays(df)
 
     def _weigh_postings(self, names: list[str], whole: Postings) -> tuple[Floats, Floats]:
         counts = self.collection.counts(names, whole)

@@ -2,8 +2,8 @@
 
 import math
 from functools import partial
-from itertools import accumulate, count, pairwise
-from typing import Any, NamedTuple
+from itertools import accumulate, count, pairwise, repeat
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from termspace.scoring.boosts import boosts_of
 from termspace.segments.measures import long_lengths
 from termspace.segments.segment import Segment, blaming
 from termspace.segments.snapshot import Part, Postings
+from termspace.weighting import Dirichlet
 from termspace.weighting.basis import Basis
 from termspace.weighting.collection import Collection
 from termspace.weighting.model import Weighting
@@ -26,6 +27,9 @@ from termspace.weighting.norms import saved_norms
 from termspace.weighting.runs import Run
 from termspace.weighting.shapes import declared
 from termspace.weighting.views import SLICE, IndexedDocuments, VectorTerms, weigh_postings
+
+if TYPE_CHECKING:
+    from termspace.scoring._formula import Formula
 
 KEPT_WEIGHTINGS = 8
 
@@ -90,6 +94,9 @@ class Scorer:
         snapshot = self.collection.snapshot
         if type(self.weighting).document_offsets is Weighting.document_offsets or not snapshot.span:
             return None
+        if type(self.weighting) is Dirichlet:
+            each = map(self.collection.part_statistic, range(len(snapshot.parts)), repeat("length"))
+            return np.concatenate(list(map(self.weighting.offsets_of, each)))
         live = IndexedDocuments(self.collection, snapshot.live).offsets(self.weighting)
         if live is None:
             return None
@@ -129,7 +136,16 @@ class Scorer:
         chosen = [(Part(part.segment).lists, each[1]) for part, each in pairs if each]
         return [lists for lists, _ in chosen], [base for _, base in chosen]
 
-    def _make_overlays(self, names: list[str]) -> dict[str, Overlays]:
+    @lazy
+    def _formula(self) -> "Formula | None":
+        from termspace.scoring.formula import compiled_formula
+
+        return compiled_formula(self.collection, self.weighting, self._overlaid)
+
+    def _make_overlays(self, df: dict[str, float]) -> dict[str, Overlays]:
+        if self._formula:
+            return self._formula.overlays(df)
+        names = list(df)
         selection, made = Selection.of_terms(*self._overlaid_whole, names), []
         for first, last in selection.ranges(SLICE):
             some, postings = names[first:last], Postings(*selection.read(first, last))

@@ -1,7 +1,7 @@
 """The arithmetic of shapes.py, entry by entry. NumPy's formulas and the kernel both run this."""
 
 cimport cython
-from libc.math cimport log
+from libc.math cimport log, log1p
 
 from termspace._base._types cimport f64
 
@@ -26,6 +26,11 @@ cdef struct Damping:
     f64 k1
     f64 gain
     f64 delta
+    bint shifts  # delta goes inside the saturation, as in BM25L
+
+cdef struct Likelihood:
+    f64 scale  # the collection's tokens over mu
+    bint is_slight  # so that 1 + a ratio would lose digits
 
 
 @cython.final
@@ -47,6 +52,16 @@ cdef inline f64 local_weight(Local local, f64 tf) noexcept nogil:
     return weight if local.letter == c"l" else 1.0 + log(weight) / local.log_of_base
 
 
+cdef inline f64 augmented(f64 tf, f64 max_tf) noexcept nogil:
+    return 0.5 + 0.5 * tf / max_tf
+
+
+cdef inline f64 likelihood_weight(Likelihood likelihood, f64 tf, f64 cf) noexcept nogil:
+    """log is twice as fast as log1p, and good to ten digits if no ratio is under 1e-6."""
+    cdef f64 ratio = tf * likelihood.scale / (cf + (cf == 0))
+    return log1p(ratio) if likelihood.is_slight else log(1.0 + ratio)
+
+
 cdef inline f64 idf_weight(Idf idf, f64 n, f64 df) noexcept nogil:
     if not idf.log_of_base:
         return 1
@@ -61,6 +76,9 @@ cdef inline f64 divisor(Damping damping, f64 x) noexcept nogil:
 
 
 cdef inline f64 saturated(Damping damping, f64 weight, f64 by) noexcept nogil:
+    if damping.shifts:
+        weight = weight / by + damping.delta
+        return damping.gain * weight / (damping.k1 + weight)
     return damping.gain * (weight / (weight + damping.k1 * by)) + damping.delta
 
 

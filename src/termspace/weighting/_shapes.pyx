@@ -45,6 +45,23 @@ def idf_weights(f64 n, const f64[:] df, Idf idf):
     return all_weights
 
 
+def likelihood_weights(const f64[:] tf, const f64[:] cf, Likelihood likelihood):
+    all_weights = np.empty(tf.shape[0])
+    cdef f64* weights = <f64*> memory_of(all_weights)
+    cdef f64[REMEMBERED] counts, frequencies, values
+    cdef i64 at, slot
+    with nogil:
+        for slot in range(REMEMBERED):
+            counts[slot] = -1
+        for at in range(min(tf.shape[0], cf.shape[0])):
+            slot = <i64> min(tf[at], 1e18) & (REMEMBERED - 1)
+            if counts[slot] != tf[at] or frequencies[slot] != cf[at]:
+                counts[slot], frequencies[slot] = tf[at], cf[at]
+                values[slot] = likelihood_weight(likelihood, tf[at], cf[at])
+            weights[at] = values[slot]
+    return all_weights
+
+
 def damped_weights(const f64[::1] undamped, const f64[::1] x, Damping damping):
     all_weights = np.empty(undamped.shape[0])
     cdef f64* weights = <f64*> memory_of(all_weights)
@@ -85,15 +102,16 @@ cdef class LocalWeights:
         cdef const u32[::1] documents = postings.documents
         cdef const f64[::1] tf = postings.values
         cdef bint is_augmented = max_tf is not None
-        cdef i64 term, at
+        cdef i64 term, at, last = documents.shape[0] - 1
         cdef f64 weight, factor
         cdef bint is_raw = self.local.letter == c"n"
         with nogil:
             for term in range(idf.shape[0]):
                 factor = idf[term]
                 for at in range(starts[term], starts[term + 1]):
+                    prefetch(&sums[documents[min(at + AHEAD, last)]])
                     if is_augmented:
-                        weight = (0.5 + 0.5 * tf[at] / max_tf[documents[at]]) * factor
+                        weight = augmented(tf[at], max_tf[documents[at]]) * factor
                     else:
                         weight = weight_of(self, is_raw, tf[at]) * factor
                     sums[documents[at]] += weight * weight if order == 2 else weight

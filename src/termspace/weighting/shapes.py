@@ -88,6 +88,7 @@ class Saturation(NamedTuple):
     k1: float
     gain: float = 1.0
     delta: float = 0.0
+    shifts: bool = False  # delta is added to tf / D instead
 
 
 class Shape(NamedTuple):

@@ -1,6 +1,5 @@
 """Okapi BM25 and its variants."""
 
-from termspace._base.arrays import Floats
 from termspace._base.checks import check_number
 from termspace.weighting.model import Factors
 from termspace.weighting.shapes import BuiltIn, Idf, Saturation, Shape, TfIdf
@@ -53,18 +52,10 @@ class BM25(BuiltIn):
     def query_shape(self, collection: Statistics) -> Shape:
         return Shape(TfIdf(idf=IDF[self.variant]))
 
-    def document_shape(self, collection: Statistics) -> Shape | None:
-        if self.variant == "bm25l":
-            return None
+    def document_shape(self, collection: Statistics) -> Shape:
         gain = 1.0 if self.variant in ("lucene", "robertson") else self.k1 + 1.0
-        saturation = Saturation(self.k1, gain, self._delta)
+        saturation = Saturation(self.k1, gain, self._delta, self.variant == "bm25l")
         return by_length(TfIdf(), self.b, collection)._replace(saturation=saturation)
-
-    def document_weights(self, terms: Terms) -> Floats:
-        if self.variant != "bm25l":
-            return super().document_weights(terms)
-        shifted = by_length(TfIdf(), self.b, terms.collection).weights(terms) + self._delta
-        return (self.k1 + 1.0) * shifted / (self.k1 + shifted)
 
     def document_factors(self, terms: Terms) -> Factors:
         """The normaliser is tf + k1 B, the only place where length enters in most variants."""

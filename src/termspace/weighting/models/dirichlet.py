@@ -1,9 +1,12 @@
 """Query likelihood with Dirichlet smoothing."""
 
+from typing import Any
+
 import numpy as np
 
-from termspace._base.arrays import Floats
+from termspace._base.arrays import Array, Floats, Scores
 from termspace._base.checks import check_number
+from termspace.weighting._shapes import likelihood_weights
 from termspace.weighting.shapes import BuiltIn
 from termspace.weighting.terms import Documents, Statistics, Terms
 
@@ -22,10 +25,20 @@ class Dirichlet(BuiltIn):
     def document_shape(self, collection: Statistics) -> None:
         return None  # each term has a table of its own
 
+    def compiled(self, collection: Statistics) -> dict[str, Any]:
+        return {"scale": collection.tokens / self.mu, "is_slight": self.mu > 1e6}
+
     def document_weights(self, terms: Terms) -> Floats:
-        ratios = terms.tf * (terms.collection.tokens / self.mu) / terms.cf
-        # log is twice as fast as log1p, and good to ten digits here, as no ratio is under 1 / mu.
-        return np.log(1.0 + ratios) if self.mu <= 1e6 else np.log1p(ratios)
+        return likelihood_weights(terms.tf, terms.cf, self.compiled(terms.collection))
 
     def document_offsets(self, documents: Documents) -> Floats:
-        return -np.log1p(documents.length / self.mu)
+        return self._offsets(documents.length)
+
+    def _offsets(self, lengths: Array) -> Floats:
+        return -np.log1p(lengths / self.mu)
+
+    def offsets_of(self, lengths: Array) -> Scores:
+        """For a whole segment, in which whole lengths repeat."""
+        if lengths.dtype.kind == "f" or (longest := int(lengths.max())) > len(lengths):
+            return self._offsets(lengths).astype(np.float32)
+        return self._offsets(np.arange(longest + 1)).astype(np.float32)[lengths]
