@@ -159,8 +159,8 @@ def use(index):
     settings = index.searcher().settings
     query = ["all", "many", "é3", "w5", "appl"]
     scorer = index.searcher().scorer(None)
-    for prune in (True, False):
-        scorer.search(scorer.weigh(Queries([query], str.split)), 3, prune=prune)
+    for prune, sweep in ((True, False), (True, True), (False, False)):
+        scorer.search(scorer.weigh(Queries([query], str.split)), 3, prune=prune, sweep=sweep)
     index.score(query, index.ids[:9])
     for leaf in index.searcher().snapshot.leaves if index.positions else ():
         for part, posting in itertools.product(leaf.parts, (0, 31, 39, 1000)):

@@ -56,6 +56,14 @@ def random_queries(random, vocabulary):
     return plain + signed
 
 
+def assert_every_way_agrees(scorer, *arguments):
+    exhaustive = scorer.search(*arguments, prune=False)
+    for prune, sweep in ((True, False), (True, True), (None, None)):
+        found = scorer.search(*arguments, prune=prune, sweep=sweep)
+        assert [each.tobytes() for each in found] == [each.tobytes() for each in exhaustive]
+    return exhaustive
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 @settings(max_examples=40)
 @given(
@@ -75,12 +83,7 @@ def test_pruned_equals_exhaustive(shape, own, weighting, k, passing, min_score, 
         if passing == 1
         else state.snapshot.packed(random.random(state.snapshot.span) < passing)
     )
-    pruned, chosen, exhaustive = (
-        [each.tobytes() for each in scorer.search(queries, k, allowed, min_score, prune)]
-        for prune in (True, None, False)
-    )
-    assert pruned == exhaustive
-    assert chosen == exhaustive
+    assert_every_way_agrees(scorer, queries, k, allowed, min_score)
 
 
 @pytest.mark.parametrize("weighting", ["tfidf", "bm25", "dirichlet", "bnn.bnn"])
@@ -110,9 +113,7 @@ class Signed(ts.Weighting):
 def test_weights_and_offsets_of_either_sign_and_any_size(scale):
     scorer = index_of("passages").searcher().scorer(Signed(scale))
     queries = scorer.weigh(Queries(random_queries(np.random.default_rng(1), 3000), str.split))
-    pruned, exhaustive = (scorer.search(queries, 10, prune=prune) for prune in (True, False))
-    assert len(exhaustive.scores) > 100
-    assert [each.tobytes() for each in pruned] == [each.tobytes() for each in exhaustive]
+    assert len(assert_every_way_agrees(scorer, queries, 10).scores) > 100
 
 
 def test_rounding_never_lifts_a_pruned_document_into_the_top():
@@ -130,8 +131,7 @@ def test_rounding_never_lifts_a_pruned_document_into_the_top():
 
     scorer, random = index_of("passages").searcher().scorer(Coarse()), np.random.default_rng(0)
     queries = scorer.weigh(Queries([zipf_words(random, 3000, 3) for _ in range(100)], str.split))
-    pruned, exhaustive = (scorer.search(queries, 10, prune=prune) for prune in (True, False))
-    assert [each.tobytes() for each in pruned] == [each.tobytes() for each in exhaustive]
+    assert_every_way_agrees(scorer, queries, 10)
 
 
 def work_of(index, query, k=10, **options):
@@ -151,6 +151,13 @@ def test_a_search_weighs_few_of_its_postings(weighting):
     assert 0 < work["blocks_scored"] < len(index) / 16 / 2
 
 
+def test_a_long_query_scores_few_documents_for_each_hit():
+    query = " ".join(zipf_words(np.random.default_rng(0), 3000, 40))
+    work = work_of(index_of("passages"), query, 20)
+    assert work["swept_segments"]
+    assert 0 < work["blocks_scored"] < 10 * 20
+
+
 def test_a_filter_rules_blocks_out_before_they_are_scored():
     index = index_of("passages")
     assert 0 < work_of(index, "w1 w2", ids=range(1, 160))["blocks_scored"] <= 10
@@ -158,7 +165,12 @@ def test_a_filter_rules_blocks_out_before_they_are_scored():
 
 def test_a_few_postings_are_scored_without_pruning():
     work = work_of(ts.Index(["a b"] * 20), "a b")
-    assert work == {"postings_weighed": 40, "blocks_scored": 0, "exhaustive_segments": 1}
+    assert work == {
+        "postings_weighed": 40,
+        "blocks_scored": 0,
+        "exhaustive_segments": 1,
+        "swept_segments": 0,
+    }
 
 
 def test_given_weights_are_pruned_by_their_own_levels():

@@ -8,10 +8,13 @@ cdef extern from "_base/_intrinsics.h" nogil:
     ctypedef f32 any_f32 "ts_f32"
     ctypedef f64 any_f64 "ts_f64"
     ctypedef void dispatched "TS_DISPATCHED"
+    ctypedef void widest "TS_WIDEST"
 
+    bint has_widest "ts_has_widest" () noexcept
     int lowest_bit "ts_lowest_bit" (u64 bits) noexcept
     void prefetch "ts_prefetch" (const void* address) noexcept
     u32 above16 "ts_above16" (const i16* values, i16 cut) noexcept
+    void look_up16 "ts_look_up16" (u8* values, const u8* table, const u8* indexes) noexcept
     void add_looked_up16 "ts_add_looked_up16" (
         i16* values, const u8* table, const u8* nibbles, int shift
     ) noexcept

@@ -77,6 +77,11 @@ cdef inline u32 masked_position(const List* list, u32 place, u32 document) noexc
     return first + <u16> (list.ranks[place >> 2] + count_bits(before) - first)
 
 
+cdef inline u64 up_to(const any_u64* words, u32 bit) noexcept nogil:
+    """The word that has this bit, shifted to make it the highest."""
+    return words[bit >> 6] << (~bit & 63)
+
+
 cdef i64 find_documents(
     const List* list, const u32* documents, i64 size, u32* holders, u32* positions
 ) noexcept nogil:
@@ -90,22 +95,29 @@ cdef dispatched find_documents_of_any_kind(
 ) noexcept nogil:
     cdef i64 at, found = 0
     cdef u32 document, position, first, end
+    cdef const any_u64* masks = <const any_u64*> list.masks
+    cdef u64 word
     if list.kind == DENSE:
         for at in range(size[0]):
-            holders[found] = at
-            found += list.masks[documents[at] >> BLOCK_BITS] >> (documents[at] & (BLOCK - 1)) & 1
-        for at in range(found):
-            document = documents[holders[at]]
-            positions[at] = masked_position(&list, document >> BLOCK_BITS, document)
+            document = documents[at]
+            word = up_to(masks, document)
+            holders[found], positions[found] = at, list.ranks[document >> 6] + count_bits(word) - 1
+            found += word >> 63
     elif list.kind == PACKED:
+        # First the documents whose blocks have masks, each with its bit among all the masks.
+        end = 0
         for at in range(size[0]):
-            document, holders[found] = documents[at], at
-            found += packed_mask(&list, document >> BLOCK_BITS) >> (document & (BLOCK - 1)) & 1
-        for at in range(found):
-            document = documents[holders[at]]
-            positions[at] = masked_position(
-                &list, packed_place(&list, document >> BLOCK_BITS), document
-            )
+            document = documents[at]
+            word = up_to(list.occupied, document >> BLOCK_BITS)
+            position = list.masks_before[document >> (BLOCK_BITS + 6)] + count_bits(word) - 1
+            holders[end], positions[end] = at, position << BLOCK_BITS | document & (BLOCK - 1)
+            end += word >> 63
+        for at in range(end):
+            position = positions[at]
+            word = up_to(masks, position)
+            holders[found] = holders[at]
+            positions[found] = list.ranks[position >> 6] + count_bits(word) - 1
+            found += word >> 63
     else:
         for at in range(size[0]):
             document = documents[at]
@@ -114,6 +126,9 @@ cdef dispatched find_documents_of_any_kind(
             position = first + postings_before(&list, first, end, <u16> document)
             holders[found], positions[found] = at, position
             found += (position < end) & (list.lows[position] == <u16> document)
+    for at in range(found if has_block_levels(&list) and list.size > 0xFFFF else 0):
+        first = list.windows[documents[holders[at]] >> WINDOW_BITS]  # ranks have wrapped round
+        positions[at] = first + <u16> (positions[at] - first)
     size[0] = found
 
 

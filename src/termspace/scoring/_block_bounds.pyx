@@ -8,7 +8,6 @@ from libc.string cimport memcpy, memset
 from termspace._base._bits cimport append_set_bits
 from termspace._base._intrinsics cimport (
     above16,
-    add_looked_up16,
     any_u16,
     any_u32,
     any_u64,
@@ -18,16 +17,12 @@ from termspace._base._intrinsics cimport (
 from termspace._base._types cimport f32, u8, u32, u64
 from termspace.postings._layout cimport (
     BLOCK_BITS,
-    LEVELS,
     WINDOW_BITS,
     List,
     has_block_levels,
     pieces_of,
 )
 from termspace.scoring._query cimport Term
-
-cdef enum:
-    WINDOW_BLOCKS = 4096  # whose bounds stay in the first-level cache
 
 
 cdef void sum_bounds(Bounds* bounds, const Query* query) noexcept nogil:
@@ -62,19 +57,6 @@ cdef dispatched sum_window(Bounds* bounds, const Query* query, i64 window) noexc
     if query.boosts:
         apply_boosts(values, bounds.unboosted + first, query.block_boosts + first, size)
     find_maxima(bounds.maxima + first // 8, values, pieces_of(size, 7))
-
-
-cdef inline void add_block_levels(
-    i16* values, const u8* levels, i64 vectors, const u8* steps
-) noexcept nogil:
-    cdef u8[LEVELS] table, nibbles
-    cdef i64 at
-    memcpy(table, steps, LEVELS)
-    for at in range(vectors):
-        prefetch(levels + 16 * at + WINDOW_BLOCKS // 2)
-        memcpy(nibbles, levels + 16 * at, 16)
-        add_looked_up16(values + 32 * at, table, nibbles, 0)
-        add_looked_up16(values + 32 * at + 16, table, nibbles, 4)
 
 
 cdef inline void add_posting_levels(i16* values, const Term* term, i64 window) noexcept nogil:
@@ -112,17 +94,6 @@ cdef inline void apply_boosts(
     memcpy(unboosted, values, size * sizeof(i16))
     for at in range(size):
         values[at] = min(<int> (values[at] * shares[at]) + 1, <int> values[at])
-
-
-cdef inline void find_maxima(i16* maxima, const i16* values, i64 superblocks) noexcept nogil:
-    cdef i64 superblock, row, lane
-    cdef i16 highest
-    for superblock in range(superblocks):
-        for lane in range(16):
-            highest = 0
-            for row in range(SUPERBLOCK // 16):
-                highest = max(highest, values[superblock * SUPERBLOCK + row * 16 + lane])
-            maxima[16 * superblock + lane] = highest
 
 
 cdef int cut_for(Bounds* bounds, i64 wanted) noexcept nogil:

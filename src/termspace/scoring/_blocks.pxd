@@ -5,29 +5,31 @@ from termspace.scoring._top cimport Top
 
 cdef enum:
     PLACES = 65536
-    STRIDE = 1024  # candidates finished together, in the first-level cache
 
+# The documents that are to be scored in full.
 cdef struct Candidates:
-    u32[STRIDE] documents
-    f32[STRIDE] scores  # so far
-    int[STRIDE] bounds
+    u32[PLACES] documents
+    f32[PLACES] scores  # so far
+    u16[PLACES] at_place  # each one's number plus 1, or 0
 
 # Memory is touched only as it is used.
 cdef struct Batch:
-    Blocks blocks
-    i16[SLOTS + 1] remaining  # for each slot, the most that the terms yet to come add, in steps
-    u16[SLOTS + 1] lanes  # a bit for each document that may be a hit, and is yet to be finished
-    u16[SLOTS + 1] alive  # the slots in which some document still has a chance
-    i64 alive_size
-    u32[SLOTS + 1] chosen
     f32[PLACES] scores  # for each document
     i16[PLACES] bounds
     Candidates candidates
+    i16[SLOTS + 1] remaining  # for each slot, the most that the terms yet to come add, in steps
+    u16[SLOTS + 1] lanes  # a bit for each document that may be a hit, and is yet to be finished
+    u16[SLOTS + 1] alive  # the slots in which some document still has a chance
+    u32[SLOTS + 1] chosen
     # The postings at hand.
-    u16[PLACES + OVERRUN] places
-    u32[PLACES + OVERRUN] positions
     u32[PLACES] documents
     f32[PLACES] weights
-    u32[STRIDE] holders
+    u32[PLACES + OVERRUN] positions
+    u32[PLACES + OVERRUN] holders
+    u16[PLACES + OVERRUN] places
+    Blocks blocks
+    i64 alive_size
 
 cdef int score_batch(Query* query, Batch* batch, Top* top) except -1 nogil
+cdef i64 choose_lanes(Batch* batch, int low, int high) noexcept nogil
+cdef int score_lanes(Query* query, Batch* batch, Top* top) except -1 nogil

@@ -5,8 +5,7 @@ Each document of a block starts with the block's bound, which three stages tight
 1. The *essential* terms, those with sparse lists, are added to the block's 16 accumulators.
 2. Each common term's mask says which documents lack it, and their bounds lose its share. Most
    blocks are dropped after a few masks.
-3. The *candidates* that are left get the common terms' true weights, one term after another,
-   and are dropped as soon as their bounds fall short.
+3. The *candidates* that are left get the common terms' true weights, one term after another.
 
 So the common terms, which have most of the postings, are hardly read.
 """
@@ -15,6 +14,7 @@ from libc.string cimport memset
 
 from termspace._base._intrinsics cimport (
     above16,
+    count_bits,
     dispatched,
     lowest_bit,
     prefetch,
@@ -38,14 +38,17 @@ from termspace.scoring._query cimport Term, needed_steps, offer_match
 from termspace.scoring._top cimport settle
 from termspace.scoring._weigher cimport weigh
 
+cdef enum:
+    STRIDE = 1024  # candidates finished together, in the first-level cache
+
 
 cdef int score_batch(Query* query, Batch* batch, Top* top) except -1 nogil:
     # The order of summing is fixed, so a common term that comes before a sparse one is essential.
-    cdef i64 number, essential = query.size
+    cdef i64 number, essential = count_essential(query)
     cdef int cut, least = needed_steps(query, top)
-    while essential and has_block_levels(&query.terms[essential - 1].list):
-        essential -= 1
-    open_slots(query, batch)
+    open_slots(query, &batch.blocks)
+    memset(batch.scores, 0, batch.blocks.size * BLOCK * sizeof(f32))
+    memset(batch.bounds, 0, batch.blocks.size * BLOCK * sizeof(i16))
     for number in range(essential):
         accumulate(query, &query.terms[number], batch)
     bound_documents(query, batch, least)
@@ -59,6 +62,13 @@ cdef int score_batch(Query* query, Batch* batch, Top* top) except -1 nogil:
     return 0
 
 
+cdef inline i64 count_essential(const Query* query) noexcept nogil:
+    cdef i64 essential = query.size
+    while essential and has_block_levels(&query.terms[essential - 1].list):
+        essential -= 1
+    return essential
+
+
 cdef inline int steps_of(f32 score, f32 steps_per_unit) noexcept nogil:
     """Rounded up, and at least 1, so that a match is never taken for none."""
     cdef f32 steps = score * steps_per_unit
@@ -68,8 +78,7 @@ cdef inline int steps_of(f32 score, f32 steps_per_unit) noexcept nogil:
 # Stage 1
 
 
-cdef void open_slots(const Query* query, Batch* batch) noexcept nogil:
-    cdef Blocks* blocks = &batch.blocks
+cdef void open_slots(const Query* query, Blocks* blocks) noexcept nogil:
     cdef const u8* x = query.weigher.x
     cdef i64 slot, window, width = query.weigher.x_width * BLOCK
     memset(blocks.windows, 0, sizeof(blocks.windows))
@@ -79,8 +88,6 @@ cdef void open_slots(const Query* query, Batch* batch) noexcept nogil:
         prefetch(<void*> (<size_t> x + blocks.numbers[slot] * width))
     for window in range(WINDOWS):
         blocks.windows[window + 1] = max(blocks.windows[window + 1], blocks.windows[window])
-    memset(batch.scores, 0, blocks.size * BLOCK * sizeof(f32))
-    memset(batch.bounds, 0, blocks.size * BLOCK * sizeof(i16))
 
 
 cdef int accumulate(Query* query, const Term* term, Batch* batch) except -1 nogil:
@@ -154,87 +161,123 @@ cdef dispatched subtract_absent(List list, const u8* steps, Batch* batch, int le
 
 cdef int finish_from(Query* query, i64 essential, Batch* batch, int cut, Top* top) except -1 nogil:
     """Finish the documents whose bounds reach the cut."""
-    cdef Candidates* candidates = &batch.candidates
-    cdef i64 at, left, found = 0, size = 0
-    cdef u32 slot, lanes, lane
+    cdef i64 at, found = 0
+    cdef u32 slot, lanes
     for at in range(batch.alive_size):
         slot = batch.alive[at]
         lanes = above16(batch.bounds + slot * BLOCK, cut - 1) & batch.lanes[slot]
         batch.lanes[slot] ^= lanes
         batch.chosen[found] = slot << 16 | lanes
         found += lanes != 0
+    found = list_candidates(query, batch, found)
+    for at in range(found):
+        batch.candidates.scores[at] = batch.scores[batch.places[at]]
+    return finish(query, essential, batch, found, top)
+
+
+cdef inline i64 list_candidates(const Query* query, Batch* batch, i64 slots) noexcept nogil:
+    """Write the documents and places of the `chosen` slots' lanes. Returns their number."""
+    cdef i64 at, left, size = 0
+    cdef u32 slot, lanes, document
     # Each pass takes one document from each slot: a loop over a slot's bits would mispredict.
-    while found:
+    while slots:
         left = 0
-        for at in range(found):
+        for at in range(slots):
             slot, lanes = batch.chosen[at] >> 16, batch.chosen[at] & 0xFFFF
-            lane = lowest_bit(lanes)
-            candidates.documents[size] = batch.blocks.numbers[slot] << BLOCK_BITS | lane
-            candidates.scores[size] = batch.scores[slot * BLOCK + lane]
-            candidates.bounds[size] = batch.bounds[slot * BLOCK + lane]
-            size += candidates.documents[size] < query.span  # a forged level can reach past it
+            document = batch.blocks.numbers[slot] << BLOCK_BITS | lowest_bit(lanes)
+            batch.candidates.documents[size] = document
+            batch.places[size] = slot << BLOCK_BITS | lowest_bit(lanes)
+            size += document < query.span  # a forged level can reach past it
             lanes &= lanes - 1
             batch.chosen[left] = slot << 16 | lanes
             left += lanes != 0
-            if size == STRIDE:
-                size = finish(query, essential, batch, size, top)
-        found = left
-    finish(query, essential, batch, size, top)
+        slots = left
+    return size
+
+
+cdef int finish(Query* query, i64 first, Batch* batch, i64 size, Top* top) except -1 nogil:
+    """Add the common terms, from number `first` on, to the candidates; and offer them."""
+    cdef const u32* documents = batch.candidates.documents
+    cdef f32* scores = batch.candidates.scores
+    cdef const Term* term
+    cdef i64 at, some, held
+    while size:
+        some = min(size, <i64> STRIDE)
+        for at in range(first, query.size):
+            term = &query.terms[at]
+            held = find_documents(&term.list, documents, some, batch.holders, batch.positions)
+            add_to_holders(query, term, batch, held, documents, scores)
+        for at in range(some):
+            offer_match(query, top, scores[at], documents[at])
+        documents, scores, size = documents + some, scores + some, size - some
     settle(top)
     return 0
 
 
-cdef int finish(Query* query, i64 essential, Batch* batch, i64 size, Top* top) except -1 nogil:
-    cdef Candidates* candidates = &batch.candidates
-    cdef i64 at, holders
-    cdef int least = needed_steps(query, top)
-    for at in range(essential, query.size):
-        if size:
-            holders = add_true_weights(query, &query.terms[at], batch, size)
-            if least > 1 and at + 1 < query.size:
-                tighten(query, &query.terms[at], batch, holders)
-                size = keep_reaching(candidates, size, least)
+cdef inline int add_to_holders(
+    Query* query, const Term* term, Batch* batch, i64 size, const u32* documents, f32* scores
+) except -1 nogil:
+    cdef f32 weight = term.weight
+    cdef i64 at
+    if not size:
+        return 0
     for at in range(size):
-        offer_match(query, top, candidates.scores[at], candidates.documents[at])
+        batch.documents[at] = documents[batch.holders[at]]
+    weigh(query.weigher, &term.list, batch.positions, batch.documents, size, batch.weights)
+    for at in range(size):
+        scores[batch.holders[at]] += weight * batch.weights[at]
+    query.work.postings_weighed += size
     return 0
 
 
-cdef inline i64 keep_reaching(Candidates* candidates, i64 size, int least) noexcept nogil:
-    cdef i64 at, kept = 0
-    cdef int bound
-    for at in range(size):
-        bound = candidates.bounds[kept] = candidates.bounds[at]
-        candidates.documents[kept] = candidates.documents[at]
-        candidates.scores[kept] = candidates.scores[at]
-        kept += bound >= least
-    return kept
+# After a sweep
 
 
-cdef i64 add_true_weights(Query* query, const Term* term, Batch* batch, i64 size) except -1 nogil:
-    """Add a common term to the candidates that hold it, and return their number."""
-    cdef Candidates* candidates = &batch.candidates
-    cdef f32 weight = term.weight
-    cdef i64 at
-    size = find_documents(&term.list, candidates.documents, size, batch.holders, batch.positions)
-    for at in range(size):
-        batch.documents[at] = candidates.documents[batch.holders[at]]
-    weigh(query.weigher, &term.list, batch.positions, batch.documents, size, batch.weights)
-    for at in range(size):
-        candidates.scores[batch.holders[at]] += weight * batch.weights[at]
-    query.work.postings_weighed += size
+cdef i64 choose_lanes(Batch* batch, int low, int high) noexcept nogil:
+    """Choose the documents with low <= bound < high. Returns their number."""
+    cdef i64 size
+    choose_between(batch, low - 1, high - 1, &size)
     return size
 
 
-cdef dispatched tighten(
-    const Query* query, const Term* term, Batch* batch, i64 size
+cdef dispatched choose_between(
+    Batch* batch, i16 under_low, i16 under_high, i64* count
 ) noexcept nogil:
-    """In the bounds of those holders, put the true weight in place of the block's level."""
-    cdef const u8* levels = term.list.levels
-    cdef f32 weight = term.weight, steps_per_unit = 1 / query.step
-    cdef i64 at
+    cdef i64 slot, size = 0
+    cdef u32 lanes
+    for slot in range(batch.blocks.size):
+        lanes = above16(batch.bounds + slot * BLOCK, under_low)
+        batch.lanes[slot] = lanes = lanes & ~above16(batch.bounds + slot * BLOCK, under_high)
+        size += count_bits(lanes)
+    count[0] = size
+
+
+cdef int score_lanes(Query* query, Batch* batch, Top* top) except -1 nogil:
+    """Score the chosen documents in full."""
+    cdef Blocks* blocks = &batch.blocks
+    cdef Candidates* candidates = &batch.candidates
+    cdef i64 at, number, held, slots = 0, essential = count_essential(query)
+    cdef const Term* term
+    cdef u32 candidate
+    for at in range(blocks.size):
+        blocks.numbers[slots] = blocks.numbers[at]
+        batch.chosen[slots] = slots << 16 | batch.lanes[at]
+        slots += batch.lanes[at] != 0
+    blocks.size = slots
+    open_slots(query, blocks)
+    cdef i64 size = list_candidates(query, batch, slots)
+    memset(candidates.scores, 0, size * sizeof(f32))
+    memset(candidates.at_place, 0, slots * BLOCK * sizeof(u16))
     for at in range(size):
-        batch.positions[at] = steps_of(weight * batch.weights[at], steps_per_unit)
-    for at in range(size):
-        batch.candidates.bounds[batch.holders[at]] += <int> batch.positions[at] - term.steps[
-            level_of(levels, batch.documents[at] >> BLOCK_BITS)
-        ]
+        candidates.at_place[batch.places[at]] = at + 1
+    for number in range(essential):
+        term, held = &query.terms[number], 0
+        for at in range(find_blocks(&term.list, blocks, batch.places, batch.positions)):
+            candidate = candidates.at_place[batch.places[at]]
+            batch.holders[held], batch.positions[held] = candidate - 1, batch.positions[at]
+            held += candidate != 0
+        add_to_holders(query, term, batch, held, candidates.documents, candidates.scores)
+    for at in range(slots):
+        blocks.slot_of[blocks.numbers[at]] = 0
+    query.work.blocks_scored += slots
+    return finish(query, essential, batch, size, top)

@@ -9,6 +9,10 @@ cdef enum:
     FIRST_ROUND_BLOCKS = 32  # beside those for each hit wanted
     ROUND_GROWTH = 8
     BATCH_BLOCKS = 512  # scored between looks at the threshold, beside one for each hit wanted
+    # The same after a sweep.
+    FIRST_ROUND_DOCUMENTS = 8
+    SWEPT_ROUND_GROWTH = 4
+    SWEPT_BATCH_BLOCKS = 2048
 
 
 cdef inline i64 first_round(i64 k) noexcept nogil:
@@ -17,8 +21,13 @@ cdef inline i64 first_round(i64 k) noexcept nogil:
 
 cdef inline bint pruning_pays(i64 postings, i64 documents, i64 k) noexcept nogil:
     """Whether to bound every block. The costs are in postings scored without pruning."""
-    cdef i64 planning = 200, bounding = documents // 1000, first_blocks = 4 * k
+    cdef i64 planning = 100, bounding = documents // 1500, first_blocks = 7 * k
     return postings > planning + bounding + first_blocks
+
+
+cdef inline bint sweeping_pays(i64 terms, i64 documents, i64 k) noexcept nogil:
+    """Whether blocks' bounds would be so loose that it is quicker to bound every document."""
+    return terms * terms * (k + 200) > documents // 11
 
 
 cdef inline i64 first_candidates(i64 k) noexcept nogil:

@@ -12,6 +12,12 @@ class Kernel:
     ) -> None: ...
     def look_up(self, queries: Queries) -> None: ...
     def search(
-        self, queries: Queries, k: int, allowed: Bits | None, min_score: float, prune: bool | None
+        self,
+        queries: Queries,
+        k: int,
+        allowed: Bits | None,
+        min_score: float,
+        prune: bool | None,
+        sweep: bool | None,
     ) -> tuple[Ints, Numbers, Scores]: ...
     def score(self, queries: Queries, segment: int, documents: Numbers, so_far: Scores) -> None: ...

@@ -17,7 +17,7 @@ from termspace.postings._dictionary cimport Address
 from termspace.postings._layout cimport BLOCK_BITS, WINDOW, pieces_of
 from termspace.scoring._accumulator cimport Accumulator
 from termspace.scoring._block_max_pruning cimport Pruner, can_prune, score_best
-from termspace.scoring._costs cimport pruning_pays
+from termspace.scoring._costs cimport pruning_pays, sweeping_pays
 from termspace.scoring._queries cimport Entry, Queries
 from termspace.scoring._query cimport Query, Term, Work
 from termspace.scoring._segment cimport SegmentScorer
@@ -26,6 +26,7 @@ from termspace.scoring._top cimport Top, drain, lowest_float32_from, reset
 
 cdef enum:
     POSTINGS_BETWEEN_SIGNALS = 100_000_000
+    CACHE_LINE = 64
     KEPT_BYTES = 1 << 22  # of terms or keys; a workspace that has needed more is not used again
 
 cdef struct Scratch:
@@ -37,24 +38,27 @@ cdef struct Options:
     const u16* allowed
     f32 min_score
     int prune  # True or False to force the choice, or -1
+    int sweep  # likewise
 
 
 @cython.final
 cdef class Workspace:
     """One thread's memory, kept from search to search. It is touched only as it is used."""
 
-    cdef Scratch* scratch
+    cdef void* memory
+    cdef Scratch* scratch  # in that memory, at the start of a cache line
     cdef Query query
     cdef Top top
     cdef i64 nbytes
 
     def __cinit__(self):
-        self.scratch = <Scratch*> calloc(1, sizeof(Scratch))
-        if not self.scratch:
+        self.memory = calloc(1, sizeof(Scratch) + CACHE_LINE)
+        if not self.memory:
             raise MemoryError
+        self.scratch = <Scratch*> ((<size_t> self.memory | (CACHE_LINE - 1)) + 1)
 
     def __dealloc__(self):
-        free(self.scratch)
+        free(self.memory)
         free(self.query.terms)
 
     cdef int prepare(self, i64 terms, i64 k) except -1:
@@ -65,7 +69,7 @@ cdef class Workspace:
             if not memory:
                 raise MemoryError
             self.nbytes = needed
-        self.query.terms, self.query.work = <Term*> memory, Work(0, 0, 0)
+        self.query.terms, self.query.work = <Term*> memory, Work(0, 0, 0, 0)
         self.top.keys = <u64*> (self.query.terms + terms)
         return 0
 
@@ -126,13 +130,15 @@ cdef class Kernel:
                 entry.df = self.shared_df[number] if number >= 0 else 0
             queries.put_in_order()
 
-    def search(self, Queries queries not None, i64 k, allowed, f64 min_score, prune):
-        """`prune` is True or False to force the choice, and None to leave it to the kernel."""
-        cdef Options options = Options(NULL, lowest_float32_from(min_score), -1)
+    def search(self, Queries queries not None, i64 k, allowed, f64 min_score, prune, sweep):
+        """`prune` and `sweep` are True or False to force a choice, or None to leave it open."""
+        cdef Options options = Options(NULL, lowest_float32_from(min_score), -1, -1)
         if allowed is not None and self.words:
             options.allowed = <const u16*> items_of(allowed, self.words, sizeof(u16))
         if prune is not None:
             options.prune = prune
+        if sweep is not None:
+            options.sweep = sweep
         cdef i64 number, room = 0, largest = 0
         for number in range(queries.count):
             room += self.most_hits(queries, number, k)
@@ -176,6 +182,7 @@ cdef class Kernel:
         cdef Scratch* scratch = workspace.scratch
         cdef Top* top = &workspace.top
         cdef i64 segment, postings, total = 0
+        cdef bint sweep
         reset(top, options.min_score)
         query.is_filtered = options.allowed != NULL
         for segment in range(self.count):
@@ -189,7 +196,10 @@ cdef class Kernel:
             if options.prune and can_prune(query) and (
                 options.prune > 0 or pruning_pays(postings, query.span, top.k)
             ):
-                score_best(query, &scratch.pruner, top)
+                sweep = sweeping_pays(query.size, query.span, top.k)
+                score_best(
+                    query, &scratch.pruner, top, sweep if options.sweep < 0 else options.sweep
+                )
             else:
                 score_all(query, &scratch.accumulator, &scratch.postings, top)
             total += postings

@@ -15,6 +15,9 @@ cdef struct Term:
     f32 lowest  # no document's weight is under this
     f32[LEVELS] highest  # or over this, at each level
     u8[LEVELS] steps  # the most that the term adds to a score at each level, in `Query.step`s
+    # For _document_bounds.pyx.
+    u32 swept  # postings passed so far
+    u32 tile_postings  # on average
     # A short list has no levels of its own, so it is weighed whole and given some.
     f32[SHORT_BELOW] short_weights
     u8[SHORT_BELOW] short_levels
@@ -24,6 +27,7 @@ cdef struct Work:
     i64 postings_weighed
     i64 blocks_scored
     i64 exhaustive_segments
+    i64 swept_segments
 
 cdef struct Query:
     Term* terms  # in the order of summing: the rarest first

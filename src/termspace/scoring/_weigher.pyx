@@ -4,8 +4,8 @@ from libc.float cimport FLT_MAX
 
 from termspace._base._intrinsics cimport any_u32, dispatched
 from termspace._base._search cimport count_below
-from termspace._base._types cimport u16
-from termspace.postings._cursor cimport escaped_count, stored_count
+from termspace._base._types cimport i32, u16
+from termspace.postings._cursor cimport escaped_count
 from termspace.postings._layout cimport LEVELS, WINDOW_BITS, rung
 from termspace.storage._pieces cimport Pieces, require
 from termspace.weighting._shapes cimport divisor, local_weight, saturated
@@ -115,11 +115,20 @@ cdef dispatched weigh_counts(
 ) noexcept nogil:
     cdef f64[STRIDE] local
     cdef i64 at
-    cdef u8[STRIDE] stored
-    cdef u8 highest = 0
+    cdef i32[STRIDE] stored
+    cdef i32 highest = 0, escaped = list.escaped
+    cdef const u8* counts = list.counts
+    # As `stored_count` does, but only the loads are left to scalar code.
+    if list.count_width == 8:
+        for at in range(size):
+            stored[at] = counts[positions[at]]
+    else:
+        for at in range(size):
+            stored[at] = counts[positions[at] >> 1]
+        for at in range(size):
+            stored[at] >>= (positions[at] & 1) * 4
     for at in range(size):
-        stored[at] = stored_count(list, positions[at])
-    for at in range(size):
+        stored[at] &= escaped
         highest = max(highest, stored[at])
     if weigher.local.letter == c"n":
         for at in range(size):
@@ -127,7 +136,7 @@ cdef dispatched weigh_counts(
     else:
         for at in range(size):
             local[at] = weigher.locals[stored[at]]
-    for at in range(size if highest == list.escaped else 0):
+    for at in range(size if highest == escaped else 0):
         if stored[at] == highest:
             local[at] = local_weight(weigher.local, escaped_count(list, positions[at]))
     damp(weigher, local, documents, size, weights)

@@ -174,10 +174,11 @@ class Scorer:
         allowed: Bits | None = None,
         min_score: float = -math.inf,
         prune: bool | None = None,
+        sweep: bool | None = None,
     ) -> Ranked:
         """The top k for each weighed query, among the documents that `Snapshot.packed` allows."""
         k = min(k, self.collection.snapshot.documents)
-        return Ranked(*self._kernel.search(queries, k, allowed, min_score, prune))
+        return Ranked(*self._kernel.search(queries, k, allowed, min_score, prune, sweep))
 
     def score(self, query: Queries, documents: Numbers) -> Scores:
         """The scores of given documents for one weighed query."""
