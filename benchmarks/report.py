@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 
 from benchmarks import suites
-from benchmarks.results import Result, Row, by_job, mean_ratios, spread
+from benchmarks.results import Result, Row, by_job, mean_ratios, read, spread
 from benchmarks.tables import figure, markdown, measured, table, times
 
 Jobs = dict[str, list[Row]]
@@ -122,8 +122,13 @@ def publish(found: Sequence[Result], checkout: Path) -> None:
 
     if missing := set(suites.usual()) - {each.suite for each in found}:
         raise ValueError(f"the page needs these suites too: {', '.join(sorted(missing))}")
-    if partial := [f"{each.suite}.{each.corpus}" for each in found if not each.run["complete"]]:
+    usual = [each for each in found if each.suite in suites.usual()]
+    if partial := [f"{each.suite}.{each.corpus}" for each in usual if not each.run["complete"]]:
         raise ValueError(f"the page needs every row and peer, and three runs: {', '.join(partial)}")
+
+    if len(usual) == len(found):  # `scale` is seldom run, so its last figures stay
+        earlier = sorted(checkout.glob("benchmarks/results/scale.*.json"))
+        found = [*found, *(result for file in earlier for result in read(file))]
 
     def of(suite: str) -> list[Result]:
         return [result for result in found if result.suite == suite]

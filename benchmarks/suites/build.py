@@ -22,7 +22,7 @@ import termspace as ts
 from benchmarks.context import Context
 from benchmarks.corpus import Corpus
 from benchmarks.engines import Engine, adapter
-from benchmarks.engines.termspace import WEIGHTINGS, new_index
+from benchmarks.engines.termspace import SETTINGS, WEIGHTINGS, new_index
 from benchmarks.processes import build_costs, in_new_process, python
 from benchmarks.results import AS_FAST, Row
 from benchmarks.texts import chinese, cyrillic, joined, spaced, titles
@@ -97,6 +97,7 @@ def _other_texts(context: Context, corpus: Corpus) -> Iterator[Row]:
         ("as written, stemmed", raw, {"stemmer": "english"}, {"tokenizer": "en_stem"}),
         ("Cyrillic", list(map(cyrillic, raw)), {}, {}),
         ("Chinese", list(map(chinese, tenth)), {}, {"ngrams": (1, 2)}),
+        ("1,000 passages", spaced(tenth, 1000), {}, {}),
         ("long documents", joined(tenth, 30, 30), {}, {}),
         ("titles", titles(tenth), {}, {}),
         ("titles as trigrams", titles(tenth), {"char_ngrams": 3}, {"ngrams": (3, 3)}),
@@ -105,6 +106,12 @@ def _other_texts(context: Context, corpus: Corpus) -> Iterator[Row]:
         build(texts[:10])
         peers = {"tantivy": partial(tantivy, texts, options)} if "tantivy" in context.peers else {}
         yield context.row("Building other texts", label, "s", partial(seconds, build, texts), peers)
+    # These are for `compare`, since versions differ in what they keep by default.
+    for label, analysis in {"as written": {}, "as code": {"tokenizer": "code"}}.items():
+        if not analysis or "positions" in SETTINGS:
+            build = partial(ts.Index, analyzer=ts.Analyzer(**analysis), threads=1)
+            trial = partial(seconds, build, raw)
+            yield context.row("Building with the default options", label, "s", trial)
 
 
 def _starting(context: Context, corpus: Corpus) -> Iterator[Row]:

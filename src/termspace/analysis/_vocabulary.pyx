@@ -14,16 +14,21 @@ import numpy as np
 
 cdef enum:
     SHORT = 11  # terms of up to this many bytes are compared without leaving their slot
-    LONG = 0x7F000000
+    IS_LONG = 0x40000000
+    LONG = 0x7F000000  # even without that bit, it is no short term's tail
     FIRST_BITS = 7
     LARGE_BITS = 16  # smaller tables grow eightfold, since each growth waits for the GIL
-    BATCH = 32  # slots on their way from memory at once
+    AHEAD = 32  # slots on their way from memory at once
+    RUN = 256  # words numbered at a time
 
 # Python's salt for this process, so that no text collides every time. Numbers do not depend on it.
 cdef u64 SALT = <u64><i64>hash("termspace")
 
-cdef u64[SHORT + 1] HEAD_MASKS = [(1 << 8 * min(size, 8)) - 1 for size in range(SHORT + 1)]
-cdef u32[SHORT + 1] TAIL_MASKS = [(1 << 8 * max(size - 8, 0)) - 1 for size in range(SHORT + 1)]
+# For each size: the bits of a key that hold its bytes, and in place of a number its size's bits.
+cdef Slot[SHORT + 1] MASKS = [
+    Slot((1 << 8 * min(size, 8)) - 1, (1 << 8 * max(size - 8, 0)) - 1, size + 1 << 24)
+    for size in range(SHORT + 1)
+]
 
 
 cdef inline u64 mix(u64 state, u64 block) noexcept nogil:
@@ -39,21 +44,13 @@ cdef inline Slot key_of(const u8* term, i64 size) noexcept nogil:
     cdef Slot key = Slot(SALT + size, LONG, 0)
     cdef i64 position
     if size <= SHORT:
-        key.head = load(term) & HEAD_MASKS[size]
-        key.tail = <u32>load(term + 8) & TAIL_MASKS[size] | <u32>(size + 1) << 24
+        key.head = load(term) & MASKS[size].head
+        key.tail = <u32>load(term + 8) & MASKS[size].tail | MASKS[size].number
     else:
         for position in range(0, size - 8, 8):
             key.head = mix(key.head, load(term + position))
         key.head = mix(key.head, load(term + size - 8))
     key.number = (mix(SALT, key.head) ^ key.tail) * 0xD6E8FEB86659FD93ULL >> 32
-    return key
-
-
-cdef inline Slot fetched_key(
-    const u8* letters, const Word* word, const Slot* slots, int shift
-) noexcept nogil:
-    cdef Slot key = key_of(letters + word.start, word.end - word.start)
-    prefetch(slots + (key.number >> shift))
     return key
 
 
@@ -63,7 +60,7 @@ cdef void fill_slots(TermTable self) noexcept nogil:
     cdef Slot key
     memset(self.slots, 0, capacity * sizeof(Slot))
     for number in range(self.count):
-        ahead = min(number + BATCH, self.count - 1)
+        ahead = min(number + AHEAD, self.count - 1)
         key = key_of(term_start(self, ahead), term_size(self, ahead))
         prefetch(self.slots + (key.number >> 32 - self.bits))
         key = key_of(term_start(self, number), term_size(self, number))
@@ -142,24 +139,26 @@ cdef class TermTable:
         self, const u8* letters, const Word* words, i64 count, u32* numbers
     ) except -1 nogil:
         """The same for many words, overlapping their cache misses."""
-        cdef Slot[BATCH] keys  # a ring; a word's key is made well before its slot is read
-        cdef Slot key
-        cdef const Slot* slots = self.slots
+        cdef Slot[RUN] keys
+        cdef const Slot* slots
         cdef const Slot* slot
-        cdef const Word* word
-        cdef int shift = 32 - self.bits
-        cdef u64 i
-        for i in range(<u64>min(count, <i64>BATCH)):
-            keys[i] = fetched_key(letters, words + i, slots, shift)
-        for i in range(<u64>count):
-            key = keys[i % BATCH]
-            if i + BATCH < <u64>count:
-                keys[i % BATCH] = fetched_key(letters, words + i + BATCH, slots, shift)
-            slot = slots + (key.number >> shift)
-            if not (slot.head ^ key.head) | (slot.tail ^ key.tail) | (key.tail == LONG):
-                numbers[i] = slot.number
-            else:
-                word = words + i
-                numbers[i] = find(self, key, letters + word.start, word.end - word.start)
-                slots, shift = self.slots, 32 - self.bits
+        cdef i64 i, some, missed
+        cdef u32[RUN] misses
+        cdef int shift
+        while count > 0:
+            some, slots, shift = min(count, <i64>RUN), self.slots, 32 - self.bits
+            for i in range(some):
+                keys[i] = key_of(letters + words[i].start, words[i].end - words[i].start)
+                prefetch(slots + (keys[i].number >> shift))
+            # First the words that lie in their own slots, without a branch; then the rest.
+            missed = 0
+            for i in range(some):
+                slot = slots + (keys[i].number >> shift)
+                numbers[i], misses[missed] = slot.number, i
+                missed += ((slot.head ^ keys[i].head) | (slot.tail ^ keys[i].tail & ~IS_LONG)) != 0
+            for i in misses[:missed]:
+                numbers[i] = find(
+                    self, keys[i], letters + words[i].start, words[i].end - words[i].start
+                )
+            words, numbers, count = words + RUN, numbers + RUN, count - RUN
         return 0

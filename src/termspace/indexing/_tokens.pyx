@@ -44,16 +44,17 @@ def sort_places(
     """
     if max(bounds.shape[0], bounds.shape[1] - 1) > 1 << DOCUMENT_BITS:
         raise ValueError("a chunk holds at most 65,536 documents, of as many fields")
-    cdef i64 document, field, at, first, last = tokens.shape[0] - 1, fields = bounds.shape[0]
+    cdef i64 document, field, at, first, last, ahead, fields = bounds.shape[0]
     cdef bint are_given = positions is not None
     cdef u64 mark
     cdef u32 to
     with nogil:
         for document in range(bounds.shape[1] - 1):
             for field in range(fields):
-                first = bounds[field, document]
-                for at in range(first, bounds[field, document + 1]):
-                    prefetch(&places[0] + cursors[tokens[min(at + AHEAD, last)]])
+                first, last = bounds[field, document], bounds[field, document + 1]
+                ahead = AHEAD if last + AHEAD <= tokens.shape[0] else 0
+                for at in range(first, last):
+                    prefetch(&places[0] + cursors[tokens[at + ahead]])
                     mark = field if fields > 1 else positions[at] if are_given else at - first
                     to = cursors[tokens[at]]
                     cursors[tokens[at]] = to + 1
@@ -68,7 +69,7 @@ def count_places(
 
     Term t has places[bounds[t]:bounds[t + 1]], at least one. Field f counts repeats[f] times.
     """
-    cdef i64 term, at, document, same, before, entry = -1, count = 0
+    cdef i64 term, at, document, is_new, before, entry = -1, count = 0
     cdef bint has_fields = repeats.shape[0] > 1
     cdef i64 once = repeats[0]
     all_starts = np.zeros(bounds.shape[0], np.int64)
@@ -79,9 +80,9 @@ def count_places(
             for at in range(bounds[term], bounds[term + 1]):
                 # Whether a token starts a posting is a coin toss: do not branch on it.
                 document = places[at] & DOCUMENT_MASK
-                same, before = document == before, document
-                entry += 1 - same
-                count &= -same
+                is_new, before = document != before, document
+                entry += is_new
+                count &= is_new - 1
                 count += repeats[places[at] >> DOCUMENT_BITS] if has_fields else once
                 documents[entry], counts[entry] = document, count
             starts[term + 1] = entry + 1

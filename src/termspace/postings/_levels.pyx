@@ -9,7 +9,7 @@ from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from libc.string cimport memset
 
 from termspace._base._intrinsics cimport any_u32
-from termspace._base._types cimport i32, i64, u8
+from termspace._base._types cimport i16, i32, i64, u8
 from termspace.postings._layout cimport (
     BLOCK_BITS,
     LEVELS,
@@ -52,7 +52,8 @@ cdef class Leveller:
         cdef u32[BINS] histogram
         memset(histogram, 0, sizeof(histogram))
         for at in range(count):
-            keys[at] = min((top - keys[at]) >> BIN_BITS, BINS - 1)
+            keys[at] = min(<i16> (<u16> (top - keys[at]) >> BIN_BITS), <i16> (BINS - 1))
+        for at in range(count):
             histogram[keys[at]] += 1
         cdef u8[BINS] level_of_bin
         choose_ladder(list, histogram, count, top, level_of_bin)
@@ -73,16 +74,20 @@ cdef inline i64 find_maxima(
     # Whether a posting starts a block is a coin toss: do not branch on it.
     cdef i64 at, count = 0
     cdef u32 block, before = 0xFFFFFFFFU
-    cdef i32 is_new, highest = 0
+    cdef i64 highest = 0
     for at in range(size):
         block = (documents[at] - base) >> BLOCK_BITS
-        is_new, before = block != before, block
         firsts[count] = at
-        count += is_new
-        # Floats order as their bits do, and a negative one counts as 0.
-        highest = max(highest & (is_new - 1), <i32> (<const any_u32*> heights)[at])
-        keys[count - 1] = (highest >> 16) + 1
+        count, before = count + (block != before), block
+        # Floats order as their bits do, and a negative one counts as 0. With the block's number
+        # above those bits, a new block's first posting is always the highest so far.
+        highest = max(highest, <i64> block << 16 | keyed(heights + at))
+        keys[count - 1] = highest
     return count
+
+
+cdef inline u32 keyed(const f32* height) noexcept nogil:
+    return (max(<i32> (<const any_u32*> height)[0], 0) >> 16) + 1
 
 
 cdef inline void choose_ladder(

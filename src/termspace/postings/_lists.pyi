@@ -13,6 +13,7 @@ class Inverted:
     has_positions: bool
 
 class PlainLists(Inverted):
+    is_narrow: bool
     nbytes: int
     arrays: tuple[Array, ...]
     def __init__(

@@ -74,6 +74,7 @@ cdef class PlainLists(Inverted):
 
     cdef readonly object terms
     cdef readonly i64 nbytes
+    cdef readonly bint is_narrow  # as nearly always: no number takes more than two bytes
     cdef readonly const i64[::1] starts
     cdef readonly tuple arrays
     cdef const void* documents
@@ -97,6 +98,7 @@ cdef class PlainLists(Inverted):
             self.position_width = every.itemsize
             self.positions = items_of(every, len(every), every.itemsize)
             self.arrays, held = self.arrays + positions, held + positions
+        self.is_narrow = self.document_width == 2 >= max(self.value_width, self.position_width)
         self.nbytes = sum([array.nbytes for array in held])
 
     @property

@@ -28,9 +28,11 @@ cdef struct Entry:
 
 
 cdef bint is_usual_draft(LiveLists segment) except -1:
-    if segment.live or not isinstance(segment.lists, PlainLists):
-        return False
-    return segment.lists.arrays[0].itemsize == 2 and segment.lists.arrays[1].itemsize == 1
+    return not segment.live and isinstance(segment.lists, PlainLists) and segment.lists.is_narrow
+
+
+cdef inline u32 narrow_item(const void* items, int width, i64 at) noexcept nogil:
+    return (<const u8*> items)[at] if width == 1 else (<const u16*> items)[at]
 
 
 @cython.final
@@ -161,7 +163,8 @@ cdef class Selection:
         cdef Inverted lists = (<LiveLists> self.segments[number]).lists
         cdef const i64[::1] starts = lists.starts
         cdef const u16* holders = <const u16*> items_of(lists.arrays[0], lists.postings, 2)
-        cdef const void* counts = items_of(lists.arrays[1], lists.postings, 1)
+        cdef int width = lists.arrays[1].itemsize
+        cdef const void* counts = items_of(lists.arrays[1], lists.postings, width)
         cdef u32 base = self.bases[number]
         cdef const Entry* entry
         cdef i64 at, i, source, to
@@ -171,9 +174,10 @@ cdef class Selection:
                 source, to = starts[entry.term], ends[entry.slot]
                 ends[entry.slot] += entry.df
                 prefetch(holders + source + 256)
+                prefetch(<const u8*> counts + (source + 256) * width)
                 for i in range(entry.df):
                     documents[to + i] = base + holders[source + i]
-                    values[to + i] = (<const u8*> counts)[source + i]
+                    values[to + i] = narrow_item(counts, width, source + i)
 
     def read_positions(self, i64 first, i64 last):
         """As `read`, and then each of those postings' positions, end to end."""
@@ -199,7 +203,7 @@ cdef class Selection:
         all_positions = np.empty(total, np.uint32)
         cdef u32* positions = <u32*> memory_of(all_positions)
         for number, segment in enumerate(self.segments):
-            if is_usual_draft(segment) and segment.lists.arrays[3].itemsize <= 2:
+            if is_usual_draft(segment):
                 self.read_draft_positions(number, first, last, spans, positions)
                 continue
             with nogil:
@@ -224,7 +228,7 @@ cdef class Selection:
                 entry = &self.entries[at]
                 to = spans[entry.slot - first, 0] - starts[entry.term]
                 for i in range(starts[entry.term], starts[entry.term + 1]):
-                    out[to + i] = (<u8*> positions)[i] if width == 1 else (<u16*> positions)[i]
+                    out[to + i] = narrow_item(positions, width, i)
                 spans[entry.slot - first, 0] = to + starts[entry.term + 1]
 
     cdef i64 first_entry(self, i64 segment, i64 slot) noexcept nogil:

@@ -45,7 +45,7 @@ def encode_lists(
     Term t has the ascending documents[starts[t]:starts[t + 1]], at least one and all below
     `span`. The values are counts, or else weights. The levels bound the heights.
     """
-    cdef i64 term, first, total = 0, terms = starts.shape[0] - 1
+    cdef i64 term, first, rest, total = 0, terms = starts.shape[0] - 1
     if span > MAX_DOCUMENTS:
         raise ValueError(f"a segment holds at most {MAX_DOCUMENTS:,} documents")
     all_sizes = np.empty(terms, np.int64)
@@ -73,7 +73,8 @@ def encode_lists(
         for term in range(terms):
             first, list.size = starts[term], starts[term + 1] - starts[term]
             list.mask_count = masks[term]
-            lay_out(&list, out, forms[term], weighted)
+            rest = sizes[term] - lay_out(&list, out, forms[term], weighted)
+            list.escape_count = rest // ESCAPE_BYTES
             write_values(list, &values[first], &capped[first])
             write_documents(list, &documents[first])
             if list.kind != SHORT:
@@ -108,8 +109,8 @@ cdef inline int choose_form(List* list, const u8* capped, bint weighted) noexcep
 
 
 cdef inline void write_values(List list, const f64* values, const u8* capped) noexcept nogil:
-    cdef i64 at, size = list.size
-    cdef u8 most = list.escaped, highest = 0
+    cdef i64 at, first, some, size = list.size
+    cdef u8 highest, most = list.escaped
     cdef u8* escape = list.escapes
     if list.weights:
         for at in range(size):
@@ -123,12 +124,14 @@ cdef inline void write_values(List list, const f64* values, const u8* capped) no
             list.counts[at] = min(capped[2 * at], most) | min(capped[2 * at + 1], most) << 4
         if size % 2:
             list.counts[size // 2] = min(capped[size - 1], most)
-    for at in range(size):
-        highest = max(highest, capped[at])
-    for at in range(size if highest >= most else 0):
-        if capped[at] >= most:
-            (<any_u32*> escape)[0], (<any_f64*> (escape + 4))[0] = at, values[at]
-            escape += ESCAPE_BYTES
+    for first in range(pieces_of(size, 6) if list.escape_count else 0):
+        some, highest = min(size - 64 * first, 64), 0
+        for at in range(some):  # escapes are rare, and this loop is vectorised
+            highest = max(highest, capped[64 * first + at])
+        for at in range(64 * first, 64 * first + (some if highest >= most else 0)):
+            if capped[at] >= most:
+                (<any_u32*> escape)[0], (<any_f64*> (escape + 4))[0] = at, values[at]
+                escape += ESCAPE_BYTES
 
 
 cdef inline u32 count_blocks(const u32* documents, i64 size) noexcept nogil:

@@ -16,11 +16,15 @@ cdef i64 AHEAD = 32  # documents
 SEPARATOR = bytes([MARK])
 
 
+cdef inline i64 size_of(document, measure) except -1:
+    return PyUnicode_GET_LENGTH(document) if isinstance(document, str) else <i64> measure(document)
+
+
 def total_length(list documents, measure):
     """The characters of the texts, plus `measure` of each other document."""
     cdef i64 total = 0
     for document in documents:
-        total += PyUnicode_GET_LENGTH(document) if isinstance(document, str) else measure(document)
+        total += size_of(document, measure)
     return total
 
 
@@ -30,6 +34,7 @@ def take_chunk(source, i64 first, i64 most_documents, i64 most_characters, measu
     And whether each is just a str, a list or a dict.
     """
     cdef list chunk = []
+    cdef const u8* ahead
     cdef i64 total = 0, at = first
     cdef bint is_list = type(source) is list, are_plain = True
     while total < most_characters and at < first + most_documents:
@@ -37,14 +42,16 @@ def take_chunk(source, i64 first, i64 most_documents, i64 most_characters, measu
             document = next(source, chunk)
         elif at < len(<list> source):
             # Each text lies apart in memory, and waiting for one at a time would be slow.
-            prefetch(PyList_GET_ITEM(source, min(at + AHEAD, len(<list> source) - 1)))
+            ahead = <u8*> PyList_GET_ITEM(source, min(at + AHEAD, len(<list> source) - 1))
+            prefetch(ahead)
+            prefetch(ahead + 32)  # the object's head may lie in two lines of the cache
             document = (<list> source)[at]
         else:
             break
         if document is chunk:
             break
         chunk.append(document)
-        total += PyUnicode_GET_LENGTH(document) if isinstance(document, str) else measure(document)
+        total += size_of(document, measure)
         are_plain &= type(document) is str or type(document) is list or type(document) is dict
         at += 1
     return chunk, are_plain

@@ -4,13 +4,13 @@ import numpy as np
 
 cimport cython
 
-from termspace._base._buffers cimport memory_of
-from termspace._base._intrinsics cimport prefetch
-from termspace._base._types cimport f32, i64, u32, u64
+from termspace._base._buffers cimport items_of, memory_of
+from termspace._base._intrinsics cimport dispatched
+from termspace._base._types cimport f32, i64, u8, u16, u32
 
 cdef enum:
     REMEMBERED = 1024  # counts and frequencies repeat, and a logarithm is slow
-    AHEAD = 48  # postings
+    STRIDE = 512  # postings
 
 
 def local_weights(const f64[:] tf, Local local):
@@ -86,12 +86,16 @@ cdef class LocalWeights:
         """Each posting's local weight times its document's scale."""
         all_heights = np.empty(tf.shape[0], np.float32)
         cdef f32* heights = <f32*> memory_of(all_heights)
-        cdef i64 at, last = tf.shape[0] - 1
-        cdef bint is_raw = self.local.letter == c"n"
+        cdef f64[STRIDE] local
+        cdef i64 first = 0, some
         with nogil:
-            for at in range(tf.shape[0]):
-                prefetch(&scales[documents[min(at + AHEAD, last)]])
-                heights[at] = min(weight_of(self, is_raw, tf[at]) * scales[documents[at]], 3e38)
+            while first < tf.shape[0]:
+                some = min(tf.shape[0] - first, <i64> STRIDE)
+                scale(
+                    weigh_many(self, &tf[first], some, local), &scales[0], &documents[first], some,
+                    heights + first,
+                )
+                first += STRIDE
         return all_heights
 
     def add_powers(
@@ -104,7 +108,6 @@ cdef class LocalWeights:
         cdef bint is_augmented = max_tf is not None
         cdef i64 term, at, last = documents.shape[0] - 1
         cdef f64 weight, factor
-        cdef bint is_raw = self.local.letter == c"n"
         with nogil:
             for term in range(idf.shape[0]):
                 factor = idf[term]
@@ -113,17 +116,56 @@ cdef class LocalWeights:
                     if is_augmented:
                         weight = augmented(tf[at], max_tf[documents[at]]) * factor
                     else:
-                        weight = weight_of(self, is_raw, tf[at]) * factor
-                    sums[documents[at]] += weight * weight if order == 2 else weight
+                        weight = self.of(tf[at]) * factor
+                    sums[documents[at]] += power(weight, order)
+
+    def add_counts(self, f64[::1] sums, const u16[::1] documents, tf, int order):
+        """The same without idf, for a draft's counts of one or two bytes."""
+        cdef int width = tf.itemsize
+        cdef const void* counts = items_of(tf, documents.shape[0], width)
+        cdef f64[TABLED] powers
+        cdef i64 at, count
+        for at in range(1, TABLED):
+            powers[at] = power(self.table[at - 1], order)
+        with nogil:
+            for at in range(documents.shape[0]):
+                count = (<const u8*> counts)[at] if width == 1 else (<const u16*> counts)[at]
+                sums[documents[at]] += (
+                    powers[count] if count < TABLED else power(self.of(count), order)
+                )
 
     cdef inline f64 of(self, f64 count) noexcept nogil:
-        return weight_of(self, self.local.letter == c"n", count)
+        if self.local.letter == c"n":  # which may be of a given weight
+            return count
+        if 1 <= count <= TABLED and count == <int> count:
+            return self.table[<int> count - 1]
+        return local_weight(self.local, count)
 
 
-cdef inline f64 weight_of(LocalWeights weights, bint is_raw, f64 count) noexcept nogil:
-    if is_raw:  # which may be of a given weight
-        return count
-    cdef i64 whole = <i64> count
-    if (<u64> (whole - 1) < TABLED) & (whole >= count):
-        return weights.table[whole - 1]
-    return local_weight(weights.local, count)
+cdef inline f64 power(f64 weight, int order) noexcept nogil:
+    return weight * weight if order == 2 else weight
+
+
+cdef inline const f64* weigh_many(
+    LocalWeights weights, const f64* tf, i64 size, f64* room
+) noexcept nogil:
+    """The local weights of whole counts, or of given weights."""
+    cdef i64 at, entry
+    if weights.local.letter == c"n":
+        return tf
+    for at in range(size):
+        entry = <i64> tf[at] - 1
+        room[at] = weights.table[entry] if <size_t> entry < TABLED else weights.of(tf[at])
+    return room
+
+
+cdef dispatched scale(
+    const f64* local, const f32* scales, const u32* documents, i64 size, f32* heights
+) noexcept nogil:
+    cdef i64 at
+    for at in range(size):
+        heights[at] = scales[documents[at]]
+    for at in range(size):
+        heights[at] = <f32> (local[at] * heights[at])
+    for at in range(size):
+        heights[at] = heights[at] if heights[at] < <f32> 3e38 else <f32> 3e38

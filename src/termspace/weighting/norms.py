@@ -24,7 +24,6 @@ from termspace.weighting.views import Indexed, posting_slices
 _LARGEST_SUM = 2.0**100
 FIXED_POINT = 2**60
 _WINDOW = 1 << 16  # documents, which cannot have more norms than a u2 can number
-_SLICE = 1 << 15  # temporary arrays stay in the cache
 
 
 def exact_sum(values: Array) -> Fraction:
@@ -116,8 +115,12 @@ def _sum_tfidf(collection: Indexed, number: int, tfidf: TfIdf, order: int) -> Fl
         return np.where(values > 0, values, np.float64(1))
 
     sums, max_tf = np.zeros(len(segment)), statistic("max_tf") if tfidf.letter == "a" else None
-    for postings, idf in _with_idf(collection, number, tfidf):
-        tfidf.local_weights.add_powers(sums, postings, idf, order, max_tf)
+    lists = segment.lists
+    if isinstance(lists, PlainLists) and lists.is_narrow and max_tf is None and not tfidf.idf:
+        tfidf.local_weights.add_counts(sums, lists.arrays[0], lists.arrays[1], order)
+    else:
+        for postings, idf in _with_idf(collection, number, tfidf):
+            tfidf.local_weights.add_powers(sums, postings, idf, order, max_tf)
     if tfidf.letter == "L":  # which is l over one figure for each document
         sums /= tfidf.local_of(statistic("length") / statistic("distinct")) ** order
     return sums
@@ -126,13 +129,6 @@ def _sum_tfidf(collection: Indexed, number: int, tfidf: TfIdf, order: int) -> Fl
 def _with_idf(collection: Indexed, number: int, tfidf: TfIdf) -> Iterator[tuple[Postings, Floats]]:
     """A segment's postings a block at a time, with their terms' idf."""
     segment = collection.snapshot.parts[number].segment
-    if isinstance(segment.lists, PlainLists) and not tfidf.idf:  # so all can pass for one term's
-        documents, values = segment.lists.arrays[:2]
-        for first in range(0, len(values), _SLICE):
-            some = documents[first:][:_SLICE].astype(np.uint32)
-            counts = values[first:][:_SLICE].astype(np.float64)
-            yield Postings(np.array([0, len(some)]), some, counts), np.ones(1)
-        return
     df = np.ones(len(segment.lists.df))
     if tfidf.idf:  # a term of deleted documents needs some finite weight
         df = np.maximum(collection.vocabulary_df[collection.snapshot.vocabulary.slots[number]], df)
