@@ -5,12 +5,13 @@ import numpy as np
 cimport cython
 
 from termspace._base._buffers cimport items_of, memory_of
-from termspace._base._intrinsics cimport dispatched
+from termspace._base._intrinsics cimport dispatched, prefetch
 from termspace._base._types cimport f32, i64, u8, u16, u32
 
 cdef enum:
     REMEMBERED = 1024  # counts and frequencies repeat, and a logarithm is slow
     STRIDE = 512  # postings
+    AHEAD = 48
 
 
 def local_weights(const f64[:] tf, Local local):
