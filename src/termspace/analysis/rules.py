@@ -6,10 +6,11 @@ Any change to the terms that some text gives needs a new revision here.
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import IntEnum
 from typing import TypeAlias
 
+from termspace._base.light_dataclass import light_dataclass
 from termspace.analysis.accented_endings import ACCENTED_ENDINGS
 
 Ranges: TypeAlias = tuple[tuple[int, int], ...]  # of code points, ascending; both ends count
@@ -43,7 +44,7 @@ class Kind(IntEnum):
     POWER = 8  # stays after a unit: km²
 
 
-@dataclass(frozen=True, eq=False)
+@light_dataclass
 class Rules:
     """Exceptions to the rules in `characters.py`. Revision 1 has none."""
 

@@ -1,7 +1,7 @@
 """One metadata field of one segment, as narrow codes into a sorted dictionary."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import chain
 from typing import Any, Self
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from termspace._base.arrays import Array, Arrays, Bools, Bytes, Ints, Numbers
 from termspace._base.lazy import lazy
+from termspace._base.light_dataclass import light_dataclass
 from termspace.columns.dictionary import Dictionary, Scalars, StringDictionary, dictionary_type
 from termspace.columns.values import LIST, STRING, decode_item, encode_item
 from termspace.storage.array_checks import take
@@ -20,7 +21,7 @@ _CHUNK = 1 << 17  # codes compared at a time, so that the temporary array stays 
 _MOST_COMPARISONS = 16  # beyond this many ranges, a look-up table is faster
 
 
-@dataclass(frozen=True, eq=False)
+@light_dataclass
 class Column:
     """Code c stands for the dictionary's value at c - 1.
 
@@ -34,7 +35,7 @@ class Column:
     dictionary: Dictionary
     codes: Array
     documents: Numbers | None
-    _bitmaps: dict[int, Bytes] = field(default_factory=dict, init=False, repr=False)
+    _bitmaps: dict[int, Bytes] = field(default_factory=dict, init=False)
 
     @classmethod
     def build(cls, kind: str, size: int, documents: Array, values: list[Any]) -> Self:

@@ -3,7 +3,6 @@
 import struct
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import chain
 from typing import Any, Self, TypeAlias
 
@@ -12,11 +11,12 @@ import numpy as np
 from termspace._base import _strings
 from termspace._base.arrays import Array, Arrays, Bytes, Ints
 from termspace._base.lazy import lazy
+from termspace._base.light_dataclass import light_dataclass
 from termspace.columns import values
 from termspace.storage.array_checks import take, take_offsets
 
 
-@dataclass(frozen=True, eq=False)
+@light_dataclass
 class StringDictionary:
     """Strings in order of code points, as UTF-8."""
 
@@ -84,7 +84,7 @@ class StringDictionary:
         return keys[order], positions[order]
 
 
-@dataclass(frozen=True, eq=False)
+@light_dataclass
 class Scalars:
     """Numbers, booleans or dates. Equal values of different forms, as 1 and 1.0, are neighbours."""
 

@@ -20,7 +20,7 @@ else:
     writer = LazyModule("termspace.indexing.writer")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Folders:
     """The home folder is where the index was opened, or first saved. Others hold copies."""
 

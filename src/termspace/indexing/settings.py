@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, ClassVar, Self
 
 from termspace._base.batches import thread_count
 from termspace._base.checks import check_integer
+from termspace._base.light_dataclass import light_dataclass
 from termspace.analysis import Analyzer
 from termspace.analysis.tokens import Alternatives
 from termspace.indexing.kept_words import KeptWords
@@ -18,7 +19,7 @@ DEFAULT_CACHE_BYTES = 4 << 30
 MAX_FIELD_WEIGHT = 1_000_000
 
 
-@dataclass(frozen=True)
+@light_dataclass
 class Settings:
     """Those of an index of texts. `VectorSettings` holds all that differs for given weights."""
 

@@ -1,13 +1,14 @@
 """All that an index is at one moment. A change makes a new state, so it is all or nothing."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
+from termspace._base.light_dataclass import light_dataclass
 from termspace.indexing.settings import Settings
 from termspace.segments.snapshot import Snapshot
 
 
-@dataclass(frozen=True, eq=False)
+@light_dataclass
 class State:
     settings: Settings
     snapshot: Snapshot = field(default_factory=Snapshot)

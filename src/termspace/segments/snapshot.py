@@ -6,7 +6,7 @@ until its segment is merged.
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import accumulate, compress, count, pairwise, takewhile
 from typing import Any, NamedTuple, cast
 
@@ -15,6 +15,7 @@ import numpy as np
 from termspace._base._strings import Strings
 from termspace._base.arrays import Bits, Bools, Floats, Ints, Numbers
 from termspace._base.lazy import lazy
+from termspace._base.light_dataclass import light_dataclass
 from termspace.errors import UnknownIdError
 from termspace.postings._lists import Lists
 from termspace.postings._live import LiveLists
@@ -45,7 +46,7 @@ class Postings(NamedTuple):
         return Postings(kept.searchsorted(self.starts), self.documents[kept], self.values[kept])
 
 
-@dataclass(frozen=True, eq=False)
+@light_dataclass
 class Part:
     """A segment and the documents deleted from it."""
 

@@ -3,13 +3,13 @@
 import json
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import compress
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from termspace._base.arrays import Array, Bools, Bytes, Ints
+from termspace._base.light_dataclass import light_dataclass
 from termspace.errors import CorruptIndexError
 from termspace.segments._texts import SEPARATOR, blocks, documents_in
 from termspace.segments.fields import Field, plain_field
@@ -31,7 +31,7 @@ _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _thread = threading.local()  # a decompressor serves one thread at a time
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@light_dataclass
 class StoredTexts:
     """Block b is `data[offsets[b]:offsets[b + 1]]`.
 

@@ -5,11 +5,12 @@ import json
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import Any
 
 from termspace._base.checks import local_path
+from termspace._base.light_dataclass import light_dataclass
 from termspace.errors import ConflictError, CorruptIndexError, TermspaceError
 from termspace.storage import layout
 from termspace.storage.bundle import Bundle, random_name
@@ -22,7 +23,7 @@ from termspace.storage.manifest import FORMAT_VERSION, Manifest, read_manifest, 
 VACANT, UNREADABLE = "vacant", "unreadable"
 
 
-@dataclass(frozen=True, eq=False)
+@light_dataclass
 class Commit:
     """One state of an index folder."""
 
@@ -32,7 +33,7 @@ class Commit:
     bundles: dict[str, Bundle]
     version: int = FORMAT_VERSION
     # Commits on top of this one that raised, but may have reached the disk: no conflict on a retry.
-    _in_doubt: set[str] = field(default_factory=set, repr=False)
+    _in_doubt: set[str] = field(default_factory=set)
 
 
 def current_id(folder: str | os.PathLike[str]) -> str:
