@@ -230,7 +230,8 @@ cdef class TermReader:
 
     cdef written(self):
         terms = to_array(&self.numbers, np.uint32)
-        terms &= NUMBER_MASK
+        if self.pipeline.has_grams:
+            terms &= NUMBER_MASK
         return Written(to_array(&self.words, np.uint32), terms, to_array(&self.ends, np.int64))
 
     cdef int acquire(self) except -1:

@@ -33,6 +33,15 @@ def occurrences(const u32[::1] tokens, i64 vocabulary_size):
     return all_counts
 
 
+def key_words(u32[::1] words, const u32[::1] terms, u32[::1] term_of):
+    """Double each word's number, add 1 if its term is another, and note the term of that key."""
+    cdef i64 at
+    with nogil:
+        for at in range(words.shape[0]):
+            words[at] = 2 * words[at] + (words[at] != terms[at])
+            term_of[words[at]] = terms[at]
+
+
 def sort_places(
     const u32[::1] tokens, const i64[:, ::1] bounds, const u32[::1] positions, u32[::1] cursors,
     place[::1] places,

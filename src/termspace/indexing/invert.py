@@ -13,7 +13,7 @@ from termspace._base.arrays import Array, Arrays, Floats, Ints, Numbers
 from termspace._base.shrinking import shrinking, shrinking_copy
 from termspace.analysis import Analyzer, TermReader
 from termspace.analysis.tokens import Tokens, Written
-from termspace.indexing._tokens import count_places, measure_documents, occurrences, sort_places
+from termspace.indexing._tokens import count_places, key_words, measure_documents, occurrences, sort_places
 from termspace.postings._invert import transpose
 from termspace.postings._lists import PlainLists
 from termspace.segments.fields import ITEM_GAP, field_section, split_fields
@@ -164,11 +164,9 @@ def _spelling(reader: TermReader) -> Spelling:
 
 def _invert_words(workspace: Workspace, reader: TermReader, written: Written) -> Inversion:
     """A word has two numbers here: a list of terms can hold it unstemmed beside a text's stem."""
-    words, terms, ends = written
-    keys: Array = words << 1
-    keys |= words != terms
+    keys, terms, ends = written
     term_of = np.empty(2 * len(reader), np.uint32)
-    term_of[keys] = terms
+    key_words(keys, terms, term_of)
     spell = _spelling(reader)
 
     def spell_entries(used: Ints) -> Strings:

@@ -3,7 +3,8 @@
 import numpy as np
 
 cimport cython
-from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_Malloc
+from cpython.object cimport PyObject
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memmove
 
@@ -14,7 +15,7 @@ from termspace._base._search cimport count_below
 from termspace._base._types cimport f64, i64, u8, u16, u32
 from termspace.postings._cursor cimport OVERRUN
 from termspace.postings._dictionary cimport Address
-from termspace.postings._lists cimport Inverted, Lists
+from termspace.postings._lists cimport Lists
 from termspace.postings._live cimport LiveLists, has_bit
 from termspace.storage._pieces cimport damaged
 
@@ -26,9 +27,59 @@ cdef struct Entry:
     u32 term  # in the segment
     u32 df  # there, with deleted documents
 
+cdef struct Source:
+    PyObject* segment  # LiveLists
+    u32 base
+    Entry* entries  # in ascending slots, and then one that is past them all
+    i64 size
+    # Those of a narrow draft, or NULL. Most of its lists are too short to be worth a call each.
+    const i64* starts
+    const u16* documents
+    const void* counts
+    const i64* position_starts
+    const void* positions
+    int count_width
+    int position_width
 
-cdef bint is_usual_draft(LiveLists segment) except -1:
-    return not segment.live and isinstance(segment.lists, PlainLists) and segment.lists.is_narrow
+
+cdef int view_draft(Source* source, lists) except -1:
+    cdef i64 ends = len(lists.terms) + 1
+    documents, counts = lists.arrays[:2]
+    source.starts = <const i64*> items_of(lists.starts, ends, sizeof(i64))
+    source.documents = <const u16*> items_of(documents, lists.postings, sizeof(u16))
+    source.count_width = counts.itemsize
+    source.counts = items_of(counts, lists.postings, source.count_width)
+    if lists.has_positions:
+        starts, positions = lists.arrays[2:]
+        source.position_starts = <const i64*> items_of(starts, ends, sizeof(i64))
+        source.position_width = positions.itemsize
+        source.positions = items_of(positions, len(positions), source.position_width)
+    return 0
+
+
+cdef inline const Entry* first_entry(const Source* source, i64 slot) noexcept nogil:
+    return source.entries + count_below(<const any_u32*> source.entries, source.size, slot, 3)
+
+
+cdef inline i64 copy_draft(
+    Source source, const Entry* entry, u32* documents, f64* values
+) noexcept nogil:
+    cdef i64 at, first = source.starts[entry.term], size = entry.df
+    prefetch(source.documents + first + 256)
+    prefetch(<const u8*> source.counts + (first + 256) * source.count_width)
+    for at in range(size):
+        documents[at] = source.base + source.documents[first + at]
+        values[at] = narrow_item(source.counts, source.count_width, first + at)
+    return size
+
+
+cdef inline i64 copy_draft_positions(Source source, u32 term, u32* positions) noexcept nogil:
+    cdef i64 at, first = source.position_starts[term]
+    cdef i64 size = source.position_starts[term + 1] - first
+    prefetch(<const u8*> source.positions + (first + 256) * source.position_width)
+    for at in range(size):
+        positions[at] = narrow_item(source.positions, source.position_width, first + at)
+    return size
 
 
 cdef inline u32 narrow_item(const void* items, int width, i64 at) noexcept nogil:
@@ -41,45 +92,52 @@ cdef class Selection:
 
     cdef readonly object starts
     cdef i64* _starts
-    cdef i64 terms
-    cdef list segments, bases
-    cdef Entry* entries  # segment by segment, in ascending slots
-    cdef i64* bounds
-    cdef i64 longest  # of the lists
+    cdef i64 terms, count
+    cdef list segments
+    cdef Source* sources
+    cdef Entry* entries
+    cdef i64 longest  # of the lists that are read through a Scratch
 
     def __dealloc__(self):
         PyMem_Free(self.entries)
-        PyMem_Free(self.bounds)
+        PyMem_Free(self.sources)
 
-    cdef allocate(self, list segments, list bases, i64 terms, i64 entries):
-        self.segments, self.bases = segments, bases
+    cdef allocate(self, list segments, list bases, i64 terms, list most_entries):
+        self.segments, self.count = segments[:], len(segments)
         self.terms, self.starts = terms, np.zeros(terms + 1, np.int64)
         self._starts = <i64*> memory_of(self.starts)
-        self.entries = <Entry*> PyMem_Malloc((entries + 1) * sizeof(Entry))
-        self.bounds = <i64*> PyMem_Malloc((len(segments) + 1) * sizeof(i64))
-        if not self.entries or not self.bounds:
+        self.entries = <Entry*> PyMem_Malloc((sum(most_entries) + self.count + 1) * sizeof(Entry))
+        self.sources = <Source*> PyMem_Calloc(self.count + 1, sizeof(Source))
+        if not self.entries or not self.sources:
             raise MemoryError
-        self.bounds[0] = 0
+        cdef i64 number, first = 0
+        for number in range(self.count):
+            self.sources[number].segment = <PyObject*> <LiveLists?> segments[number]
+            self.sources[number].base = bases[number]
+            self.sources[number].entries = self.entries + first
+            first += most_entries[number] + 1
 
     @staticmethod
     def of_terms(list segments, list bases, list terms):
         cdef Selection self = Selection()
-        self.allocate(segments, bases, len(terms), len(terms) * len(segments))
+        self.allocate(segments, bases, len(terms), [len(terms)] * len(segments))
         cdef LiveLists segment
+        cdef Source* source = self.sources
         cdef Address address
         cdef bytes text
-        cdef i64 number, slot, end = 0
+        cdef i64 slot
         cdef list encoded = [str.encode(each, "utf-8", "surrogatepass") for each in terms]
-        for number, segment in enumerate(segments):
+        for segment in segments:
             for slot, text in enumerate(encoded):
                 (<Lists?> segment.lists).dictionary.find(text, len(text), &address)
                 if address.df:
                     (<Lists> segment.lists).check_address(&address)
-                    self.entries[end] = Entry(slot, address.term, address.df)
+                    source.entries[source.size] = Entry(slot, address.term, address.df)
                     self._starts[slot + 1] += segment.live_df(&address)
                     self.longest = max(self.longest, address.df)
-                    end += 1
-            self.bounds[number + 1] = end
+                    source.size += 1
+            source.entries[source.size].slot = self.terms
+            source += 1
         np.cumsum(self.starts, out=self.starts)
         return self
 
@@ -87,33 +145,32 @@ cdef class Selection:
     def of_slots(list segments, list bases, list slots, i64 terms):
         """Every term: slots[s][t], which ascends with t, is where term t of segment s belongs."""
         cdef Selection self = Selection()
-        self.allocate(segments, bases, terms, sum(map(len, slots)))
-        cdef LiveLists segment
-        cdef const i64[::1] to
-        cdef const u32[::1] df
-        cdef i64 number, term, end = 0
-        for number, segment in enumerate(segments):
-            to, df = slots[number], segment.lists.df
-            for term in range(to.shape[0]):
-                self.entries[end + term] = Entry(to[term], term, df[term])
-                self.longest = max(self.longest, df[term])
-            end += to.shape[0]
-            self.bounds[number + 1] = end
-        for number in range(len(segments)):
-            self.count(number)
+        self.allocate(segments, bases, terms, list(map(len, slots)))
+        cdef i64 number
+        for number in range(self.count):
+            self.take_all(&self.sources[number], segments[number], slots[number])
         np.cumsum(self.starts, out=self.starts)
         return self
 
-    cdef count(self, i64 number):
-        cdef LiveLists segment = self.segments[number]
+    cdef int take_all(self, Source* source, LiveLists segment, const i64[::1] slots) except -1:
+        lists = segment.lists
+        cdef const u32[::1] df = lists.df
+        if not segment.live and isinstance(lists, PlainLists) and lists.is_narrow:
+            view_draft(source, lists)
+        else:
+            self.longest = max(self.longest, lists.df.max(initial=0))
         cdef Scratch scratch = Scratch(self.longest if segment.live else 0)
         cdef Entry* entry
-        cdef i64 at, df
+        cdef i64 term
         with nogil:
-            for at in range(self.bounds[number], self.bounds[number + 1]):
-                entry = &self.entries[at]
-                df = scratch.read(segment, entry) if segment.live else entry.df
-                self._starts[entry.slot + 1] += df
+            for term in range(slots.shape[0]):
+                entry = &source.entries[term]
+                entry[0] = Entry(slots[term], term, df[term])
+                self._starts[entry.slot + 1] += (
+                    scratch.read(segment, entry) if segment.live else entry.df
+                )
+        source.size, source.entries[slots.shape[0]].slot = slots.shape[0], self.terms
+        return 0
 
     def ranges(self, i64 limit):
         """Ranges of terms that cover them all, each one term or at most `limit` postings."""
@@ -129,55 +186,35 @@ cdef class Selection:
         """Where each of the terms first..last - 1 starts; the postings' documents and values."""
         if not 0 <= first <= last <= self.terms:
             raise IndexError((first, last))
-        cdef i64 size = self._starts[last] - self._starts[first], number, at
+        cdef i64 size = self._starts[last] - self._starts[first], at
         all_starts = np.empty(last - first + 1, np.int64)
         all_documents, all_values = np.empty(size, np.uint32), np.empty(size)
         cdef i64* ends = <i64*> memory_of(all_starts) + 1 - first
         cdef u32* documents = <u32*> memory_of(all_documents)
         cdef f64* values = <f64*> memory_of(all_values)
         cdef Scratch scratch = Scratch(self.longest)
-        cdef LiveLists segment
-        cdef Entry* entry
-        cdef u32 base
-        # Each term's end runs from its start to the next term's, as its postings are written.
-        ends[first - 1] = 0
-        for at in range(first, last):
-            ends[at] = self._starts[at] - self._starts[first]
-        for number, segment in enumerate(self.segments):
-            base = self.bases[number]
-            if is_usual_draft(segment):
-                self.read_draft(number, first, last, ends, documents, values)
-                continue
-            with nogil:
-                for at in range(self.first_entry(number, first), self.first_entry(number, last)):
-                    entry = &self.entries[at]
-                    size = self._starts[entry.slot + 1] - self._starts[first] - ends[entry.slot]
-                    ends[entry.slot] += scratch.copy(
-                        segment, entry, base, size,
-                        documents + ends[entry.slot], values + ends[entry.slot],
-                    )
-        return all_starts, all_documents, all_values
-
-    cdef read_draft(self, i64 number, i64 first, i64 last, i64* ends, u32* documents, f64* values):
-        """Most of a draft's lists are so short that a call for each would cost more than it."""
-        cdef Inverted lists = (<LiveLists> self.segments[number]).lists
-        cdef const i64[::1] starts = lists.starts
-        cdef const u16* holders = <const u16*> items_of(lists.arrays[0], lists.postings, 2)
-        cdef int width = lists.arrays[1].itemsize
-        cdef const void* counts = items_of(lists.arrays[1], lists.postings, width)
-        cdef u32 base = self.bases[number]
         cdef const Entry* entry
-        cdef i64 at, i, source, to
+        cdef Source source
         with nogil:
-            for at in range(self.first_entry(number, first), self.first_entry(number, last)):
-                entry = &self.entries[at]
-                source, to = starts[entry.term], ends[entry.slot]
-                ends[entry.slot] += entry.df
-                prefetch(holders + source + 256)
-                prefetch(<const u8*> counts + (source + 256) * width)
-                for i in range(entry.df):
-                    documents[to + i] = base + holders[source + i]
-                    values[to + i] = narrow_item(counts, width, source + i)
+            # Each term's end runs from its start to the next term's, as its postings are written.
+            ends[first - 1] = 0
+            for at in range(first, last):
+                ends[at] = self._starts[at] - self._starts[first]
+            for source in self.sources[:self.count]:
+                entry = first_entry(&source, first)
+                while entry.slot < last:
+                    at = ends[entry.slot]
+                    if source.starts:
+                        size = copy_draft(source, entry, documents + at, values + at)
+                    else:
+                        size = scratch.copy(
+                            <LiveLists> source.segment, entry, source.base,
+                            self._starts[entry.slot + 1] - self._starts[first] - at,
+                            documents + at, values + at,
+                        )
+                    ends[entry.slot] = at + size
+                    entry += 1
+        return all_starts, all_documents, all_values
 
     def read_positions(self, i64 first, i64 last):
         """As `read`, and then each of those postings' positions, end to end."""
@@ -187,7 +224,7 @@ cdef class Selection:
         cdef i64[:, ::1] spans = np.empty((last - first, 2), np.int64)  # what is left to fill
         cdef Scratch scratch = Scratch(self.longest)
         cdef LiveLists segment
-        cdef i64 number, at, size, term, total = 0, most = 0
+        cdef i64 at, size, term, total = 0, most = 0
         for segment in self.segments:
             if not segment.lists.has_positions:
                 raise ValueError("these lists have no positions")
@@ -202,38 +239,23 @@ cdef class Selection:
             damaged(None, "its counts exceed its positions")
         all_positions = np.empty(total, np.uint32)
         cdef u32* positions = <u32*> memory_of(all_positions)
-        for number, segment in enumerate(self.segments):
-            if is_usual_draft(segment):
-                self.read_draft_positions(number, first, last, spans, positions)
-                continue
-            with nogil:
-                for at in range(self.first_entry(number, first), self.first_entry(number, last)):
-                    term = self.entries[at].slot - first
-                    size = scratch.read_positions(segment, &self.entries[at])
-                    if size > spans[term, 1] - spans[term, 0]:
-                        damaged(segment.lists.pieces, "its positions exceed its counts")
-                    memcpy(positions + spans[term, 0], scratch.positions.data, size * sizeof(u32))
-                    spans[term, 0] += size
-        return starts, documents, counts, all_positions
-
-    cdef read_draft_positions(self, i64 number, i64 first, i64 last, i64[:, ::1] spans, u32* out):
-        cdef const i64[::1] starts
-        starts, every = (<LiveLists> self.segments[number]).lists.arrays[2:]
-        cdef int width = every.itemsize
-        cdef const void* positions = items_of(every, len(every), width)
         cdef const Entry* entry
-        cdef i64 at, i, to
+        cdef Source source
         with nogil:
-            for at in range(self.first_entry(number, first), self.first_entry(number, last)):
-                entry = &self.entries[at]
-                to = spans[entry.slot - first, 0] - starts[entry.term]
-                for i in range(starts[entry.term], starts[entry.term + 1]):
-                    out[to + i] = narrow_item(positions, width, i)
-                spans[entry.slot - first, 0] = to + starts[entry.term + 1]
-
-    cdef i64 first_entry(self, i64 segment, i64 slot) noexcept nogil:
-        cdef i64 low = self.bounds[segment], size = self.bounds[segment + 1] - low
-        return low + count_below(<const any_u32*> (self.entries + low), size, slot, 3)
+            for source in self.sources[:self.count]:
+                entry = first_entry(&source, first)
+                while entry.slot < last:
+                    term = entry.slot - first
+                    at = spans[term, 0]
+                    if source.starts:
+                        size = copy_draft_positions(source, entry.term, positions + at)
+                    else:
+                        size = scratch.copy_positions(
+                            <LiveLists> source.segment, entry, spans[term, 1] - at, positions + at
+                        )
+                    spans[term, 0] = at + size
+                    entry += 1
+        return starts, documents, counts, all_positions
 
 
 @cython.final
@@ -279,6 +301,15 @@ cdef class Scratch:
                 kept += count
             passed += count
         return kept
+
+    cdef inline i64 copy_positions(
+        self, LiveLists segment, const Entry* entry, i64 room, u32* positions
+    ) except -1 nogil:
+        cdef i64 size = self.read_positions(segment, entry)
+        if size > room:
+            damaged(segment.lists.pieces, "its positions exceed its counts")
+        memcpy(positions, self.positions.data, size * sizeof(u32))
+        return size
 
     cdef inline i64 copy(
         self, LiveLists segment, const Entry* entry, u32 base, i64 room, u32* documents, f64* values
