@@ -32,4 +32,6 @@ cdef class Dictionary:
     cdef int advance(self, Scan* scan) except -1 nogil
     cdef i64 page_of(self, const u8* text, i64 size) except -2 nogil
     cdef int find(self, const u8* text, i64 size, Address* address) except -1 nogil
+    cdef void prefetch_page(self, i64 page) noexcept nogil
+    cdef int find_on(self, i64 page, const u8* text, i64 size, Address* address) except -1 nogil
     cdef int address_of(self, i64 term, Address* address) except -1 nogil

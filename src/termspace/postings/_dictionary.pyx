@@ -11,6 +11,7 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy
 
 from termspace._base._growable cimport Buffer, reserve
+from termspace._base._intrinsics cimport prefetch
 from termspace._base._search cimport count_below
 from termspace._base._strings cimport Strings, compare
 from termspace.postings._layout cimport SLACK, pieces_of
@@ -141,7 +142,15 @@ cdef class Dictionary:
         return low - 1
 
     cdef int find(self, const u8* text, i64 size, Address* address) except -1 nogil:
-        cdef i64 more, matched = 0, page = self.page_of(text, size)
+        return self.find_on(self.page_of(text, size), text, size, address)
+
+    cdef void prefetch_page(self, i64 page) noexcept nogil:
+        cdef size_t start = <size_t> &self.entries[0] + self.pages[max(page, 0)]
+        prefetch(<void*> start)
+        prefetch(<void*> (start + 64))
+
+    cdef int find_on(self, i64 page, const u8* text, i64 size, Address* address) except -1 nogil:
+        cdef i64 more, matched = 0
         cdef Scan scan
         address.df = 0
         if page < 0:

@@ -7,7 +7,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_ITEMS
 from libc.float cimport FLT_MAX
-from libc.math cimport fabs
+from libc.math cimport INFINITY, fabs
 from libc.stdlib cimport calloc, free, malloc, realloc
 
 from termspace._base._buffers cimport items_of, memory_of
@@ -27,6 +27,7 @@ from termspace.scoring._top cimport Top, drain, lowest_float32_from, reset
 cdef enum:
     POSTINGS_BETWEEN_SIGNALS = 100_000_000
     CACHE_LINE = 64
+    TOGETHER = 32
     KEPT_BYTES = 1 << 22  # of terms or keys; a workspace that has needed more is not used again
 
 cdef struct Scratch:
@@ -139,13 +140,22 @@ cdef class Kernel:
             options.prune = prune
         if sweep is not None:
             options.sweep = sweep
+        all_starts = empty(queries.count + 1, INT64)
+        return all_starts, *self.rank_all(queries, k, options, <i64*> memory_of(all_starts))
+
+    def search_one(self, Queries query not None, i64 k):
+        cdef i64[2] starts
+        if query.count != 1:
+            raise ValueError("one query is needed")
+        return self.rank_all(query, k, Options(NULL, -INFINITY, -1, -1), starts)
+
+    cdef tuple rank_all(self, Queries queries, i64 k, Options options, i64* starts):
+        """Every query's documents and scores, end to end. Each one's start goes to `starts`."""
         cdef i64 number, room = 0, largest = 0
         for number in range(queries.count):
             room += self.most_hits(queries, number, k)
             largest = max(largest, self.most_hits(queries, number, k))
-        all_starts = empty(queries.count + 1, INT64)
         all_documents, all_scores = empty(room, UINT32), empty(room, FLOAT32)
-        cdef i64* starts = <i64*> memory_of(all_starts)
         cdef u32* documents = <u32*> memory_of(all_documents)
         cdef f32* scores = <f32*> memory_of(all_scores)
         cdef Workspace workspace = take_workspace(queries.longest, largest)
@@ -165,8 +175,8 @@ cdef class Kernel:
         queries.work = workspace.query.work
         give_back(workspace)
         if end < room:
-            return all_starts, all_documents[:end].copy(), all_scores[:end].copy()
-        return all_starts, all_documents, all_scores
+            return all_documents[:end].copy(), all_scores[:end].copy()
+        return all_documents, all_scores
 
     cdef i64 most_hits(self, Queries queries, i64 number, i64 k) noexcept nogil:
         cdef i64 at, postings = 0
@@ -248,10 +258,21 @@ cdef class Kernel:
 
 
 cdef int look_up_in(SegmentScorer segment, i64 number, Entry* entries, i64 size) except -1 nogil:
-    cdef i64 at
+    """Several terms take each step together, so that their cache misses overlap."""
+    cdef i64[TOGETHER] pages
+    cdef i64 at, some
     cdef Address* address
-    for at in range(size):
-        address = &entries[at].addresses[number]
-        segment.lists.dictionary.find(entries[at].text, entries[at].width, address)
-        entries[at].df += segment.live.live_df(address)
+    while size:
+        some = min(size, <i64> TOGETHER)
+        for at in range(some):
+            pages[at] = segment.lists.dictionary.page_of(entries[at].text, entries[at].width)
+        for at in range(some):
+            segment.lists.dictionary.prefetch_page(pages[at])
+        for at in range(some):
+            address = &entries[at].addresses[number]
+            segment.lists.dictionary.find_on(
+                pages[at], entries[at].text, entries[at].width, address
+            )
+            entries[at].df += segment.live.live_df(address)
+        entries, size = entries + some, size - some
     return 0

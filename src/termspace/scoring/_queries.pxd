@@ -4,6 +4,7 @@ from cpython.object cimport PyObject
 from termspace._base._growable cimport Buffer
 from termspace._base._types cimport f64, i64, u8
 from termspace.postings._dictionary cimport Address
+from termspace.scoring._query cimport Work
 
 
 # One distinct term of one query.
@@ -21,7 +22,7 @@ cdef struct Entry:
 cdef class Queries:
     cdef readonly i64 count, longest
     cdef readonly bint needs_weights
-    cdef public dict work
+    cdef public Work work
     cdef public f64 tallied_weight  # of a lone query's terms that are scored outside the kernel
     cdef Buffer texts, ends
     cdef Entry* entries

@@ -23,6 +23,19 @@ cdef enum:
 
 
 @cython.final
+cdef class QueryShape:
+    """How a model weighs queries in a collection. `order` is that of their norm, or 0."""
+
+    cdef f64 documents
+    cdef Local local
+    cdef Idf idf
+    cdef int order
+
+    def __init__(self, f64 documents, Local local, Idf idf, int order):
+        self.documents, self.local, self.idf, self.order = documents, local, idf, order
+
+
+@cython.final
 cdef class Queries:
     def __init__(self, list queries not None, analyze, first=None):
         """Errors count queries from `first`; None stands for a lone query."""
@@ -151,17 +164,17 @@ cdef class Queries:
                 for at in range(self.starts[query], self.starts[query + 1]):
                     self.entries[at].value = weights[at]
 
-    def weigh_by_shape(self, f64 documents, Local local, Idf idf, int order):
+    def weigh_by_shape(self, QueryShape shape not None):
         cdef Entry* entry
         cdef i64 query, at
         for query in range(self.count):
             if not self.is_weighted[query]:
                 for at in range(self.starts[query], self.starts[query + 1]):
                     entry = &self.entries[at]
-                    entry.value = local_weight(local, entry.value) * idf_weight(
-                        idf, documents, entry.df
+                    entry.value = local_weight(shape.local, entry.value) * idf_weight(
+                        shape.idf, shape.documents, entry.df
                     )
-                self.normalise(query, order)
+                self.normalise(query, shape.order)
 
     def scale_given_to_unit_length(self):
         cdef i64 query

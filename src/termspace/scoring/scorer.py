@@ -13,7 +13,7 @@ from termspace.postings._lists import Inverted
 from termspace.postings._selection import Selection
 from termspace.scoring._kernel import Kernel
 from termspace.scoring._overlays import Cache, Overlays, make_overlays
-from termspace.scoring._queries import Queries
+from termspace.scoring._queries import Queries, QueryShape
 from termspace.scoring._segment import SegmentScorer
 from termspace.scoring.boosts import boosts_of
 from termspace.segments.measures import long_lengths
@@ -85,10 +85,11 @@ class Scorer:
         self.segments, self.offsets = segments, self._offsets()
         self.has_offsets = self.offsets is not None
         self._kernel = Kernel(segments, self.offsets, collection.shared_df)
-        self._query_shape: tuple[Any, Any, int] | None = None
+        self._query_shape: QueryShape | None = None
         shape = model and model.query_shape(run)
         if shape and shape.tfidf.reads_tf_alone and not isinstance(shape.x, str):
-            self._query_shape = shape.tfidf.compiled_local, shape.tfidf.compiled_idf, shape.x or 0
+            local, idf = shape.tfidf.compiled_local, shape.tfidf.compiled_idf
+            self._query_shape = QueryShape(collection.documents, local, idf, shape.x or 0)
 
     def _offsets(self) -> Scores | None:
         snapshot = self.collection.snapshot
@@ -124,7 +125,7 @@ class Scorer:
         if not queries.needs_weights:
             return queries
         if self._query_shape:
-            queries.weigh_by_shape(self.collection.documents, *self._query_shape)
+            queries.weigh_by_shape(self._query_shape)
         elif len(terms := VectorTerms(self.collection, *queries.columns())):
             queries.weigh(terms.weigh(self.weighting, "query_weights"))
         return queries
@@ -179,6 +180,11 @@ class Scorer:
         """The top k for each weighed query, among the documents that `Snapshot.packed` allows."""
         k = min(k, self.collection.snapshot.documents)
         return Ranked(*self._kernel.search(queries, k, allowed, min_score, prune, sweep))
+
+    def search_one(self, query: Queries, k: int) -> tuple[Numbers, Scores]:
+        """Weigh a lone query, and find its top k."""
+        k = min(k, self.collection.snapshot.documents)
+        return self._kernel.search_one(self.weigh(query), k)
 
     def score(self, query: Queries, documents: Numbers) -> Scores:
         """The scores of given documents for one weighed query."""

@@ -1,6 +1,7 @@
 """Search results: arrays first, Python objects only when asked for."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, overload
 
 import numpy as np
@@ -11,6 +12,7 @@ from termspace._base.lazy import lazy
 from termspace.indexing.settings import Settings
 from termspace.scoring.scorer import Ranked
 from termspace.search import frames
+from termspace.search._found import Found
 from termspace.search.snippets import DEFAULT_WIDTH, Marks, Snippet, best_snippet
 from termspace.segments.rows import read_texts
 from termspace.segments.snapshot import Snapshot
@@ -174,19 +176,11 @@ class Hits(Sequence[Hit]):
         return f"Hits([{', '.join(map(repr, self[:_SHOWN]))}{more}])"
 
 
-class IndexHits(Hits):
+class IndexHits(Found, Hits):
     """Hits that know the snapshot they came from, whatever happens to the index afterwards."""
 
-    def __init__(
-        self,
-        searcher: HitSource,
-        numbers: Numbers,
-        scores: Scores,
-        query: Any,
-        scope: Scope | None = None,
-    ) -> None:
-        self.searcher, self.numbers, self.scores, self.query = searcher, numbers, scores, query
-        self.scope = scope
+    searcher: HitSource
+    scope: Scope | None
 
     def _count(self) -> int:
         return self.searcher.total(self.query, self.scope) if self.scope else super()._count()
@@ -196,10 +190,6 @@ class IndexHits(Hits):
 
     def texts(self) -> list[Any]:
         return read_texts(self.searcher.snapshot, self.numbers)
-
-    @lazy
-    def ids(self) -> Array:
-        return self.searcher.snapshot.ids.take(self.numbers)
 
     @lazy
     def marks(self) -> Marks:
@@ -235,11 +225,9 @@ class Batch(Sequence[Hits]):
         return self._size
 
     def __iter__(self) -> Iterator[Hits]:
-        origin, scope = self._searcher, self._scope
-        for queries, (starts, documents, scores) in self._chunks:
-            bounds = starts.tolist()
-            for query, first, last in zip(queries, bounds, bounds[1:], strict=False):
-                yield IndexHits(origin, documents[first:last], scores[first:last], query, scope)
+        return chain.from_iterable(
+            IndexHits.each_of(self._searcher, *chunk, self._scope) for chunk in self._chunks
+        )
 
     @overload
     def __getitem__(self, at: int) -> Hits: ...

@@ -108,6 +108,10 @@ class Searcher:
         return Scorers(self.collection, self.settings.cache_bytes)
 
     @lazy
+    def _own_scorer(self) -> Scorer:
+        return self.scorer(None)
+
+    @lazy
     def _field_scorers(self) -> "field_scoring.FieldScorers":
         return field_scoring.FieldScorers(self.scorers, self.settings)
 
@@ -156,7 +160,8 @@ class Searcher:
 
     def release(self) -> None:
         """Let go of the caches, which hits that users keep would otherwise hold on to."""
-        for name in ("scorers", "collection", "_field_scorers", "_restrictions", "_interpreter"):
+        caches = "scorers", "_own_scorer", "_field_scorers", "_restrictions", "_interpreter"
+        for name in ("collection", *caches):
             vars(self).pop(name, None)
 
     def scorer(self, weighting: Weighting | str | None) -> Scorer:
@@ -208,19 +213,20 @@ class Searcher:
         return pager.total(self, query, scope)
 
     def search(self, query: Query | None, k: int = 10, **options: Unpack[PageOptions]) -> Hits:
+        if type(query) is str and not options:  # the commonest call, so the shortest way
+            queries = Queries([query], self.settings.analyze)
+            numbers, scores = self._own_scorer.search_one(queries, check_integer("k", k, 0))
+            return IndexHits(self, numbers, scores, query, (None, options))
         if query is None or (options and not PAGE_OPTIONS.isdisjoint(options)):
             return self.pager(k, options)(query)
         if type(query) is not str:
             if isinstance(query, Structured) and not options:  # a search box's commonest call
-                weighed = structured.WeighedTree(self.scorer(None), self._interpreter.read(query))
+                weighed = structured.WeighedTree(self._own_scorer, self._interpreter.read(query))
                 ranked = weighed.search(check_integer("k", k, 0), None, -math.inf)
                 return IndexHits(self, *ranked, query, (None, options))
             query = detached(query)  # snippets will read it later
         request = self.request(k, **options)
-        if type(query) is str and not request.proximity:  # the commonest call, so the shortest way
-            found = request.run(Queries([query], self.settings.analyze))
-        else:
-            found = request.run(request.prepare([query]))
+        found = request.run(request.prepare([query]))
         return IndexHits(self, found.documents, found.scores, query, (request.allowed, options))
 
     def search_batch(
