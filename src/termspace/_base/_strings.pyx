@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cpython.unicode cimport PyUnicode_DecodeUTF8
+from cpython.unicode cimport PyUnicode_DecodeUTF8, PyUnicode_GetLength
 from libc.string cimport memcpy
 
 
@@ -26,7 +26,7 @@ cdef class Strings:
         cdef i64 number, end = 0, _
         cdef const u8* lead = data
         for number in range(len(texts)):
-            for _ in range(str.__len__(texts[number])):
+            for _ in range(PyUnicode_GetLength(texts[number])):
                 end += 1 + (lead[end] >= 0xC0) + (lead[end] >= 0xE0) + (lead[end] >= 0xF0)
             ends[number + 1] = end
         return Strings(np.frombuffer(data, np.uint8), offsets)
