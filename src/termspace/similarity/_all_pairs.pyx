@@ -2,28 +2,35 @@
 
 As in All-Pairs (Bayardo, Ma and Srikant, 2007) and L2AP (Anastasiu and Karypis, 2014), products
 are summed over indexed prefixes only, and Cauchy-Schwarz bounds what the rest may add. Bounds
-only discard: a score is a float64 sum from the rarest term on, wherever the rows were cut.
+only discard, so float32 serves for them. A score is a float64 sum from the rarest term on.
 """
 
 import numpy as np
 
 cimport cython
+from libc.float cimport FLT_EPSILON
 from libc.math cimport sqrt
+from libc.string cimport memset
 
 from termspace._base._search cimport count_below
-from termspace._base._intrinsics cimport any_u32, prefetch
-from termspace._base._types cimport f32, f64, i64, u32
+from termspace._base._intrinsics cimport above16, any_u32, dispatched, lowest_bit, prefetch
+from termspace._base._types cimport f32, f64, i16, i64, u32, u64
 from termspace.similarity._forest cimport Forest
-from termspace.similarity._prefixes cimport Entry, Prefixes, Probe, Row
+from termspace.similarity._prefixes cimport SWEPT_TOGETHER, Entry, Prefixes, Probe, Row
 
 cdef enum:
     AHEAD = 8
     STRIDE = 4  # entries between two looks at a candidate's bound
     CANDIDATE_STEPS = 16  # fetching a candidate's row, in the time of visiting one posting
+    SWEPT_PER_STEP = 12  # rows that a sweep passes in the time of collecting from one posting
     LARGE_GROUP = 32
     TRYING_SHARE = 8  # at most 1/8 of a row's work goes on trying to avoid it
 
 cdef f64 ROUNDING = 5e-7  # more than norms in float32 can take from a bound
+
+
+cdef inline bint may_reach(f32 total, f32 rest, f32 norm, f32 floor) noexcept nogil:
+    return (total + rest * norm >= floor) & (total > 0)
 
 
 @cython.final
@@ -31,10 +38,10 @@ cdef class Prober:
     """One thread's scratch. Sums and `dense` are all 0 between rows."""
 
     cdef Prefixes index
-    cdef f64 least, floor  # for cosines, and for their bounds
-    cdef f64[::1] sums
+    cdef f64 least
+    cdef f32[::1] sums
     cdef u32[::1] candidates
-    cdef f64[::1] partials  # the candidates' sums
+    cdef f32[::1] partials  # the candidates' sums
     cdef f32[::1] dense
     cdef u32[::1] jumps
     cdef readonly Forest forest
@@ -42,14 +49,15 @@ cdef class Prober:
     # The row at hand:
     cdef u32 place
     cdef Row row
+    cdef f32 floor  # for bounds: `least`, less all that rounding may take from them
     cdef const Entry* entries
     cdef const Probe* probes
     cdef f32[::1] norms  # of the row from each term of its prefix on
 
     def __init__(self, Prefixes index not None, f64 least, bint grouping=False):
-        self.index, self.least, self.floor = index, least, least - ROUNDING
-        self.sums, self.partials = np.zeros(index.count), np.empty(index.count)
-        self.candidates = np.empty(index.count, np.uint32)
+        self.index, self.least = index, least
+        self.sums, self.partials = np.zeros((2, index.count + SWEPT_TOGETHER), np.float32)
+        self.candidates = np.empty(index.count + 1, np.uint32)
         self.dense = np.zeros(index.terms, np.float32)
         self.norms = np.empty(index.longest + 1, np.float32)
         if grouping:
@@ -108,6 +116,7 @@ cdef class Prober:
         self.place, self.row = place, self.index.rows[place]
         self.entries = &self.index.entries[self.row.start]
         self.probes = &self.index.probes[self.row.first_probe]
+        self.floor = self.least - ROUNDING - (self.row.prefix + 4) * FLT_EPSILON
         prefetch(self.entries)
         cdef i64 at
         cdef f64 squares = <f64> self.index.rests[place] * self.index.rests[place]
@@ -128,61 +137,40 @@ cdef class Prober:
         for at in range(self.row.prefix):
             self.add(at, self.probes[at].first, self.probes[at].size)
             visited += self.probes[at].size
-        if visited > self.place:
-            return self.sweep()
+        if visited * SWEPT_PER_STEP > self.place:
+            sweep(self, &count)
+            return count
         for at in range(<i64> self.row.prefix - 1, -1, -1):
             count = self.collect(at, self.probes[at].first, self.probes[at].size, count)
         return count
 
     cdef inline void add(self, i64 probe, i64 first, i64 size) noexcept nogil:
         cdef const Entry* postings = &self.index.postings[first]
-        cdef f64* sums = &self.sums[0]
-        cdef f64 weight = self.probes[probe].weight
+        cdef f32* sums = &self.sums[0]
+        cdef f32 weight = self.probes[probe].weight
         cdef i64 at
         for at in range(size):
             sums[postings[at].key] += weight * postings[at].weight
 
-    cdef inline i64 offer(self, u32 place, f64 norm, f64 floor, i64 count) noexcept nogil:
-        """Clear a sum, and keep its row if the rest may lift it to the floor."""
-        cdef f64 total = self.sums[place]
-        self.sums[place] = 0
-        if total + self.index.rests[place] * norm >= floor and total > 0:
-            self.candidates[count], self.partials[count] = place, total
-            return count + 1
-        return count
-
     cdef inline i64 collect(self, i64 probe, i64 first, i64 size, i64 count) noexcept nogil:
-        """Probes come last first, so a row is met at its last shared term: the tightest bound."""
+        """Clear the sums, and keep the rows whose rests may lift them to the floor.
+
+        Probes come last first, so a row is met at its last shared term: the tightest bound.
+        """
         cdef const Entry* postings = &self.index.postings[first]
-        cdef f64 norm = self.norms[probe + 1], floor = self.floor
+        cdef const f32* rests = &self.index.rests[0]
+        cdef f32* sums = &self.sums[0]
+        cdef u32* candidates = &self.candidates[0]
+        cdef f32* partials = &self.partials[0]
+        cdef f32 total, norm = self.norms[probe + 1], floor = self.floor
+        cdef u32 place
         cdef i64 at
         for at in range(size):
-            count = self.offer(postings[at].key, norm, floor, count)
+            candidates[count] = place = postings[at].key
+            partials[count] = total = sums[place]
+            sums[place] = 0
+            count += may_reach(total, rests[place], norm, floor)
         return count
-
-    cdef i64 sweep(self) noexcept nogil:
-        """`collect` from every earlier row, when there are fewer of those than postings."""
-        cdef i64 probe, place, end, first = 0, count = 0
-        cdef f64 norm, floor = self.floor
-        for probe in range(self.row.prefix + 1):
-            norm, end = self.norms[probe], self.place
-            if probe < self.row.prefix:
-                end = self.first_indexing(self.entries[probe].key, first)
-            for place in range(first, end):
-                count = self.offer(place, norm, floor, count)
-            first = end
-        return count
-
-    cdef inline i64 first_indexing(self, u32 term, i64 low) noexcept nogil:
-        """The first place, from `low` on, whose boundary is past the term."""
-        cdef i64 middle, high = self.place
-        while low < high and self.index.boundaries[low] <= term:
-            middle = (low + high) >> 1
-            if self.index.boundaries[middle] <= term:
-                low = middle + 1
-            else:
-                high = middle
-        return low
 
     cdef inline f64 verify(self, i64 at, i64 count) noexcept nogil:
         """A candidate's cosine, or 0 as soon as it cannot qualify."""
@@ -217,7 +205,9 @@ cdef class Prober:
                 own -= match * match
             at += STRIDE
             self.steps += STRIDE
-        return self.added(total, entries + at, other.size - at)
+        if self.added(total, entries + at, other.size - at) < self.floor:
+            return 0
+        return self.added(0, entries, other.size)
 
     cdef inline f64 added(self, f64 total, const Entry* entries, i64 size) noexcept nogil:
         cdef i64 at
@@ -287,3 +277,33 @@ cdef class Prober:
         if at > first:
             self.jumps[first] = at - first - 1
         return at
+
+
+cdef dispatched sweep(Prober self, i64* found) noexcept nogil:
+    """`collect` from every earlier row, many at a time, when many of them have sums."""
+    cdef i16[SWEPT_TOGETHER] flags
+    cdef f32* sums = &self.sums[0]
+    cdef const f32* rests = &self.index.rests[0]
+    cdef const u32* boundaries = &self.index.boundaries[0]
+    cdef i64 at, each, first = 0, probe = 0, count = 0, prefix = self.row.prefix
+    cdef f32 norm, floor = self.floor
+    cdef u64 reaching
+    while first < self.place:
+        # Boundaries ascend, so none of these rows' rests meets this row before that probe.
+        while probe < prefix and self.entries[probe].key < boundaries[first]:
+            probe += 1
+        norm = self.norms[probe]
+        for at in range(SWEPT_TOGETHER):
+            flags[at] = -may_reach(sums[first + at], rests[first + at], norm, floor)
+        for each in range(SWEPT_TOGETHER // 64):
+            reaching = 0
+            for at in range(4):
+                reaching |= <u64> above16(flags + 64 * each + 16 * at, -1) << 16 * at
+            reaching = ~reaching
+            while reaching:
+                at = first + 64 * each + lowest_bit(reaching)
+                self.candidates[count], self.partials[count] = at, sums[at]
+                count, reaching = count + 1, reaching & (reaching - 1)
+        first += SWEPT_TOGETHER
+    memset(sums, 0, self.place * sizeof(f32))
+    found[0] = count

@@ -1,5 +1,8 @@
 from termspace._base._types cimport f32, f64, i64, u32
 
+cdef enum:
+    SWEPT_TOGETHER = 256  # rows
+
 
 cdef struct Entry:  # of a row, whose keys are terms; or of a list, whose keys are places
     u32 key
@@ -27,6 +30,6 @@ cdef class Prefixes:
     cdef Probe[::1] probes
     cdef Row[::1] rows
     cdef const u32[::1] boundaries
-    cdef const f32[::1] rests
+    cdef const f32[::1] rests  # followed by room to sweep past the end
 
     cdef void fill(self, i64[::1] starts, i64[::1] cursors, i64[::1] costs) noexcept nogil

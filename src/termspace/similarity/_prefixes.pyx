@@ -130,7 +130,8 @@ cdef class Prefixes:
         order = np.flatnonzero(prefixes).astype(np.uint64)
         order = np.sort(boundaries[order].astype(np.uint64) << 32 | order).astype(np.uint32)
         self.documents = documents = documents[order]
-        self.boundaries, self.rests = boundaries[order], rests[order]
+        self.boundaries = boundaries[order]
+        self.rests = np.append(rests[order], np.zeros(SWEPT_TOGETHER, np.float32))
         self.entries, self.terms, self.count = entries, terms, len(order)
         rows = np.empty(self.count, ROW)
         rows["start"], rows["prefix"] = starts[documents], prefixes[order]
