@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from oracle import corpora, texts
 from scipy.sparse import csgraph
 from sklearn.feature_extraction import text
 
@@ -293,3 +294,19 @@ def test_abt_buy(shared_data, weighting, accuracy):
         (abt[left]["id"], right) for left, right in zip(matches.left, matches.right, strict=True)
     }
     assert len(found & truth) / len(abt) == pytest.approx(accuracy, abs=0.002)
+
+
+@settings(max_examples=60)
+@given(corpora, st.lists(texts | st.just("zebra yak yak a"), min_size=1), st.data())
+def test_a_join_by_one_product_has_the_bits_of_one_by_searches(documents, queries, data):
+    index = ts.Index([*documents, "a b", "apple"])
+    index.add(documents[:3])
+    index.delete([0])
+    k = data.draw(st.sampled_from([0, 1, 3, 40]))
+    options = {
+        "weighting": data.draw(st.sampled_from([None, "ltc.ltc", "anc.anc", "Lpc.Lpc"])),
+        "min_score": data.draw(st.sampled_from([None, 0.3, 1])),
+    }
+    # An iterator has no length, so each of its texts is searched for.
+    searched = index.join((query for query in queries), k, **options)
+    assert index.join(queries, k, **options) == searched

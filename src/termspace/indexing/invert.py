@@ -13,7 +13,13 @@ from termspace._base.arrays import Array, Arrays, Floats, Ints, Numbers
 from termspace._base.shrinking import shrinking, shrinking_copy
 from termspace.analysis import Analyzer, TermReader
 from termspace.analysis.tokens import Tokens, Written
-from termspace.indexing._tokens import count_places, key_words, measure_documents, occurrences, sort_places
+from termspace.indexing._tokens import (
+    count_places,
+    key_words,
+    measure_documents,
+    occurrences,
+    sort_places,
+)
 from termspace.postings._invert import transpose
 from termspace.postings._lists import PlainLists
 from termspace.segments.fields import ITEM_GAP, field_section, split_fields

@@ -92,9 +92,10 @@ class FieldScorer(Scorer):
         allowed: Bits | None = None,
         min_score: float = -math.inf,
         prune: bool | None = None,
+        sweep: bool | None = None,
     ) -> Ranked:
         """A posting of left-out fields alone adds 0, so only a score above 0 proves a match."""
-        search = partial(super().search, k=k, min_score=min_score, prune=prune)
+        search = partial(super().search, k=k, min_score=min_score, prune=prune, sweep=sweep)
         found = search(queries, allowed=allowed)
         if all(self.collection.field_weights.given):
             return found

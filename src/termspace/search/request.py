@@ -102,6 +102,7 @@ class Request(NamedTuple):
         queries: Any,
         threads: int | None,
         *,
+        most: int = CHUNK_QUERIES,
         hits: int = CHUNK_HITS,
         name: str = "queries",
         first: int = 0,
@@ -112,7 +113,7 @@ class Request(NamedTuple):
         A chunk finds at most about `hits` documents. Errors count the queries from `first`.
         """
         threads = self.settings.threads_for(threads)
-        chunks = shared_out(name, queries, min(CHUNK_QUERIES, hits // max(self.k, 1)), threads)
+        chunks = shared_out(name, queries, min(most, hits // max(self.k, 1)), threads)
         # Analysis stays on the caller's thread, since a user's tokenizer may need that.
         ready = prepare or self.prepare_plain
         jobs = ((chunk, ready(chunk, first + at)) for at, chunk in chunks)

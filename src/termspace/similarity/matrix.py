@@ -1,21 +1,24 @@
 """Documents as weighted vectors: the rows of the document-term matrix."""
 
+from collections import deque
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from termspace._base._strings import Strings
-from termspace._base.arrays import Floats, Ints, Numbers
+from termspace._base.arrays import Floats, Ints, Numbers, Scores
+from termspace._base.batches import map_in_order
 from termspace._base.lazy import lazy
 from termspace.postings.terms import merge_terms
 from termspace.segments.forward import Rows, counts, live_df
-from termspace.segments.snapshot import Snapshot
-from termspace.weighting._sums import run_norms
+from termspace.segments.snapshot import BLOCK_POSTINGS, Postings, Snapshot
+from termspace.weighting._sums import frequencies, run_norms
 from termspace.weighting.collection import Collection
 from termspace.weighting.model import Weighting
 from termspace.weighting.runs import Norm
-from termspace.weighting.views import SLICE, IndexedDocuments
+from termspace.weighting.views import SLICE, IndexedDocuments, weigh_postings
 
 __all__ = ["Lexicon", "Rows", "document_vectors", "local_counts", "weigh_rows", "weighted_rows"]
 
@@ -117,6 +120,33 @@ def weighted_rows(
     ]
     lexicon = _WholeLexicon(collection, vocabulary.terms)
     return weigh_rows(weighting, lexicon, numbers, _in_order(numbers, pieces))
+
+
+class Columns(NamedTuple):
+    """The whole matrix by terms: term t has documents[starts[t]:starts[t + 1]]."""
+
+    starts: Ints
+    documents: Numbers
+    weights: Scores
+
+
+def weighted_columns(collection: Collection, weighting: Weighting, threads: int) -> Columns:
+    selection = collection.snapshot.vocabulary.selection
+    size = selection.starts[-1]
+    documents, weights = np.empty(size, np.uint32), np.empty(size, np.float32)
+
+    def weigh(terms: tuple[int, int]) -> None:
+        postings = Postings(*selection.read(*terms))
+        span = slice(*selection.starts[list(terms)])
+        df, cf = frequencies(postings.starts, postings.values)
+        documents[span] = postings.documents
+        weights[span] = weigh_postings(weighting, collection, postings, df, cf)
+
+    blocks = selection.ranges(BLOCK_POSTINGS)
+    for block in blocks[:1]:  # alone, or every thread would compute the norms
+        weigh(block)
+    deque(map_in_order(weigh, blocks[1:], threads), 0)
+    return Columns(selection.starts, documents, weights)
 
 
 def local_counts(collection: Collection, numbers: Numbers) -> tuple[Lexicon, Rows]:

@@ -8,15 +8,13 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from termspace._base.arrays import Array, Ints, Numbers, Scores
+from termspace._base.arrays import Array, Ints, Numbers
 from termspace._base.batches import map_in_order
-from termspace.segments.snapshot import BLOCK_POSTINGS, Postings
 from termspace.similarity._all_pairs import Prober
 from termspace.similarity._prefixes import ENTRY, Prefixes, fill_rows, row_sizes
+from termspace.similarity.matrix import weighted_columns
 from termspace.weighting import Weighting
-from termspace.weighting._sums import frequencies
 from termspace.weighting.collection import Collection
-from termspace.weighting.views import weigh_postings
 
 T = TypeVar("T")
 
@@ -43,8 +41,8 @@ class RankedRows(NamedTuple):
 
 def ranked_rows(collection: Collection, weighting: Weighting, threads: int) -> RankedRows:
     snapshot = collection.snapshot
-    documents, weights = _weighted_postings(collection, weighting, threads)
-    df, bounds = snapshot.vocabulary.df, snapshot.vocabulary.selection.starts
+    bounds, documents, weights = weighted_columns(collection, weighting, threads)
+    df = snapshot.vocabulary.df
     order = np.argsort(df, kind="stable")[np.count_nonzero(df < 2) :]
     spans = np.column_stack([bounds[order], bounds[order + 1]])
     starts = np.zeros(snapshot.span + 1, np.int64)
@@ -57,27 +55,6 @@ def ranked_rows(collection: Collection, weighting: Weighting, threads: int) -> R
     step = max(FILLED_TOGETHER, snapshot.span // 32)  # each job looks at every term
     deque(map_in_order(fill, range(0, snapshot.span, step), threads), 0)
     return RankedRows(starts, entries, len(spans))
-
-
-def _weighted_postings(
-    collection: Collection, weighting: Weighting, threads: int
-) -> tuple[Numbers, Scores]:
-    selection = collection.snapshot.vocabulary.selection
-    size = selection.starts[-1]
-    documents, weights = np.empty(size, np.uint32), np.empty(size, np.float32)
-
-    def weigh(terms: tuple[int, int]) -> None:
-        postings = Postings(*selection.read(*terms))
-        span = slice(*selection.starts[list(terms)])
-        df, cf = frequencies(postings.starts, postings.values)
-        documents[span] = postings.documents
-        weights[span] = weigh_postings(weighting, collection, postings, df, cf)
-
-    blocks = selection.ranges(BLOCK_POSTINGS)
-    for block in blocks[:1]:  # alone, or every thread would compute the norms
-        weigh(block)
-    deque(map_in_order(weigh, blocks[1:], threads), 0)
-    return documents, weights
 
 
 class SelfJoin:
