@@ -85,6 +85,7 @@ def run_suite(name: str, corpus: Corpus) -> results.Result:
 @click.option("--runs", type=click.IntRange(1), default=3, help="Runs of each figure.")
 @click.option("--size", type=click.IntRange(100), help="Use this many evenly spaced texts.")
 @click.option("--judged", type=EXISTING, help="A BEIR folder, for the sweep in `models`.")
+@click.option("--typed", type=FILE, help="search-benchmark-game's queries, for `queries`.")
 @click.option("--scale", type=click.IntRange(10), default=10, help="Times the corpus, in `scale`.")
 def run(
     names: tuple[str, ...],
@@ -98,7 +99,7 @@ def run(
 ) -> None:
     """Run these suites, or all but `scale`.
 
-    `search` and `cold` run on every corpus, and the others on the first.
+    `search` and `cold` run on every corpus, `queries` on the second, and the others on the first.
     """
     if len({file.stem for file in corpora}) < len(corpora):
         raise click.UsageError("results are named after their corpus, so those names must differ")
@@ -110,7 +111,8 @@ def run(
         with tempfile.TemporaryDirectory(prefix="scratch-", dir=work) as scratch:
             corpus = Corpus(Context(work, Path(scratch), peers, **options), file, queries, size)
             for name in names:
-                if file != corpora[0] and name not in suites.ON_EVERY_CORPUS:
+                home = corpora[:2][-1] if name in suites.ON_THE_SECOND_CORPUS else corpora[0]
+                if file != home and name not in suites.ON_EVERY_CORPUS:
                     continue
                 gc.unfreeze()  # so that what the last suite left can be collected
                 try:

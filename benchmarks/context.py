@@ -24,6 +24,7 @@ class Context:
     only: str = ""
     retune: bool = False
     judged: Path | None = None
+    typed: Path | None = None
     scale: int = 10
 
     def wants(self, job: str, input: str) -> bool:

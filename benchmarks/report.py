@@ -12,7 +12,7 @@ from benchmarks.tables import figure, markdown, measured, table, times
 Jobs = dict[str, list[Row]]
 
 # Their rows differ in unit, or have no peer, so they have no mean.
-SHOWN_WHOLE = ("Clustering", "Costs at scale", "The sync command")
+SHOWN_WHOLE = ("Clustering", "Costs at scale", "The sync command", "A keystroke")
 LEGEND = """\
 A ratio is how many times better termspace is than the best peer, unless its line names another
 comparison. Of two figures, the first is under BM25 and the second under `"tfidf"`. A percentage is

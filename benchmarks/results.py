@@ -19,7 +19,7 @@ import termspace
 AS_FAST, AS_MUCH = "times as fast", "times as much"  # the units of rows that are ratios themselves
 PACKAGES = {
     "termspace", "numpy", "scipy", "numba", "pyterrier-pisa", "tantivy", "bm25s", "bm25q",
-    "scikit-learn", "sparse-dot-topn",
+    "scikit-learn", "sparse-dot-topn", "infino",
 }  # fmt: skip
 
 

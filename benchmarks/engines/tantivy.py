@@ -22,12 +22,13 @@ class Adapter(Engine):
         threads: int = 1,
         tokenizer: str = "default",
         ngrams: tuple[int, ...] = (),
+        index_option: str = "freq",
     ) -> None:
         super().__init__(folder, threads)
         self.ngrams = ngrams
         tokenizer = "ngrams" if ngrams else tokenizer
         builder = tantivy.SchemaBuilder()
-        builder.add_text_field("text", tokenizer_name=tokenizer, index_option="freq")
+        builder.add_text_field("text", tokenizer_name=tokenizer, index_option=index_option)
         self.schema = builder.build()
 
     def _document(self, text: str) -> tantivy.Document:

@@ -3,6 +3,7 @@
 import pkgutil
 
 ON_EVERY_CORPUS = ("search", "cold")
+ON_THE_SECOND_CORPUS = ("queries",)  # if there is one
 
 
 def usual() -> list[str]:

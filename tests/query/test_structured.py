@@ -3,7 +3,6 @@
 import pickle
 import random
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -69,21 +68,32 @@ def large():
 LARGE_WORDS = ["w1", "w1", "w2", "w3", "w7", "w20", "w90", "w400", "w1500"]
 
 
+def typed_of(rng):
+    forms = ["{}", "{}", "+{}", "-{}", "{}*", "{}~", '"{} {}"', '+"{} {}"', '"{} {}"~2', "{}^3"]
+    clauses = rng.choices(forms, k=rng.choice([1, 1, 2, 2, 3, 4]))
+    clauses += ["w{2}"] * rng.choice([0] * 9 + [40])
+    words = ((*rng.choices(LARGE_WORDS, k=2), rng.randrange(2000)) for _ in clauses)
+    text = " ".join(form.format(*each) for form, each in zip(clauses, words, strict=True))
+    return ts.parse(text, prefix=rng.random() < 0.3)
+
+
 @pytest.mark.parametrize("weighting", ["bm25", "tfidf", "dirichlet"])
 def test_pruned_equals_exhaustive(large, weighting):
     rng, searcher = random.Random(1), large[0].searcher()
-    for _ in range(60):
-        plain = rng.random() < 0.4
-        query = text_of(rng, 2, 5, LARGE_WORDS) if plain else query_of(rng, None, words=LARGE_WORDS)
-        where = rng.choice([None, {"odd": 1}])
-        request = searcher.request(10, weighting=weighting, proximity=plain, where=where)
+    for _ in range(40 if weighting == "dirichlet" else 300):
+        query = rng.choice([typed_of(rng), typed_of(rng), query_of(rng, None, words=LARGE_WORDS)])
+        if proximity := rng.random() < 0.25:
+            query = rng.choice([query, text_of(rng, 2, 5, LARGE_WORDS)])
+        options = rng.choice([{}, {}, {"where": {"odd": 1}}, {"boost": "odd"}, {"min_score": 1}])
+        k = rng.choice([1, 10, 10, 200])
+        request = searcher.request(k, weighting=weighting, proximity=proximity, **options)
         pruned, exhaustive = (
             WeighedTree(request.scorer, *request.prepare([query])).search(
-                10, request.allowed, -np.inf, prune
+                k, request.allowed, request.min_score, prune
             )
             for prune in (True, False)
         )
-        assert [each.tobytes() for each in pruned] == [each.tobytes() for each in exhaustive]
+        assert [each.tobytes() for each in pruned] == [each.tobytes() for each in exhaustive], query
 
 
 @pytest.mark.parametrize("phrase", ["w1 w1", "w1 w2 w1", "w2 w90", "w400 w1", "w20 w7"])

@@ -5,11 +5,28 @@ To *add* documents `within` one set to `out` serves both for union and for inter
 
 import numpy as np
 
-from termspace._base._intrinsics cimport any_u16, any_u64, count_bits, dispatched, lowest_bit
+from termspace._base._intrinsics cimport (
+    above16,
+    any_u16,
+    any_u64,
+    count_bits,
+    dispatched,
+    lowest_bit,
+)
 from termspace._base._search cimport count_below
-from termspace._base._types cimport u16
-from termspace.postings._cursor cimport read_window
-from termspace.postings._layout cimport DENSE, PACKED, WINDOW_BITS, pieces_of
+from termspace._base._types cimport i16, u16
+from termspace.postings._cursor cimport packed_mask, read_window
+from termspace.postings._layout cimport (
+    BLOCK,
+    BLOCK_BITS,
+    DENSE,
+    LEVELS,
+    PACKED,
+    SHORT,
+    WINDOW_BITS,
+    has_block_levels,
+    pieces_of,
+)
 
 
 cdef void add_list(const List* list, const u64* within, u64* out) noexcept nogil:
@@ -88,6 +105,48 @@ cdef void read_list(const List* list, u32* documents) noexcept nogil:
     for window in range(pieces_of(list.span, WINDOW_BITS)):
         if list.windows[window] < list.windows[window + 1]:
             read_window(list, window, documents + list.windows[window])
+
+
+cdef i64 read_reaching(const List* list, i64 window, u32 level, u32* documents) noexcept nogil:
+    """`read_window`, but it may leave out the blocks whose levels are under this one."""
+    cdef i64 at, size = 0
+    cdef const any_u16* lows = list.lows
+    cdef const u8* levels = list.levels
+    cdef u32 own = LEVELS
+    if list.windows[window] == list.windows[window + 1] or level >= LEVELS:
+        return 0
+    if level < 2 or list.kind == SHORT:
+        return read_window(list, window, documents)
+    if has_block_levels(list):
+        read_blocks(list[0], window, level, documents, &size)
+        return size
+    for at in range(<i64> list.windows[window], <i64> list.windows[window + 1]):
+        documents[size] = window << WINDOW_BITS | lows[at]
+        own = posting_level(levels[at], own)
+        size += own >= level
+    return size
+
+
+cdef dispatched read_blocks(
+    List list, i64 window, u32 level, u32* documents, i64* size
+) noexcept nogil:
+    cdef i64 at, lane, first, found = 0, blocks = pieces_of(list.span, BLOCK_BITS)
+    cdef u32 block, mask, chosen
+    cdef i16[2 * BLOCK] levels
+    for at in range(window << 7, min((window + 1) << 7, pieces_of(blocks, 5))):
+        first = 32 * at
+        for lane in range(BLOCK):
+            levels[lane] = list.levels[BLOCK * at + lane] & 15
+            levels[BLOCK + lane] = list.levels[BLOCK * at + lane] >> 4
+        chosen = above16(levels, level - 1) | above16(levels + BLOCK, level - 1) << BLOCK
+        while chosen and first + lowest_bit(chosen) < blocks:
+            block = first + lowest_bit(chosen)
+            mask = packed_mask(&list, block) if list.kind == PACKED else list.masks[block]
+            while mask:
+                documents[found] = block << BLOCK_BITS | lowest_bit(mask)
+                mask, found = mask & (mask - 1), found + 1
+            chosen &= chosen - 1
+    size[0] = found
 
 
 def count_set(const u16[::1] bits):

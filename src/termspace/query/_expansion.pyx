@@ -20,66 +20,122 @@ from termspace.postings._live cimport LiveLists, has_bit
 from termspace.query._bitmaps cimport read_list
 from termspace.query._nodes cimport Node, Variant
 from termspace.query._sections cimport Range, Sections
-from termspace.query._walk cimport Walk
+from termspace.query._typos cimport Near, Spellings, Walk, advance, start_at, word_width
+
+cdef enum:
+    PAGE = 16  # terms
+
+
+cdef Spellings spellings_of(Sections sections, i64 number):
+    """They are kept with the segment, and so outlast changes."""
+    kept = sections.segments[number].derived
+    if (spellings := kept.get("spellings")) is None:
+        dictionary = (<Lists> (<LiveLists> sections.held[number]).lists).dictionary
+        spellings = kept["spellings"] = Spellings(dictionary, sections.is_stemmed)
+    return spellings
 
 
 @cython.final
 cdef class Expansion:
-    """The live words that a walk finds, and their terms."""
+    """The live words that are found, and their terms."""
 
+    cdef bytes encoded
+    cdef const u8* text
+    cdef i64 width
+    cdef int most_edits  # 0 for a prefix
     cdef Walk walk
     cdef TermTable words, terms
-    cdef Buffer variants
+    cdef Buffer variants, near
     cdef Buffer df  # i64, of each term
 
     def __init__(self, str word, int most_edits, bint is_stemmed):
-        self.walk, self.words = Walk(word, most_edits), TermTable.__new__(TermTable)
+        self.encoded, self.most_edits = word.encode("utf-8", "surrogatepass"), most_edits
+        self.text, self.width = self.encoded, len(self.encoded)
+        self.words = TermTable.__new__(TermTable)
         self.terms = TermTable.__new__(TermTable) if is_stemmed else self.words
 
     def __dealloc__(self):
+        free(self.walk.entry.data)
         free(self.variants.data)
+        free(self.near.data)
         free(self.df.data)
 
-    cdef int search(self, Sections sections, int field) except -1 nogil:
+    cdef int search(self, Sections sections, int field) except -1:
         cdef Range chosen = sections.of_words(field)
-        cdef Variant variant
+        cdef Variant variant = Variant(Address(0, 0, 0, 0), 0, 0, 0, 0, 0, False)
         cdef i64 segment, section
-        variant.is_left_out = False
+        cdef LiveLists live
+        cdef Spellings spellings = None
         for segment in range(sections.count):
             for section in range(chosen.first, chosen.last):
                 variant.segment, variant.section = segment, section
-                self.search_in(
-                    <LiveLists> sections.lists[segment * sections.width + section], sections,
-                    variant,
-                )
+                live = sections.held[segment * sections.width + section]
+                if self.most_edits:
+                    spellings = spellings_of(sections, segment * sections.width + section)
+                with nogil:
+                    if self.most_edits:
+                        self.add_near(spellings, live, sections, variant)
+                    else:
+                        self.add_completions(live, sections, variant)
         return 0
 
-    cdef int search_in(self, LiveLists live, Sections sections, Variant variant) except -1 nogil:
-        cdef const u8* entry
-        cdef i64 width, tail, term, df
-        self.walk.start((<Lists> live.lists).dictionary, sections.is_stemmed)
-        while self.walk.find_next((<Lists> live.lists).dictionary):
-            entry, width = self.walk.entry.data, self.walk.word_width
-            variant.address, variant.edits = self.walk.scan.address, self.walk.edits
-            if sections.has_word_grams and memchr(entry, c" ", width):
-                continue
-            df = live.live_df(&variant.address)
-            if not df:
-                continue
-            term = variant.word = self.words.number(entry, width)
-            append(&self.variants, &variant, sizeof(Variant))
-            if sections.is_stemmed:
-                tail = self.walk.entry.size - width - 1  # its term, unless that is the word itself
-                term = self.terms.number(entry + width + 1, tail) if tail > 0 else (
-                    self.terms.number(entry, width)
+    cdef int add_completions(
+        self, LiveLists live, Sections sections, Variant variant
+    ) except -1 nogil:
+        cdef Walk* walk = &self.walk
+        cdef int order
+        start_at(walk, max((<Lists> live.lists).dictionary.page_of(self.text, self.width), 0))
+        order = -1
+        while advance(walk, (<Lists> live.lists).dictionary):
+            if order or walk.scan.shared < self.width:
+                order = compare(
+                    walk.entry.data, min(walk.entry.size, self.width), self.text, self.width
                 )
-            self.df_of(term)[0] += df
+            if order > 0:
+                break
+            if not order and word_width(walk, sections.is_stemmed) >= self.width:
+                self.add_entry(live, sections, variant)
+        return 0
+
+    cdef int add_near(
+        self, Spellings spellings, LiveLists live, Sections sections, Variant variant
+    ) except -1 nogil:
+        cdef const Near* near
+        cdef i64 at, _
+        spellings.find(self.text, self.width, self.most_edits, &self.near)
+        for at in range(self.near.size // sizeof(Near)):
+            near = <const Near*> self.near.data + at
+            start_at(&self.walk, near.term // PAGE)
+            for _ in range(near.term % PAGE + 1):
+                advance(&self.walk, (<Lists> live.lists).dictionary)
+            variant.edits = near.edits
+            self.add_entry(live, sections, variant)
+        return 0
+
+    cdef int add_entry(self, LiveLists live, Sections sections, Variant variant) except -1 nogil:
+        """The one at which the walk stands."""
+        cdef const u8* entry = self.walk.entry.data
+        cdef i64 tail, term, df, width = word_width(&self.walk, sections.is_stemmed)
+        variant.address = self.walk.scan.address
+        if sections.has_word_grams and memchr(entry, c" ", width):
+            return 0
+        df = live.live_df(&variant.address)
+        if not df:
+            return 0
+        term = variant.word = self.words.number(entry, width)
+        append(&self.variants, &variant, sizeof(Variant))
+        if sections.is_stemmed:
+            tail = self.walk.entry.size - width - 1  # its term, unless that is the word itself
+            term = self.terms.number(entry + width + 1, tail) if tail > 0 else (
+                self.terms.number(entry, width)
+            )
+        self.df_of(term)[0] += df
         return 0
 
     cdef int add_term(self, Node term, Sections sections) except -1 nogil:
         """A term of the index, as one more word with no edits."""
         cdef Range chosen = sections.of_terms(term.field)
-        cdef Variant variant = Variant(Address(0, 0, 0, 0), 0, 0, self.words.count, 0, False)
+        cdef Variant variant = Variant(Address(0, 0, 0, 0), 0, 0, self.words.count, 0, 0, False)
         cdef i64 segment, section
         self.walk.entry.size = 0
         append(&self.walk.entry, term.text, term.width)  # a table reads past a term's end
@@ -150,8 +206,7 @@ def expand(Node node not None, Sections own not None, list others):
     cdef Range chosen = own.of_words(node.field)
     for sections in (*others, own):
         found.variants.size = 0
-        with nogil:
-            found.search(sections, node.field)
+        found.search(sections, node.field)
         for term in node.children if node.children and own.is_stemmed else ():
             found.add_term(term, sections)
     if chosen.first and found.df.size:  # these lists were not those of whole documents' terms
@@ -173,8 +228,7 @@ def find_words(Sections sections not None, str word, int most_edits, allowed, i6
     The nearest come first, then the commonest. Only documents that are `allowed` count.
     """
     cdef Expansion found = Expansion(word, most_edits, sections.is_stemmed)
-    with nogil:
-        found.search(sections, -1)
+    found.search(sections, -1)
     all_edits, all_df = np.zeros((2, found.words.count), np.int64)
     cdef i64[::1] edits = all_edits, df = all_df
     cdef Variant* variants = <Variant*> found.variants.data

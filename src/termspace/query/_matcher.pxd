@@ -34,10 +34,13 @@ cdef class Matcher:
     cdef int count(self, Node node, const u64* within) except -1 nogil
     cdef i64 list_candidates(self, const u64* within) except -1 nogil
     cdef int count_in(self, Node node, int section, i64 size) except -1 nogil
-    cdef i64 tally(self, Node node, u32 edits, const u64* within) except -1 nogil
-    cdef i64 tally_words(self, Node node, u32 edits, const u64* within) except -1 nogil
+    cdef i64 tally(self, Node node, u32 edits, const u64* within, const u64* also) except -1 nogil
+    cdef i64 tally_words(
+        self, Node node, u32 edits, const u64* within, const u64* also
+    ) except -1 nogil
     cdef int count_word(
-        self, const Variant* variants, i64 size, const u64* within, u64* ones, u64* others
+        self, const Variant* variants, i64 size, const u64* within, const u64* also, u64* ones,
+        u64* others,
     ) except -1 nogil
 
 

@@ -5,12 +5,16 @@ from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcpy, memset
 
 from termspace._base._growable cimport append, reserve
+from termspace._base._types cimport u8
 from termspace.postings._cursor cimport OVERRUN, count_at
 from termspace.postings._layout cimport (
     BLOCK,
     BLOCK_BITS,
     BLOCKS,
+    LEVELS,
+    SPARSE,
     WINDOW,
+    WINDOW_BITS,
     has_block_levels,
     pieces_of,
 )
@@ -21,9 +25,10 @@ from termspace.query._bitmaps cimport (
     holds,
     list_documents,
     mark,
+    posting_level,
     read_list,
 )
-from termspace.query._nodes cimport BOOL, MUST, MUST_NOT, PHRASE, SHOULD, TERM
+from termspace.query._nodes cimport BOOL, LEFT_OUT, MUST, MUST_NOT, PHRASE, SHOULD, TERM
 from termspace.query._phrases cimport ANY, EXACT
 from termspace.query._sections cimport Range
 
@@ -48,6 +53,37 @@ cdef give_back_matcher(Matcher matcher):
     matcher.sections = None
     if matcher.sequence.memory.capacity <= KEPT_BYTES:
         idle_matchers.append(matcher)
+
+
+cdef inline i64 choose(
+    const List* list, const Variant* variant, const u64* within, const u64* also, u32* documents,
+    u32* positions,
+) noexcept nogil:
+    """Write the postings of a word that are to be tallied, and return their number."""
+    cdef i64 at, window = 0, size = 0, kept = 0
+    cdef u32 document, level = LEVELS, least = variant.least_level * (list.kind == SPARSE)
+    cdef const u8* postings = list.counts
+    cdef u8 any_count = not variant.needs_repeats
+    cdef bint is_worth_it
+    if has_block_levels(list) or not (least or variant.needs_repeats):
+        read_list(list, documents)
+        for at in range(list.size):
+            documents[kept], positions[kept] = documents[at], at
+            kept += holds(within, documents[kept])
+        return kept
+    if also:
+        read_list(list, documents)
+    for at in range(list.size):
+        level, positions[size] = posting_level(postings[at], level), at
+        is_worth_it = (level >= least) & ((postings[at] & 15 | any_count) != 0)
+        size += is_worth_it | (also != NULL and holds(also, documents[at]))
+    for at in range(size):
+        while positions[at] >= list.windows[window + 1]:
+            window += 1
+        document = window << WINDOW_BITS | list.lows[positions[at]]
+        documents[kept], positions[kept] = document, positions[at]
+        kept += holds(within, document)
+    return kept
 
 
 @cython.final
@@ -269,15 +305,15 @@ cdef class Matcher:
         node.counts, self.merged_counts = self.merged_counts, node.counts
         return 0
 
-    cdef i64 tally(self, Node node, u32 edits, const u64* within) except -1 nogil:
+    cdef i64 tally(self, Node node, u32 edits, const u64* within, const u64* also) except -1 nogil:
         """Put a leaf's documents within a set in `listed` and `counts`. Returns their number.
 
         For a prefix or a fuzzy word: each document's highest count of any word that is so many
-        edits away, and is not left out.
+        edits away. Postings that are not worth it count only in any documents `also` given.
         """
         cdef i64 at, size = 0
         if node.kind != TERM and node.kind != PHRASE:
-            return self.tally_words(node, edits, within)
+            return self.tally_words(node, edits, within, also)
         self.count(node, within)
         cdef const u32* counted = <const u32*> node.documents.data
         cdef u32* documents = self.room_to_list()
@@ -287,7 +323,9 @@ cdef class Matcher:
             size += holds(within, counted[at])
         return size
 
-    cdef i64 tally_words(self, Node node, u32 edits, const u64* within) except -1 nogil:
+    cdef i64 tally_words(
+        self, Node node, u32 edits, const u64* within, const u64* also
+    ) except -1 nogil:
         cdef const Variant* variants = <const Variant*> node.variants.data
         cdef i64 at, last, size, first = node.first_variant, used = self.used
         cdef u64* ones = NULL  # most counts are 1, and need only this bit
@@ -301,10 +339,10 @@ cdef class Matcher:
             last = first + 1
             while last < node.last_variant and variants[last].word == variants[first].word:
                 last += 1
-            if variants[first].edits == edits and not variants[first].is_left_out:
+            if variants[first].edits == edits and variants[first].least_level != LEFT_OUT:
                 if not ones:
                     ones, others = self.take(), self.take()
-                self.count_word(variants + first, last - first, within, ones, others)
+                self.count_word(variants + first, last - first, within, also, ones, others)
             first = last
         if not ones:
             return 0
@@ -323,24 +361,24 @@ cdef class Matcher:
         return size
 
     cdef int count_word(
-        self, const Variant* variants, i64 size, const u64* within, u64* ones, u64* others
+        self, const Variant* variants, i64 size, const u64* within, const u64* also, u64* ones,
+        u64* others,
     ) except -1 nogil:
         """Raise `highest` to one word's counts, which are summed over its `size` fields."""
         cdef u32* documents = self.room_to_list()
         cdef f64* sums = self.highest + SPAN
         cdef f64 count, weight
+        cdef u32* chosen = <u32*> reserve(&self.counts, (self.span + 1) * sizeof(u32))
         cdef i64 at, each
         cdef u32 document
         cdef List list
         for each in range(size):
+            if variants[each].least_level == LEVELS and not also:
+                continue
             self.open_variant(variants + each, &list)
-            read_list(&list, documents)
             weight = self.sections.weights[variants[each].section]
-            for at in range(list.size):
-                document = documents[at]
-                if not holds(within, document):
-                    continue
-                count = weight * count_at(&list, at)
+            for at in range(choose(&list, variants + each, within, also, documents, chosen)):
+                document, count = documents[at], weight * count_at(&list, chosen[at])
                 if size > 1:
                     sums[document] = count = sums[document] + count
                 if count == 1:

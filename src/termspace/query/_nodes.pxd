@@ -20,6 +20,9 @@ cpdef enum Role:
     MUST_NOT
     BONUS  # it adds to a match's score, and has no place in the query's vector
 
+cdef enum:
+    LEFT_OUT = 255
+
 # The list of a word that a prefix or a fuzzy word stands for, in one section of a segment.
 cdef struct Variant:
     Address address
@@ -27,7 +30,8 @@ cdef struct Variant:
     u32 section
     u32 word  # its number among the node's words
     u32 edits
-    bint is_left_out  # of its node's tallies, since it is searched where it lies
+    u32 least_level  # of the postings that are worth tallying; LEFT_OUT if it is read where it lies
+    bint needs_repeats  # a count of 1 is not worth it either
 
 
 @cython.final

@@ -12,7 +12,7 @@ cdef struct Range:
 
 @cython.final
 cdef class Sections:
-    cdef list held
+    cdef list held, segments  # those of each section
     cdef PyObject** lists  # LiveLists, `width` for each segment
     cdef const f64[::1] weights  # of a count in each section
     cdef i64 count, width

@@ -30,6 +30,7 @@ cdef class Sections:
                 weights, self.is_stemmed = weights + own, True
         self.count, self.width = len(snapshot.parts), len(weights)
         self.held = [each.parts[at].lists for at in range(self.count) for each in snapshots]
+        self.segments = [each.parts[at].segment for at in range(self.count) for each in snapshots]
         self.lists, self.weights = PySequence_Fast_ITEMS(self.held), np.array(weights, np.float64)
         self.blocks = sum([(part.lists.lists.span + 15) // 16 for part in snapshot.parts])
         self.has_word_grams = settings.analyzer.ngrams != (1, 1)

@@ -18,6 +18,7 @@ cdef enum Form:
     LISTED  # a term's list
     TALLIED  # documents with the values that they have been given
     PHRASED  # the list of a phrase's rarest term, in one section
+    DEFERRED  # a prefix's many short lists, to be tallied once it is known which postings matter
 
 # Some documents in which a clause may count.
 cdef struct Source:
@@ -28,6 +29,8 @@ cdef struct Source:
     i64 clause
     f32 factor  # the query's weight
     f64 bound  # it adds no more than this to a score
+    bint has_levels  # its list's levels, times the factor, bound what it adds
+    bint was_spent
     bint is_spent  # all its documents have been dealt with
 
 # What one unit, or all the plain units of one term, add to a score: the best of its sources.
@@ -50,6 +53,7 @@ cdef class Clauses:
     cdef Clause* each  # in the order of summing
     cdef i64 count, source_count
     cdef f64 lowest  # the sum of what the clauses can take away from a score
+    cdef i64 deferred  # that source, or -1
     cdef bint is_exhaustive
     cdef list counts  # if not None: each (unit, edits, count) tallied in the one allowed document
 
@@ -62,11 +66,13 @@ cdef class Clauses:
     cdef void add_clause(self, PyObject* unit, i64 first, i64 last, bint required) noexcept nogil
     cdef int open_node(self, Node node, const u64* within) except -1 nogil
     cdef int open_phrase(self, Unit unit) except -1 nogil
-    cdef int open_long_lists(self, Unit unit) except -1 nogil
-    cdef int tally(self, Unit unit, u32 edits, const u64* within) except -1 nogil
+    cdef i64 open_long_lists(self, Unit unit) except -1 nogil
+    cdef int tally_deferred(self, const u64* within, const u64* also, f64 least) except -1 nogil
+    cdef int tally(self, Unit unit, u32 edits, const u64* within, const u64* also) except -1 nogil
     cdef f64 highest_weight(self, const List* list) noexcept nogil
     cdef f64 bound_of(self, const Clause* clause) noexcept nogil
-    cdef const u32* read(self, const Source* source) except NULL nogil
+    cdef u32 least_level(self, const List* list, f32 factor, f64 least) noexcept nogil
+    cdef i64 read(self, const Source* source, i64 window, f64 least) except -1 nogil
     cdef i64 find(
         self, const Clause* clause, const u32* candidates, i64 size, bint is_exact
     ) except -1 nogil

@@ -14,17 +14,20 @@ from libc.stdlib cimport free
 from libc.string cimport memset
 
 from termspace._base._growable cimport append, reserve
-from termspace.postings._layout cimport LEVELS, SHORT, has_block_levels
+from termspace._base._intrinsics cimport any_u32
+from termspace._base._search cimport count_below
+from termspace.postings._layout cimport LEVELS, SHORT, SHORT_BELOW, WINDOW_BITS, has_block_levels
 from termspace.postings._lists cimport Lists
 from termspace.postings._live cimport LiveLists
-from termspace.query._bitmaps cimport read_list
+from termspace.query._bitmaps cimport read_reaching
 from termspace.query._candidates cimport find_in_array, find_in_list
-from termspace.query._nodes cimport BOOL, FUZZY, MUST, MUST_NOT, PHRASE, Variant
+from termspace.query._nodes cimport BOOL, FUZZY, LEFT_OUT, MUST, MUST_NOT, PHRASE, PREFIX, Variant
 from termspace.query._phrases cimport AT_MOST, EXACT, Sequence
 from termspace.query._sections cimport Range
 from termspace.scoring._queries cimport Entry
 from termspace.scoring._query cimport Term
-from termspace.scoring._weigher cimport weigh, weigh_given, weigh_rungs
+from termspace.scoring._weigher cimport Weigher, weigh, weigh_given, weigh_rungs
+from termspace.weighting._shapes cimport damped
 
 EDIT_DISCOUNT = 0.5  # for each edit
 cdef f32[3] DISCOUNTS = [1, EDIT_DISCOUNT, EDIT_DISCOUNT ** 2]
@@ -33,6 +36,7 @@ cdef enum:
     LONG_FROM = 256  # postings; a prefix's list is long if it also has this share of them all:
     LONG_SHARE = 16
     MASKED_SHARE = 64  # if it has masks, in which a document is found sooner
+    DEFERRED_FROM = 2000  # postings in its other lists
 
 
 cdef inline f32 total_factor(Unit unit) noexcept nogil:
@@ -95,7 +99,7 @@ cdef class Clauses:
         self.each = <Clause*> reserve(&self.clause_memory, (size + others) * sizeof(Clause))
         self.count = self.source_count = self.source_memory.size = 0
         self.tallied_documents.size = self.tallied_values.size = 0
-        self.query.terms, self.lowest = term, 0
+        self.query.terms, self.lowest, self.deferred = term, 0, -1
         self.scorer.load(entries, size, self.matcher.segment, &self.query)
         self.open_node(self.units.tree.root, within)
         for at in range(size + 1):
@@ -125,6 +129,7 @@ cdef class Clauses:
     cdef Source* add_source(self, Form form, i64 size, f32 factor, f64 bound) except NULL nogil:
         cdef Source* source = <Source*> reserve(&self.source_memory, sizeof(Source))
         source.form, source.size, source.factor, source.bound = form, size, factor, bound
+        source.has_levels = form == LISTED and factor > 0
         source.is_spent, self.sources = False, <Source*> self.source_memory.data
         self.source_memory.size += sizeof(Source)
         self.source_count += 1
@@ -141,7 +146,8 @@ cdef class Clauses:
 
     cdef int open_node(self, Node node, const u64* within) except -1 nogil:
         """Give sources to the units under a node that are not plain, where they count."""
-        cdef i64 at, used = self.matcher.used
+        cdef i64 at, rest, used = self.matcher.used
+        cdef f32 factor
         cdef u64* narrowed
         if not node.has_tallies:
             return 0
@@ -166,11 +172,17 @@ cdef class Clauses:
             self.open_phrase(<Unit> node.unit)
         else:
             for at in range(node.first_variant, node.last_variant):
-                (<Variant*> node.variants.data)[at].is_left_out = False
-            if is_live:
-                self.open_long_lists(<Unit> node.unit)
-            for at in range(1 + node.leeway * (node.kind == FUZZY)):
-                self.tally(<Unit> node.unit, at, within)
+                (<Variant*> node.variants.data)[at].least_level = 0
+                (<Variant*> node.variants.data)[at].needs_repeats = False
+            rest = self.open_long_lists(<Unit> node.unit) if is_live else 0
+            if node.kind == PREFIX and rest > DEFERRED_FROM and self.deferred < 0:
+                self.deferred, factor = self.source_count, total_factor(<Unit> node.unit)
+                self.add_source(
+                    DEFERRED, rest, factor, factor * self.highest_weight(NULL) if factor else 0
+                )
+            else:
+                for at in range(1 + node.leeway * (node.kind == FUZZY)):
+                    self.tally(<Unit> node.unit, at, within, NULL)
         (<Unit> node.unit).last_source = self.source_count
         return 0
 
@@ -198,28 +210,65 @@ cdef class Clauses:
                 total_factor(unit) * weight if total_factor(unit) else 0,
             )
             source.list, source.first = (<Sequence> sequence).by_size[0].list, section
+            source.has_levels = not section and not unit.node.leeway and source.factor > 0
         return 0
 
-    cdef int open_long_lists(self, Unit unit) except -1 nogil:
+    cdef i64 open_long_lists(self, Unit unit) except -1 nogil:
+        """Returns the postings of its other lists."""
         cdef Variant* variant
-        cdef i64 at, df, postings = 0
+        cdef i64 at, df, longest = 0, postings = 0
         cdef List list
         cdef f32 factor
         for at in range(unit.node.first_variant, unit.node.last_variant):
-            postings += (<Variant*> unit.node.variants.data)[at].address.df
+            df = (<Variant*> unit.node.variants.data)[at].address.df
+            postings, longest = postings + df, max(longest, df)
+        cdef i64 rest = postings
         for at in range(unit.node.first_variant, unit.node.last_variant):
             variant = <Variant*> unit.node.variants.data + at
             df = variant.address.df
-            if variant.section or df < LONG_FROM or df * MASKED_SHARE < postings:
+            if variant.section or df < max(min(postings // MASKED_SHARE, longest), <i64> LONG_FROM):
                 continue
             self.matcher.open_variant(variant, &list)
-            if has_block_levels(&list) or df * LONG_SHARE >= postings:
-                variant.is_left_out, factor = True, total_factor(unit) * DISCOUNTS[variant.edits]
+            if has_block_levels(&list) or df * LONG_SHARE >= postings or df == longest:
+                factor = total_factor(unit) * DISCOUNTS[variant.edits]
                 self.add_source(LISTED, df, factor, factor * self.highest_weight(&list)).list = list
+                variant.least_level, rest = LEFT_OUT, rest - df
+                longest = postings if df == longest else longest  # one of that size is enough
+        return rest
+
+    cdef int tally_deferred(self, const u64* within, const u64* also, f64 least) except -1 nogil:
+        """Tally its postings that may add `least`, and all those in any documents `also` given."""
+        cdef Source deferred = self.sources[self.deferred]
+        cdef PyObject* unit = self.each[deferred.clause].unit
+        cdef Variant* variant
+        cdef List list
+        cdef i64 at, count = self.source_count
+        cdef const Weigher* weigher = self.query.weigher
+        # No document that holds a word has a measure under 1.
+        cdef f64 once = damped(weigher.damping, weigher.locals[0], 1) if weigher.x else INFINITY
+        cdef bint needs_repeats = deferred.factor * once < least
+        needs_repeats &= not self.matcher.sections.fields
+        for at in range((<Unit> unit).node.first_variant, (<Unit> unit).node.last_variant):
+            variant = <Variant*> (<Unit> unit).node.variants.data + at
+            variant.needs_repeats = needs_repeats
+            if least > deferred.bound and variant.least_level != LEFT_OUT:
+                variant.least_level = LEVELS
+            elif least > 0 and variant.address.df >= SHORT_BELOW:
+                if not variant.section and variant.least_level != LEFT_OUT:
+                    self.matcher.open_variant(variant, &list)
+                    variant.least_level = self.least_level(&list, deferred.factor, least)
+        self.tally(<Unit> unit, 0, also if also and least > deferred.bound else within, also)
+        if self.source_count > count:  # the new source takes the deferred one's place
+            self.sources[self.deferred] = self.sources[count]
+            self.sources[self.deferred].clause = deferred.clause
+            self.source_count, self.source_memory.size = count, count * sizeof(Source)
+        else:
+            self.sources[self.deferred].is_spent = True
+        self.deferred = -1
         return 0
 
-    cdef int tally(self, Unit unit, u32 edits, const u64* within) except -1 nogil:
-        cdef i64 at, size = self.matcher.tally(unit.node, edits, within)
+    cdef int tally(self, Unit unit, u32 edits, const u64* within, const u64* also) except -1 nogil:
+        cdef i64 at, size = self.matcher.tally(unit.node, edits, within, also)
         if not size:
             return 0
         cdef const u32* documents = <const u32*> self.matcher.listed.data
@@ -262,12 +311,37 @@ cdef class Clauses:
                 bound = max(bound, self.sources[at].bound)
         return bound
 
-    cdef const u32* read(self, const Source* source) except NULL nogil:
-        """Its documents, until the matcher next lists any."""
-        if source.form == TALLIED:
-            return <const u32*> self.tallied_documents.data + source.first
-        read_list(&source.list, self.matcher.room_to_list())
-        return self.matcher.room_to_list()
+    cdef u32 least_level(self, const List* list, f32 factor, f64 least) noexcept nogil:
+        """The lowest at which a posting may add so much; LEVELS if none may."""
+        cdef f32[LEVELS] highest
+        cdef u32 level = 0
+        if least > 0 and list.kind != SHORT:
+            weigh_rungs(self.query.weigher, list, highest)
+            while level < LEVELS and <f64> factor * highest[level] < least:
+                level += 1
+        return level
+
+    cdef i64 read(self, const Source* source, i64 window, f64 least) except -1 nogil:
+        """Put its documents in a window in the matcher's `listed`, and return their number.
+
+        Those to which it adds less than `least` may be left out.
+        """
+        cdef u32* out = self.matcher.room_to_list()
+        cdef u32 level = 0
+        if source.form != TALLIED:
+            if source.has_levels:
+                level = self.least_level(&source.list, source.factor, least)
+            return read_reaching(&source.list, window, level, out)
+        cdef const any_u32* documents = <const any_u32*> self.tallied_documents.data + source.first
+        cdef const f32* values = <const f32*> self.tallied_values.data + source.first
+        cdef i64 at, size = 0
+        for at in range(
+            count_below(documents, source.size, window << WINDOW_BITS, 1),
+            count_below(documents, source.size, (window + 1) << WINDOW_BITS, 1),
+        ):
+            out[size] = documents[at]
+            size += (values[at] >= least) | (values[at] < 0)
+        return size
 
     cdef i64 find(
         self, const Clause* clause, const u32* candidates, i64 size, bint is_exact
@@ -280,7 +354,7 @@ cdef class Clauses:
         cdef f32[BATCH] best
         cdef f32 value
         for each in range(clause.first, clause.last):
-            if not self.sources[each].is_spent:
+            if not self.sources[each].is_spent and self.sources[each].form != DEFERRED:
                 source, left = &self.sources[each], left + 1
         if not left:
             return 0
@@ -292,7 +366,7 @@ cdef class Clauses:
         for at in range(size):
             best[at] = -INFINITY
         for each in range(clause.first, clause.last):
-            if not self.sources[each].is_spent:
+            if not self.sources[each].is_spent and self.sources[each].form != DEFERRED:
                 for at in range(self.find_in(&self.sources[each], candidates, size)):
                     best[self.holders[at]] = max(best[self.holders[at]], sign * self.values[at])
         for at in range(size):
@@ -309,8 +383,8 @@ cdef class Clauses:
         cdef i64 at
         if source.form == TALLIED:
             size = find_in_array(
-                self.read(source), source.size, candidates, size, self.matcher.slots, holders,
-                positions,
+                <const u32*> self.tallied_documents.data + source.first, source.size, candidates,
+                size, self.matcher.slots, holders, positions,
             )
             for at in range(size):
                 values[at] = (<const f32*> self.tallied_values.data)[source.first + positions[at]]

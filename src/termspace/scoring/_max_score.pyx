@@ -21,13 +21,13 @@ from libc.string cimport memcpy, memset
 from termspace._base._buffers cimport memory_of
 from termspace._base._growable cimport Buffer, reserve
 from termspace._base._types cimport f32, f64, i64, u8, u16, u32, u64
-from termspace.postings._layout cimport BLOCK_BITS, List, pieces_of
+from termspace.postings._layout cimport BLOCK_BITS, WINDOW_BITS, List, pieces_of
 from termspace.postings._lists cimport Lists
-from termspace.query._bitmaps cimport add_documents, count_documents, holds, list_documents
+from termspace.query._bitmaps cimport add_documents, count_documents, holds, list_documents, mark
 from termspace.query._candidates cimport find_in_list
 from termspace.query._matcher cimport Matcher, give_back_matcher, take_matcher
 from termspace.query._nodes cimport BOOL, MUST_NOT, Node
-from termspace.scoring._clauses cimport BATCH, ROOM, Clause, Clauses, Source
+from termspace.scoring._clauses cimport BATCH, DEFERRED, ROOM, Clause, Clauses, Source
 from termspace.scoring._query cimport Query, with_offset
 from termspace.scoring._quickselect cimport select
 from termspace.scoring._top cimport Top, drain, lowest_float32_from, make_key, offer, reset, settle
@@ -85,6 +85,10 @@ cdef class Ranker:
     cdef Top top
     cdef Candidates batch, waiting
     cdef u64[WAITING] keys
+    cdef const u64* within  # the documents that are still wanted
+    cdef u64* unseen  # the same, once they are a copy that may be changed
+    cdef u64* hopeful  # during a rehearsal
+    cdef f32 safe_threshold  # that a rehearsal has found
     cdef i64 batch_size
     cdef bint has_phrases
     cdef f64 allowance  # the most that a document earns apart from its clauses
@@ -104,7 +108,7 @@ cdef class Ranker:
 
     cdef f64 needed(self) noexcept nogil:
         """What a bound on the clauses' sum must reach. See `rounding_allowance` for the margin."""
-        cdef f64 least = self.top.threshold
+        cdef f64 least = max(self.top.threshold, self.safe_threshold)
         if self.clauses.is_exhaustive or least == INFINITY:
             return least if least == INFINITY else -INFINITY
         if self.clauses.query.boosts:
@@ -119,7 +123,6 @@ cdef class Ranker:
         """Offer a segment's matches, but for those returned, which are left to the kernel."""
         cdef bint is_flat = self.clauses.units.is_flat and not self.clauses.is_exhaustive
         cdef u64* bits
-        cdef i64 size
         if not self.clauses.units.tree.root.most:
             return NULL
         self.exclusions.size = 0
@@ -129,11 +132,14 @@ cdef class Ranker:
             within = self.matches(within)
         self.clauses.open(within)
         self.check_magnitude(self.clauses.query.magnitude * max(self.clauses.query.most_boost, 1))
-        if is_filtered or not is_flat:
-            size = count_documents(within, self.matcher.words)
-            if self.clauses.is_exhaustive or size <= min(<i64> FEW_MATCHES, self.postings_left()):
-                self.scan_set(within)
-                return NULL
+        cdef bint are_few = self.clauses.is_exhaustive or (is_filtered or not is_flat) and (
+            count_documents(within, self.matcher.words) <= min(<i64> FEW_MATCHES, self.postings())
+        )
+        if self.clauses.deferred >= 0 and (are_few or self.clauses.count > MANY_CLAUSES):
+            self.clauses.tally_deferred(within, NULL, 0)
+        if are_few:
+            self.scan_set(within)
+            return NULL
         if self.clauses.count > MANY_CLAUSES:
             bits = self.scan_all_but_plain(within)
         else:
@@ -163,7 +169,7 @@ cdef class Ranker:
                 self.exclusions.size += sizeof(List)
         return 0
 
-    cdef i64 postings_left(self) noexcept nogil:
+    cdef i64 postings(self) noexcept nogil:
         cdef i64 at, total = 0
         for at in range(self.clauses.source_count):
             total += self.clauses.sources[at].size
@@ -181,7 +187,9 @@ cdef class Ranker:
         )
         cdef Clause* clause
         cdef i64 turn, at, size = 0
-        cdef f64 total = 0
+        cdef f64 total = 0, deferred = 0
+        if self.clauses.deferred >= 0:  # no candidate is given this, so it is always still to come
+            deferred = self.clauses.sources[self.clauses.deferred].bound
         self.has_phrases = False
         for turn in range(2):
             for at in range(self.clauses.count):
@@ -194,7 +202,7 @@ cdef class Ranker:
                     self.has_phrases |= clause.is_phrase
         order[size] = NULL
         for at in range(size - 1, -1, -1):
-            order[at].rest = total
+            order[at].rest = total + deferred
             total += self.clauses.bound_of(order[at])
         return total if size else -1
 
@@ -226,25 +234,83 @@ cdef class Ranker:
 
     cdef u64* scan_sources(self, const u64* within) except? NULL nogil:
         """Returns the documents that are left for the kernel, if any."""
-        cdef u64* unseen = NULL
-        cdef Source* source
-        cdef const u32* documents
-        cdef i64 at
-        cdef f64 bound = self.plan()
-        while bound >= 0 and bound >= self.needed():
-            source = self.next_source()
+        self.within, self.unseen = within, NULL
+        if self.clauses.deferred >= 0:
+            self.rehearse()
+        cdef Source* source = self.source_worth_reading()
+        while source:
             if source.size > KERNEL_FROM + KERNEL_FOR_A_HIT * self.top.k:
                 if self.are_only_plain_left():
-                    return unseen if unseen else self.copy_of(within)
-            documents = self.clauses.read(source)
-            self.scan(documents, source.size, within)
-            source.is_spent = True
-            bound = self.plan()
-            if bound >= 0 and bound >= self.needed():
-                within = unseen = unseen if unseen else self.copy_of(within)
-                for at in range(source.size):
-                    unseen[documents[at] >> 6] &= ~(<u64> 1 << (documents[at] & 63))
+                    return self.own_unseen()
+            self.spend(source)
+            source = self.source_worth_reading()
         return NULL
+
+    cdef Source* source_worth_reading(self) except? NULL nogil:
+        return self.next_source() if self.plan() >= max(self.needed(), 0) else NULL
+
+    cdef u64* own_unseen(self) except NULL nogil:
+        if not self.unseen:
+            self.unseen = self.copy_of(self.within)
+            self.within = self.unseen
+        return self.unseen
+
+    cdef f64 needed_of(self, const Source* source) noexcept nogil:
+        """What it must add to a document for that to have a chance."""
+        cdef f64 rest = 0
+        cdef i64 at
+        for at in range(self.clauses.count):
+            if at != source.clause:
+                rest += max(self.clauses.bound_of(&self.clauses.each[at]), 0)
+        return self.needed() - rest
+
+    cdef int spend(self, Source* source) except -1 nogil:
+        cdef const Clause* clause = &self.clauses.each[source.clause]
+        cdef bint is_last = clause.is_required and clause.last - clause.first == 1
+        cdef i64 window, at, size
+        cdef const u32* documents
+        cdef u64* unseen = NULL if is_last else self.own_unseen()
+        for window in range(pieces_of(self.matcher.span, WINDOW_BITS)):
+            size = self.clauses.read(source, window, self.needed_of(source))
+            documents = <const u32*> self.matcher.listed.data
+            self.scan(documents, size, self.within)
+            for at in range(size if unseen else 0):
+                unseen[documents[at] >> 6] &= ~(<u64> 1 << (documents[at] & 63))
+        self.finish()
+        source.is_spent = True
+        return 0
+
+    cdef int rehearse(self) except -1 nogil:
+        """Tally the deferred source only where it matters.
+
+        A search without it gives scores that are too low, and so a threshold that is safe. The
+        documents that it might lift over that are *hopeful*, and are then scored in earnest.
+        """
+        cdef Top earnest = self.top
+        cdef u64* hopeful = self.matcher.take()
+        cdef i64 at
+        self.top.keys, self.hopeful = self.top.keys + 2 * self.top.k + 1, hopeful
+        reset(&self.top, max(earnest.threshold, self.safe_threshold))
+        cdef Source* source = self.source_worth_reading()
+        while source and source.form != DEFERRED:
+            self.spend(source)
+            source = self.source_worth_reading()
+        self.safe_threshold, self.top, self.hopeful = self.top.threshold, earnest, NULL
+        cdef u64* within = self.copy_of(self.own_unseen())
+        for at in range(self.matcher.words):
+            within[at] |= hopeful[at]
+        # Alone, it cannot lift a document by less than it would need for any other.
+        self.clauses.tally_deferred(
+            within, hopeful if self.clauses.count > 1 else NULL,
+            self.needed_of(source) if source else INFINITY,
+        )
+        for at in range(self.clauses.source_count):
+            source = &self.clauses.sources[at]
+            source.was_spent, source.is_spent = source.is_spent, source.form == DEFERRED
+        self.scan_set(hopeful)
+        for at in range(self.clauses.source_count):
+            self.clauses.sources[at].is_spent = self.clauses.sources[at].was_spent
+        return 0
 
     cdef u64* copy_of(self, const u64* bits) except NULL nogil:
         return <u64*> memcpy(self.matcher.take(), bits, self.matcher.words * sizeof(u64))
@@ -253,11 +319,13 @@ cdef class Ranker:
         """Returns the other documents."""
         cdef u64* bits = self.matcher.take()
         cdef const Source* source
-        cdef i64 at
+        cdef i64 at, window, size
         for at in range(self.clauses.source_count):
             source = &self.clauses.sources[at]
-            if self.clauses.each[source.clause].unit:
-                add_documents(self.clauses.read(source), source.size, within, bits)
+            if self.clauses.each[source.clause].unit and not source.is_spent:
+                for window in range(pieces_of(self.matcher.span, WINDOW_BITS)):
+                    size = self.clauses.read(source, window, -INFINITY)
+                    add_documents(<const u32*> self.matcher.listed.data, size, within, bits)
         self.scan_set(bits)
         for at in range(self.matcher.words):
             bits[at] = within[at] & ~bits[at]
@@ -270,33 +338,43 @@ cdef class Ranker:
             size -= 1
         if self.plan() >= 0:
             self.scan(documents, size, bits)
+            self.finish()
         return 0
 
     # Candidates
 
     cdef int scan(self, const u32* documents, i64 size, const u64* within) except -1 nogil:
-        cdef Candidates* batch = &self.batch
-        cdef u32* out = batch.documents
+        """Take more candidates, which follow those taken since `finish`."""
+        cdef u32* out = self.batch.documents
         cdef i64 at, kept, last, first = 0
         while first < size:
-            kept, last = 0, min(size, first + self.batch_size)
+            kept = self.batch.size
+            last = min(size, first + self.batch_size - kept)
             for at in range(first, last):
                 out[kept] = documents[at]
                 kept += holds(within, documents[at])
-            batch.size, first = kept, last
-            self.batch_size = min(2 * self.batch_size, <i64> BATCH)
-            self.sift()
-            if not self.has_phrases:
-                self.offer_batch()
-                continue
-            for at in range(batch.size):
-                copy(&self.waiting, self.waiting.size + at, batch, at)
-            self.waiting.size += batch.size
-            if first == size or self.waiting.size > WAITING - BATCH or (
-                not self.top.is_full and self.waiting.size > BATCH
-            ):
-                self.read_phrases()
+            self.batch.size, first = kept, last
+            if 2 * kept >= self.batch_size:
+                self.take_batch()
         return 0
+
+    cdef int take_batch(self) except -1 nogil:
+        cdef i64 at
+        self.batch_size = min(2 * self.batch_size, <i64> BATCH)
+        self.sift()
+        if not self.has_phrases:
+            return self.offer_batch()
+        for at in range(self.batch.size):
+            copy(&self.waiting, self.waiting.size + at, &self.batch, at)
+        self.waiting.size, self.batch.size = self.waiting.size + self.batch.size, 0
+        if self.waiting.size > (WAITING - BATCH if self.top.is_full else BATCH):
+            self.read_phrases()
+        return 0
+
+    cdef int finish(self) except -1 nogil:
+        if self.batch.size:
+            self.take_batch()
+        return self.read_phrases()
 
     cdef int sift(self) except -1 nogil:
         """Add each clause to the batch, and leave only those that may match and reach the top."""
@@ -370,7 +448,8 @@ cdef class Ranker:
                 if self.clauses.each[at].is_phrase and self.batch.size:
                     self.add(&self.clauses.each[at], True)
             self.offer_batch()
-            keep_reaching(waiting[0], self.needed(), &waiting.size)
+            if not self.hopeful:
+                keep_reaching(waiting[0], self.needed(), &waiting.size)
             wanted = min(3 * wanted, <i64> BATCH)
         return 0
 
@@ -387,6 +466,9 @@ cdef class Ranker:
                 score = with_offset(query, batch.scores[at], batch.documents[at])
                 self.check_magnitude(fabs(score))
                 offer(&self.top, score, query.base + batch.documents[at])
+        for at in range(batch.size if self.hopeful else 0):
+            mark(self.hopeful, batch.documents[at])
+        self.batch.size = 0
         settle(&self.top)
         return 0
 
@@ -403,7 +485,8 @@ def rank(Units units not None, i64 k, allowed, f64 min_score, prune, list counts
     ranker.matcher = clauses.matcher = matcher
     clauses.units, clauses.is_exhaustive, clauses.counts = units, prune is False, counts
     ranker.top.k, ranker.batch_size = k, min(FIRST_BATCH + k, <i64> BATCH)
-    ranker.top.keys = <u64*> reserve(&ranker.key_memory, (2 * k + 1) * sizeof(u64))
+    ranker.top.keys = <u64*> reserve(&ranker.key_memory, 2 * (2 * k + 1) * sizeof(u64))
+    ranker.safe_threshold = -INFINITY
     reset(&ranker.top, lowest_float32_from(min_score))
     cdef const f32* offsets = set_offsets(ranker, units)
     cdef const u16* wanted = units.tree.bits_of(allowed)

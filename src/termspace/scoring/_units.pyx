@@ -22,6 +22,7 @@ cdef enum:
 
 cdef f64 MOST_BOOST = MAX_BOOST
 cdef object split = str.split
+cdef Queries NO_TERMS = Queries([[]], split)
 
 
 @cython.final
@@ -53,21 +54,25 @@ cdef class Units:
         self.add_units(tree.root, tree.root.boost, False)
         cdef Unit unit
         cdef list own = []
-        cdef bint are_weights_own = not self.others
-        self.has_only_pairs = not are_weights_own
+        cdef i64 at
+        cdef bint are_weights_own = True
+        self.has_only_pairs = bool(self.others)
         for unit in self.units:
             if not (unit.is_bonus or unit.node.is_given):
                 own += unit.terms
-            are_weights_own &= unit.boost == 1 and not unit.node.is_given
+            are_weights_own &= unit.is_bonus or unit.is_plain and unit.boost == 1
+            are_weights_own &= not unit.node.is_given
             self.has_only_pairs &= unit.is_plain or unit.is_bonus
         self.plain = self.own = scorer.weigh(Queries([own], split))
         self.repeats = {}
         for term in own:
             self.repeats[term] = self.repeats.get(term, 0) + 1
         if self.others and len(self.others) == len(self.units):
-            self.plain = Queries([[]], split)
+            self.plain = NO_TERMS if not scorer.has_offsets else Queries([[]], split)
         elif not are_weights_own:
             self.plain = scorer.weigh(Queries([self.vector(True)], split))
+        for at in range(self.plain.starts[1]):
+            self.has_only_pairs &= self.plain.entries[at].value >= 0
         self.is_plain_union = self.is_union and not self.others
         self.weigh_others()
         self.find_required()
@@ -117,11 +122,12 @@ cdef class Units:
             unit.weighted = self.weights(unit)
             for term, weight in unit.weighted:
                 factor = weight
+                self.has_only_pairs &= factor >= 0
                 append(&unit.factors, &factor, sizeof(f32))
                 if unit.node.kind != PHRASE and not unit.node.is_given:
                     places = places or {name: at for at, name in enumerate(self.own_vector)}
                     unit.df = self.own.entries[<i64> places[term]].df
-        if len(self.others) > 1:
+        if len(self.others) > 1 and not self.has_only_pairs:
             self.others.sort(key=order_of)
         self.each_other, self.other_count = PySequence_Fast_ITEMS(self.others), len(self.others)
         if self.others and self.scorer.has_offsets:

@@ -47,17 +47,15 @@ class WeighedTree(Units):
         scorer, plain = self.scorer, self.plain
         if not k or not scorer.is_in_place or scorer.has_offsets:
             return allowed
-        if any(w < 0 for unit in self.units for _, w in self.weights(unit)):
-            return allowed
         matches = allowed if self.is_union else self.tree.matching(allowed)
-        wanted, least = 8 * k + 64, min_score / _MOST_GAIN if min_score > 0 else -math.inf
+        wanted, least = 6 * k + 8, min_score / _MOST_GAIN if min_score > 0 else -math.inf
         while True:
             _, documents, scores = scorer.search(plain, wanted, matches, least)
             if len(scores) >= k:
                 least = max(least, float(scores[k - 1]) / _MOST_GAIN)
             if len(scores) < wanted or scores[-1] < least:
                 return packed_numbers(documents[scores >= least], scorer.collection.snapshot.bases)
-            wanted *= 16
+            wanted *= 64
 
     def score(self, numbers: Numbers) -> Scores:
         """A document that does not match scores 0."""
