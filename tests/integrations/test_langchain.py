@@ -3,6 +3,9 @@ from datetime import UTC, date, datetime
 import pytest
 from langchain_core import indexing
 from langchain_core.documents import Document
+from langchain_core.runnables import RunnableLambda
+from langchain_core.tracers.context import collect_runs
+from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
 from langchain_tests.integration_tests import RetrieversIntegrationTests, indexer
 from langsmith import tracing_context
 
@@ -135,6 +138,7 @@ async def test_a_call_s_filters_narrow_the_retriever_s_own(name, own, call, alon
 
 def test_every_filter_of_a_search_can_be_narrowed():
     assert set(narrowing._BOTH) == set(Options.__annotations__) - {
+        "fields",
         "weighting",
         "boost",
         "proximity",
@@ -205,3 +209,14 @@ def test_filters_are_copied_when_the_retriever_is_made():
     retriever = Retriever(index=index, options=options)
     barred.clear(), ids.pop(0), options["where"].clear()
     assert [each.id for each in retriever.invoke("a")] == ["0"]
+
+
+def test_a_run_is_reported_to_whoever_listens():
+    retriever = Retriever.from_texts(["a leaf", "a root"])
+    with collect_runs() as collected:
+        found = retriever.invoke("leaf")
+    assert [run.outputs for run in collected.traced_runs] == [{"documents": found}]
+    assert retriever.invoke("leaf") == found
+    listener = RunCollectorCallbackHandler()
+    RunnableLambda(lambda text: retriever.invoke(text)).invoke("leaf", {"callbacks": [listener]})
+    assert [run.run_type for run in listener.traced_runs[0].child_runs] == ["retriever"]

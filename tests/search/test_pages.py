@@ -129,3 +129,12 @@ def test_a_match_counts_whatever_it_scores(weighting, query):
     index = ts.Index(["a b", "a", "a c"], weighting=weighting)
     hits = index.search(query)
     assert hits.total == len(hits)
+
+
+def test_a_batch_of_pages_is_the_same_on_threads(monkeypatch):
+    monkeypatch.setattr("termspace.search.pager._THREADED_FROM", 0)
+    index = ts.Index(["a b", "b c", "c a", "a"], metadata=[{"n": n % 3} for n in range(4)])
+    queries, options = ["a", "b", "c", "a c"] * 20, {"sort": "-n", "facets": "n"}
+    pages = index.search_batch(queries, threads=2, **options)
+    singly = [index.search(query, **options) for query in queries]
+    assert [(list(p), p.facets) for p in pages] == [(list(p), p.facets) for p in singly]

@@ -4,6 +4,7 @@ import numpy as np
 
 from libc.string cimport memcpy, memset
 
+from termspace._base._buffers cimport memory_of
 from termspace._base._intrinsics cimport lowest_bit
 from termspace._base._types cimport i64, u8, u16, u32, u64
 
@@ -113,6 +114,19 @@ def drop_flagged(u16[::1] bits, const Code[::1] codes, const u8[::1] flags):
                 kept ^= <u64> flags[codes[64 * at + bit]] << bit
                 word &= word - 1
             write_word(matches, at, kept)
+
+
+def among_first(const i64[::1] groups, i64 most):
+    """Which items are among the first `most` of their group. Group 0 has no limit."""
+    kept = np.ones(groups.shape[0], np.bool_)
+    cdef u8* flags = <u8*> memory_of(kept)
+    cdef dict sizes = {}
+    cdef i64 at, size
+    for at in range(groups.shape[0]):
+        if groups[at]:
+            sizes[groups[at]] = size = sizes.get(groups[at], 0) + 1
+            flags[at] = size <= most
+    return kept
 
 
 def take_leading(u16[::1] bits, const Code[::1] codes, u32 values, bint descending, i64 wanted):

@@ -158,7 +158,11 @@ class Scalars:
 
     def array(self) -> Array:
         """The values in NumPy's own type for them, or as objects if it has none."""
-        form = self.tags.item(0) if len(self) and (self.tags == self.tags[0]).all() else None
+        form = (
+            self.tags.item(0)
+            if len(self) and not np.count_nonzero(self.tags - self.tags[0])
+            else None
+        )
         if self.kind == values.BOOLEAN:
             return self.keys.astype(bool)
         if self.kind == values.NUMBER and form is not None:

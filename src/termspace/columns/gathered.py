@@ -12,6 +12,8 @@ from termspace.columns.dictionary import dictionary_type
 from termspace.columns.values import LIST, NUMBER
 
 _EXACT_AS_FLOAT = 2**53
+_FEW = 256  # rows, whose values are read one by one even if they repeat
+_ONE = np.int64(1)
 
 
 class Gathered(NamedTuple):
@@ -54,6 +56,10 @@ class Gathered(NamedTuple):
 
     def values(self) -> Array:
         """In the plainest type that holds them all. A missing one is NaN, NaT or None."""
+        if len(self.pieces) == 1 and 0 < self.size <= _FEW and self.kind != LIST:
+            [(column, rows)] = self.pieces
+            if column.kind == self.kind and np.count_nonzero(column.codes) == self.size:
+                return column.dictionary.take(column.codes[rows.argsort()] - _ONE).array()
         pieces = [(c, rows) for c, rows in self.compacted().pieces if len(c.codes)]
         if any(column.kind != self.kind for column, _ in pieces):
             raise TypeError("these indexes hold different kinds of value in one field")

@@ -83,8 +83,8 @@ def in_order_of_terms(terms: Terms, numbers: Ints) -> Ints:
 
 
 def _replaces(vectorizer: Any, hook: str) -> bool:
-    method = getattr(getattr(vectorizer, hook), "__func__", None)
-    return method is not getattr(TfidfVectorizer, hook)
+    method = getattr(getattr(vectorizer, hook, None), "__func__", None)
+    return method is not getattr(TfidfVectorizer, hook, None)
 
 
 def _decoded(vectorizer: Any, documents: Any) -> Iterator[Any]:

@@ -17,9 +17,10 @@ from termspace.segments.ids import Id, spells_integer
 from termspace.weighting import Weighting
 
 with needs_extra("langchain"):
+    from langchain_core.callbacks import CallbackManager
     from langchain_core.documents import Document
     from langchain_core.indexing import DeleteResponse, DocumentIndex, UpsertResponse
-    from langchain_core.runnables import run_in_executor
+    from langchain_core.runnables import RunnableConfig, ensure_config, run_in_executor
     from pydantic import Field, SkipValidation, field_validator, model_validator
 
 # Metadata fields of the retriever's own.
@@ -177,11 +178,25 @@ class Retriever(DocumentIndex):
         if _REPEATED_ID in self.index.searcher().metadata_kinds:
             self.index.delete(where={_REPEATED_ID: {"in": ids}})
 
+    def invoke(
+        self, input: str, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> list[Document]:
+        """With no callback or tracer to report to, a run's bookkeeping would be half the time."""
+        is_plain = type(self) is Retriever and not (config or kwargs)
+        if is_plain and not CallbackManager.configure(ensure_config().get("callbacks")).handlers:
+            return self._get_relevant_documents(input)
+        return super().invoke(input, config, **kwargs)
+
     def _get_relevant_documents(
         self, query: str, *, run_manager: Any = None, **options: Any
     ) -> list[Document]:
         options.pop("verbose", None)  # LangChain's own
-        hits = self.index.search(query, **narrowed({"k": self.k, **self.options}, options))
+        own: dict[str, Any] = {"k": self.k, **self.options}
+        hits = self.index.search(query, **(narrowed(own, options) if options else own))
+        if self.documents and self.score_key is None:
+            held: list[Any] = list(map(self.documents.get, hits.ids.tolist()))
+            if all(held):
+                return held
         return [self._document(hit) for hit in hits]
 
     async def _aget_relevant_documents(

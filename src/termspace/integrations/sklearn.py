@@ -2,10 +2,11 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from numbers import Integral
-from typing import Any, ClassVar, Self, cast
+from typing import Any, NoReturn, Self, cast
 
 import numpy as np
 
@@ -39,10 +40,26 @@ with needs_extra("sklearn"):
     from sklearn import get_config  # isort: skip  # first, so that an error names it
     from scipy.sparse import csr_array, csr_matrix
     from sklearn.base import TransformerMixin
+    from sklearn.exceptions import NotFittedError
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.utils.validation import check_is_fitted
 
 _PLAIN = SklearnTfidf()
+_SKLEARN_CHECKS = TfidfVectorizer().get_params().keys() - {"min_df", "max_df"}
+
+
+class _CheckedError(Exception):
+    pass
+
+
+class _Checker(TfidfVectorizer):  # type: ignore[misc]
+    """Its `fit` stops once the parameters are checked, for which there is no public method."""
+
+    def build_analyzer(self) -> NoReturn:
+        raise _CheckedError
+
+
+_Checker.__name__ = "Vectorizer"  # in its errors
 
 
 class Vectorizer(TransformerMixin, TfidfVectorizer, auto_wrap_output_keys=None):  # type: ignore[misc,call-arg]
@@ -62,12 +79,6 @@ class Vectorizer(TransformerMixin, TfidfVectorizer, auto_wrap_output_keys=None):
     analyzer_: Analyzer | None  # None where scikit-learn's parameters find the terms
     _idf: Floats | None
     _stems: dict[str, str]
-
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **TfidfVectorizer._parameter_constraints,
-        "analyzer": [*TfidfVectorizer._parameter_constraints["analyzer"], None],
-        **dict.fromkeys(("weighting", "min_df", "max_df"), "no_validation"),  # `fit` checks these
-    }
 
     def __init__(
         self,
@@ -130,7 +141,7 @@ class Vectorizer(TransformerMixin, TfidfVectorizer, auto_wrap_output_keys=None):
         idf: Floats = np.asarray(values, self._float_type())
         if type(model) is not SklearnTfidf or not model.use_idf:
             raise ValueError(f"idf_ cannot be set under the weighting {model}")
-        self._validate_vocabulary()
+        self._check_parameters()
         if hasattr(self, "vocabulary_") and idf.shape != (len(self.vocabulary_),):
             raise ValueError(f"idf_ needs {len(self.vocabulary_)} values, one for each term")
         if not self.__sklearn_is_fitted__():
@@ -143,7 +154,6 @@ class Vectorizer(TransformerMixin, TfidfVectorizer, auto_wrap_output_keys=None):
     def _fit(self, documents: Iterable[Any]) -> list[Counts]:
         self._check_parameters()
         model = self._model()
-        self._validate_vocabulary()
         analyzer = self._own_analyzer()
         reader = None if analyzer is None else analyzer.reader()
         terms, runs = count_features(self, reader, documents)
@@ -183,12 +193,18 @@ class Vectorizer(TransformerMixin, TfidfVectorizer, auto_wrap_output_keys=None):
         self.weighting_, self.statistics_ = model, statistics
 
     def _check_parameters(self) -> None:
-        self._validate_params()
-        self._check_params()
-        self._warn_for_unused_params()
-        self._validate_ngram_range()
+        """With scikit-learn's own errors and warnings. This also takes up a given vocabulary."""
+        given = {name: getattr(self, name) for name in _SKLEARN_CHECKS}
+        if self.analyzer is None:
+            given["analyzer"] = str.split  # it is checked as any function is
+        checker = _Checker(**given)
+        with suppress(_CheckedError):
+            checker.fit([])
         for name in ("min_df", "max_df"):
             _documents(name, getattr(self, name), 1)
+        self.fixed_vocabulary_ = checker.fixed_vocabulary_
+        if self.fixed_vocabulary_:
+            self.vocabulary_ = checker.vocabulary_
 
     def _model(self) -> Weighting:
         model = resolve(self.weighting)
@@ -243,7 +259,8 @@ class Vectorizer(TransformerMixin, TfidfVectorizer, auto_wrap_output_keys=None):
 
     def _known_counts(self, documents: Iterable[Any]) -> list[Counts]:
         check_is_fitted(self)
-        self._check_vocabulary()
+        if not getattr(self, "vocabulary_", None):
+            raise NotFittedError("this Vectorizer has no vocabulary; fit it, or give it one")
         analyzer = self._fitted_analyzer()
         reader = None if analyzer is None else analyzer.reader()
         terms, runs = count_features(self, reader, documents)

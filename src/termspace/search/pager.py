@@ -1,19 +1,22 @@
 """From a search's options to its pages, and its totals."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any, Protocol
 
 import numpy as np
 
 from termspace._base.arrays import Bits
-from termspace._base.batches import detached
+from termspace._base.batches import detached, map_in_order, shared_out
 from termspace.query._bitmaps import count_set
 from termspace.search.hits import HitSource, IndexHits, Scope
 from termspace.search.pages import Layout, Page
 from termspace.search.request import Filters, Request
 
 _FILTERS = Filters.__annotations__  # which a request has turned into bits
+_THREADED_FROM = 100_000  # documents
+_CHUNK = 16  # queries
 
 
 class Source(HitSource, Protocol):
@@ -44,6 +47,17 @@ class Pager:
         if "matches" in vars(page):
             vars(hits)["total"] = count_set(page.matches)
         return hits
+
+    def each(self, queries: Iterable[Any], threads: int | None) -> Iterator[IndexHits]:
+        """Threads gain only where the compiled loops outlast the Python around them. A user's
+        tokenizer may need the caller's thread.
+        """
+        settings = self.searcher.settings
+        threads = settings.threads_for(threads)
+        if settings.analyzer.user_tokenizer or self.searcher.snapshot.span < _THREADED_FROM:
+            threads = 1
+        chunks = (chunk for _, chunk in shared_out("queries", queries, _CHUNK, threads))
+        return chain.from_iterable(map_in_order(lambda some: [*map(self, some)], chunks, threads))
 
 
 def total(searcher: Source, query: Any, scope: Scope) -> int:

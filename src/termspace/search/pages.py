@@ -1,7 +1,6 @@
 """A results page: matches in some order, cut to a few for each group, and counted by value."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,7 +16,7 @@ from termspace.columns.gathered import Gathered
 from termspace.columns.table import check_field
 from termspace.columns.values import LIST
 from termspace.search.request import Request
-from termspace.segments.rows import by_part, gather
+from termspace.segments.rows import by_part, ranks
 from termspace.segments.snapshot import MAX_DOCUMENTS
 
 _TIES_SCORED = 256  # beyond this many tied for the last place, a pruned search picks the best
@@ -38,17 +37,19 @@ class Layout(NamedTuple):
         """Removes them from `options`. `kinds` is None if any field may yet come."""
         facets = _names("facets", options.pop("facets", None))
         keys = _names("sort", options.pop("sort", None))
-        sort = tuple((key.removeprefix("-"), key.startswith("-")) for key in keys)
+        sort = tuple([(key.removeprefix("-"), key.startswith("-")) for key in keys])
         group_by, per_group = options.pop("group_by", None), options.pop("per_group", 1)
-        if not isinstance(group_by, str | None):
+        if not (group_by is None or isinstance(group_by, str)):
             raise TypeError(f"group_by takes the name of one field, not {group_by!r}")
         if check_integer("per_group", per_group, 1) > 1 and group_by is None:
             raise ValueError("per_group needs group_by")
         offset = min(check_integer("offset", options.pop("offset", 0), 0), MAX_DOCUMENTS)
         layout = cls(offset, facets, sort, group_by, per_group)
         if kinds is not None:
-            for name in (*facets, *layout.keys):
-                if check_field(name, kinds) == LIST and name in layout.keys:
+            for name in facets:
+                check_field(name, kinds)
+            for name in layout.keys:
+                if check_field(name, kinds) == LIST:
                     raise ValueError(f"cannot sort or group by {name!r}: it holds lists")
         return layout
 
@@ -57,27 +58,22 @@ class Layout(NamedTuple):
         """The fields that decide which hits a page has."""
         return [name for name, _ in self.sort] + ([] if self.group_by is None else [self.group_by])
 
-    def order(self, columns: Mapping[str, Gathered], scores: Scores) -> Ints:
-        """By the fields, with missing values last; then by score; then as given."""
+    def order(self, columns: Mapping[str, Ints], scores: Scores) -> Ints:
+        """By the fields' ranks, with missing values last; then by score; then as given."""
         keys: list[Array] = [-scores]
         for name, descending in reversed(self.sort):
-            ranks = columns[name].ranks()
-            keys.append(-ranks if descending else (ranks - 1).view(np.uint64))
+            keys.append(-columns[name] if descending else (columns[name] - 1).view(np.uint64))
         return np.lexsort(keys)
 
     def within_groups(self, groups: Ints) -> Array:
         """Which hits are among the first of their group. Group 0, with no value, has no limit."""
-        order = np.argsort(groups, kind="stable")
-        ascending, places = groups[order], np.empty(len(groups), np.int64)
-        places[order] = np.arange(len(groups)) - ascending.searchsorted(ascending)
-        kept: Array = (places < self.per_group) | (groups == 0)
-        return kept
+        return _scans.among_first(groups, min(self.per_group, len(groups)))
 
 
 def _names(option: str, given: Any) -> tuple[str, ...]:
-    if given is None:
-        return ()
-    names = (given,) if isinstance(given, str) else tuple(iterate(option, given))
+    if given is None or isinstance(given, str):
+        return () if given is None else (given,)
+    names = tuple(given if type(given) in (list, tuple) else iterate(option, given))
     for name in names:
         if not isinstance(name, str):
             raise TypeError(f"{option} takes the names of fields, not {name!r}")
@@ -93,8 +89,7 @@ class Page:
         self.request, self.layout, self.query, self._match = request, layout, query, match
         self.snapshot = request.scorer.collection.snapshot
         self.segments = [part.segment for part in self.snapshot.parts]
-        ends = accumulate((-(-len(segment) // 16) for segment in self.segments), initial=0)
-        self.words = [slice(*pair) for pair in pairwise(ends)]  # of each part's bits
+        self.words = self.snapshot.bit_spans
 
     @lazy
     def matches(self) -> Bits:
@@ -127,16 +122,17 @@ class Page:
             return self._best(wanted, self.request.allowed if among is None else among)
         among = self.matches if among is None else among
         found = [self._candidates(at, wanted, among) for at in range(len(self.segments))]
-        numbers = np.sort(np.concatenate(found))
+        numbers = np.concatenate(found) if len(found) > 1 else found[0]
+        numbers.sort()
         scores = np.zeros(len(numbers), np.float32)
         if self.query is not None and len(numbers):
             scores = self.request.score(self.request.prepare([self.query]), numbers)
-        columns = {name: gather(self.snapshot, name, numbers) for name, _ in self.layout.sort}
+        columns = {name: ranks(self.snapshot, name, numbers) for name, _ in self.layout.sort}
         order = self.layout.order(columns, scores)[:wanted]
         return numbers[order], scores[order]
 
     def _best(self, wanted: int, allowed: Bits | None) -> tuple[Numbers, Scores]:
-        request = self.request._replace(k=wanted, allowed=allowed)
+        request = self.request.limited(wanted, allowed)
         return request.run(request.prepare([self.query]))[1:]
 
     def _candidates(self, place: int, wanted: int, among: Bits) -> Numbers:
@@ -154,16 +150,16 @@ class Page:
             allowed = np.zeros_like(among)
             allowed[words] = tied
             last = self._best(wanted, allowed)[0] - np.uint32(base)
-        return np.concatenate([*found, last]) + np.uint32(base)
+        numbers = np.concatenate([*found, last])
+        return numbers + np.uint32(base) if base else numbers
 
     def _grouped(self, wanted: int, name: str) -> tuple[Numbers, Scores]:
         """Take hits in growing rounds. A later one passes over the groups that are full."""
         rest, size = None, wanted * _FIRST_ROUND
-        numbers, scores = np.empty(0, np.uint32), np.empty(0, np.float32)
+        new, scores = self._first(min(size, self.snapshot.documents), rest)
+        seen = new
         while True:
-            new, new_scores = self._first(min(size, self.snapshot.documents), rest)
-            seen, scores = np.append(numbers, new), np.append(scores, new_scores)
-            groups = gather(self.snapshot, name, seen).ranks()
+            groups = ranks(self.snapshot, name, seen)
             kept = self.layout.within_groups(groups)
             numbers, scores = seen[kept], scores[kept]
             if len(numbers) >= wanted or len(new) < size:
@@ -172,6 +168,8 @@ class Page:
             is_full = (sizes[inverse] >= self.layout.per_group) & (groups > 0)
             rest = self._without(self.matches if rest is None else rest, name, seen, is_full)
             size *= 2
+            new, new_scores = self._first(min(size, self.snapshot.documents), rest)
+            seen, scores = np.append(numbers, new), np.append(scores, new_scores)
 
     def _without(self, bits: Bits, name: str, seen: Numbers, is_full: Array) -> Bits:
         """Less the documents seen, and the rest of the groups that some of them have filled."""
@@ -191,8 +189,10 @@ def merged_order(
     layout: Layout, columns: Sequence[Mapping[str, Gathered]], scores: Scores, k: int
 ) -> Ints:
     """Which rows make the page, given the leading hits of each of several shards, end to end."""
-    joint = {name: Gathered.concatenate([each[name] for each in columns]) for name in layout.keys}
+    joint = {
+        name: Gathered.concatenate([each[name] for each in columns]).ranks() for name in layout.keys
+    }
     order = layout.order(joint, scores)
     if layout.group_by is not None:
-        order = order[layout.within_groups(joint[layout.group_by].ranks()[order])]
+        order = order[layout.within_groups(joint[layout.group_by][order])]
     return order[layout.offset : layout.offset + k]

@@ -66,6 +66,12 @@ class Request(NamedTuple):
     read: Callable[[Any, bool], "Tree"]  # a structured query, and whether with proximity
     proximity: bool
 
+    def limited(self, k: int, allowed: Bits | None) -> "Request":
+        """`_replace` takes several times as long."""
+        return Request(
+            self.settings, self.scorer, k, allowed, self.min_score, self.read, self.proximity
+        )
+
     def prepare(self, queries: list[Any], first: int | None = None) -> Prepared:
         """For one call of `run` or `score`. Errors count the queries from `first`."""
         if self.proximity or any(issubclass(kind, Structured) for kind in set(map(type, queries))):

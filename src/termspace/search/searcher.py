@@ -238,7 +238,7 @@ class Searcher:
         **options: Unpack[PageOptions],
     ) -> Batch:
         if not PAGE_OPTIONS.isdisjoint(options):
-            return ListedBatch(map(self.pager(k, options), iterate("queries", queries)))
+            return ListedBatch(self.pager(k, options).each(queries, threads))
         request = self.request(k, **options)
         chunks = list(request.ranked(queries, threads))
         return Batch(self, chunks, (request.allowed, options))
@@ -259,7 +259,7 @@ class Searcher:
             chunks = request.ranked(queries, threads)
             each = (Batch(self, [chunk], (request.allowed, options)) for chunk in chunks)
         else:
-            pages = map(self.pager(k, options), iterate("queries", queries))
+            pages = self.pager(k, options).each(queries, threads)
             each = map(ListedBatch, chunked(pages, chunk_size(k)))
 
         def batches() -> Iterator[Batch]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from termspace._base.arrays import Array, Numbers
+from termspace._base.arrays import Array, Ints, Numbers
 from termspace._base.lazy import LazyModule
 from termspace.segments.snapshot import Snapshot
 
@@ -35,6 +35,13 @@ def gather(
         if column := snapshot.parts[place].segment.metadata.fields.get(field):
             pieces.append((column.take(local), rows))
     return gathered.Gathered(len(numbers), pieces, kind)
+
+
+def ranks(snapshot: Snapshot, field: str, numbers: Numbers) -> Ints:
+    """As `Gathered.ranks`."""
+    if len(snapshot.parts) == 1 and (own := snapshot.parts[0].segment.metadata.fields.get(field)):
+        return own.ranks.take(numbers).astype(np.int64)
+    return gather(snapshot, field, numbers).ranks()
 
 
 def read_texts(snapshot: Snapshot, numbers: Numbers) -> list[Any]:

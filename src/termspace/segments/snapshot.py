@@ -287,6 +287,12 @@ class Snapshot:
             words.append(bits if part.lists.bits is None else bits & part.lists.bits)
         return words[0] if len(words) == 1 else np.concatenate([np.empty(0, np.uint16), *words])
 
+    @lazy
+    def bit_spans(self) -> list[slice]:
+        """Where each part's words lie in such bits."""
+        ends = accumulate((-(-len(part.segment) // 16) for part in self.parts), initial=0)
+        return [slice(*pair) for pair in pairwise(ends)]
+
     def locate(self, ids: Ids) -> Ints:
         """The number of the live document with each id, or -1."""
         if len(ids) == 1 and ids.kind is self.id_kind:
