@@ -155,7 +155,7 @@ def test_a_long_query_scores_few_documents_for_each_hit():
     query = " ".join(zipf_words(np.random.default_rng(0), 3000, 40))
     work = work_of(index_of("passages"), query, 20)
     assert work["swept_segments"]
-    assert 0 < work["blocks_scored"] < 10 * 20
+    assert 0 < work["postings_weighed"] < 40 * 20 * 3
 
 
 def test_a_filter_rules_blocks_out_before_they_are_scored():

@@ -1,8 +1,8 @@
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from termspace._base._intrinsics cimport add_looked_up16, prefetch
-from termspace._base._types cimport i16, i64, u8, u16
-from termspace.postings._layout cimport BLOCKS, LEVELS
+from termspace._base._types cimport f32, i16, i64, u8, u16
+from termspace.postings._layout cimport BLOCKS, LEVELS, pieces_of
 from termspace.scoring._query cimport Query
 
 cdef enum:
@@ -13,8 +13,9 @@ cdef enum:
 cdef struct Bounds:
     i16[BLOCKS] values
     i16[BLOCKS >> 3] maxima  # 16 for each superblock: the highest of every 16th value
+    # With boosts, or after a sweep: the most that the terms yet to be read add in each block.
+    i16[BLOCKS] remaining
     i64 superblocks
-    i16[BLOCKS] unboosted  # the values before `Query.block_boosts`, if there are any
 
 cdef void sum_bounds(Bounds* bounds, const Query* query) noexcept nogil
 cdef int cut_for(Bounds* bounds, i64 wanted) noexcept nogil
@@ -34,6 +35,22 @@ cdef inline void add_block_levels(
         memcpy(nibbles, levels + 16 * at, 16)
         add_looked_up16(values + 32 * at, table, nibbles, 0)
         add_looked_up16(values + 32 * at + 16, table, nibbles, 4)
+
+
+cdef inline void close_bounds(
+    Bounds* bounds, const Query* query, i64 first, i64 size
+) noexcept nogil:
+    """Once some whole superblocks' values are summed, apply filters and boosts to them."""
+    cdef i16* values = bounds.values + first
+    cdef const u16* allowed = query.allowed
+    cdef const f32* shares = query.block_boosts
+    cdef i64 at
+    memset(values + size, 0, (-size & 31) * sizeof(i16))  # a forged list may have levels there
+    for at in range(size if query.is_filtered else 0):
+        values[at] &= -(allowed[first + at] != 0)
+    for at in range(size if query.boosts else 0):
+        values[at] = min(<int> (values[at] * shares[first + at]) + 1, <int> values[at])
+    find_maxima(bounds.maxima + first // 8, values, pieces_of(size, 7))
 
 
 cdef inline void find_maxima(i16* maxima, const i16* values, i64 superblocks) noexcept nogil:

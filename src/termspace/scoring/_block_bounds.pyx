@@ -14,7 +14,7 @@ from termspace._base._intrinsics cimport (
     dispatched,
     prefetch,
 )
-from termspace._base._types cimport f32, u8, u32, u64
+from termspace._base._types cimport u8, u32, u64
 from termspace.postings._layout cimport (
     BLOCK_BITS,
     WINDOW_BITS,
@@ -51,12 +51,9 @@ cdef dispatched sum_window(Bounds* bounds, const Query* query, i64 window) noexc
             add_block_levels(values, term.list.levels + first // 2, pieces_of(size, 5), term.steps)
         else:
             add_posting_levels(values, term, window)
-    memset(values + size, 0, (-size & 31) * sizeof(i16))  # a forged list may have levels there
-    if query.is_filtered:
-        keep_allowed(values, query.allowed + first, size)
     if query.boosts:
-        apply_boosts(values, bounds.unboosted + first, query.block_boosts + first, size)
-    find_maxima(bounds.maxima + first // 8, values, pieces_of(size, 7))
+        memcpy(bounds.remaining + first, values, size * sizeof(i16))
+    close_bounds(bounds, query, first, size)
 
 
 cdef inline void add_posting_levels(i16* values, const Term* term, i64 window) noexcept nogil:
@@ -79,21 +76,6 @@ cdef inline void add_posting_levels(i16* values, const Term* term, i64 window) n
         at += 4
     for at in range(at, end):
         values[lows[at] >> BLOCK_BITS] += steps[levels[at] >> 4]
-
-
-cdef inline void keep_allowed(i16* values, const u16* allowed, i64 size) noexcept nogil:
-    cdef i64 at
-    for at in range(size):
-        values[at] &= -(allowed[at] != 0)
-
-
-cdef inline void apply_boosts(
-    i16* values, i16* unboosted, const f32* shares, i64 size
-) noexcept nogil:
-    cdef i64 at
-    memcpy(unboosted, values, size * sizeof(i16))
-    for at in range(size):
-        values[at] = min(<int> (values[at] * shares[at]) + 1, <int> values[at])
 
 
 cdef int cut_for(Bounds* bounds, i64 wanted) noexcept nogil:

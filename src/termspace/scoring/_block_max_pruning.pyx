@@ -25,28 +25,19 @@ Whatever is scored is summed in the order of _term_at_a_time.pyx, and so has the
 """
 
 from libc.float cimport FLT_EPSILON
-from libc.string cimport memcpy
 
 from termspace._base._types cimport f32, f64, i16, i64
 from termspace.postings._cursor cimport SLOTS
-from termspace.postings._layout cimport BLOCK, LEVELS
+from termspace.postings._layout cimport LEVELS, has_block_levels
 from termspace.scoring._block_bounds cimport (
     HIGHEST_BOUND,
     blocks_between,
     cut_among,
     cut_for,
-    cut_of,
     sum_bounds,
 )
-from termspace.scoring._blocks cimport choose_lanes, score_batch, score_lanes
-from termspace.scoring._costs cimport (
-    BATCH_BLOCKS,
-    FIRST_ROUND_DOCUMENTS,
-    ROUND_GROWTH,
-    SWEPT_BATCH_BLOCKS,
-    SWEPT_ROUND_GROWTH,
-    first_round,
-)
+from termspace.scoring._blocks cimport score_batch
+from termspace.scoring._costs cimport BATCH_BLOCKS, ROUND_GROWTH, first_round, swept_common
 from termspace.scoring._document_bounds cimport read_bounds, sweep_bounds
 from termspace.scoring._query cimport Term, needed_steps
 
@@ -65,19 +56,22 @@ cdef bint can_prune(const Query* query) noexcept nogil:
 
 
 cdef int score_best(Query* query, Pruner* pruner, Top* top, bint sweep) except -1 nogil:
-    """Offer `top` every document that may belong there."""
-    if plan(query) < needed_steps(query, top):
-        return 0
-    if sweep and not query.boosts:
-        return score_by_documents(query, pruner, top)
-    return score_by_blocks(query, pruner, top)
-
-
-cdef int score_by_blocks(Query* query, Pruner* pruner, Top* top) except -1 nogil:
     """Score blocks in growing rounds. Those with bounds from `ceiling` up are done."""
     cdef i64 size, wanted = first_round(top.k)
     cdef int cut, ceiling = HIGHEST_BOUND + 1
-    sum_bounds(&pruner.bounds, query)
+    if plan(query) < needed_steps(query, top):
+        return 0
+    # The order of summing is fixed, so a common term that comes before a sparse one is essential.
+    cdef i64 essential = query.size
+    while essential and has_block_levels(&query.terms[essential - 1].list):
+        essential -= 1
+    query.essential_terms = essential
+    query.swept_terms = essential + swept_common(query.size - essential, top.k) if sweep else 0
+    if query.swept_terms:
+        sweep_bounds(&pruner.sweep, &pruner.bounds, query)
+        query.work.swept_segments += 1
+    else:
+        sum_bounds(&pruner.bounds, query)
     if not top.is_full:
         cut = max(cut_for(&pruner.bounds, wanted), needed_steps(query, top))
         size = blocks_between(&pruner.bounds, cut, ceiling, pruner.waiting)
@@ -90,30 +84,6 @@ cdef int score_by_blocks(Query* query, Pruner* pruner, Top* top) except -1 nogil
         cut = cut_among(&pruner.bounds, pruner.waiting, size, wanted) if size > 2 * wanted else 0
         size = score_round(query, pruner, size, cut, top)
         wanted *= ROUND_GROWTH
-    return 0
-
-
-cdef int score_by_documents(Query* query, Pruner* pruner, Top* top) except -1 nogil:
-    """The same with a bound for each document. A block may have some in every round."""
-    cdef i64 size, at, some, wanted = FIRST_ROUND_DOCUMENTS + top.k
-    cdef int cut, ceiling = HIGHEST_BOUND + 1
-    cdef Batch* batch = &pruner.batch
-    sweep_bounds(&pruner.sweep, &pruner.bounds, query)
-    query.work.swept_segments += 1
-    while needed_steps(query, top) < ceiling:
-        cut = max(min(cut_for(&pruner.bounds, wanted), ceiling - 1), needed_steps(query, top))
-        size, at = blocks_between(&pruner.bounds, cut, HIGHEST_BOUND + 1, pruner.waiting), 0
-        while at < size:
-            batch.blocks.size = some = min(size - at, <i64> SWEPT_BATCH_BLOCKS)
-            memcpy(batch.blocks.numbers, &pruner.waiting[at], some * sizeof(u16))
-            read_bounds(&pruner.sweep, batch.blocks.numbers, some, batch.bounds)
-            if choose_lanes(batch, cut, ceiling) > 2 * wanted and some == size:
-                # The best documents share blocks, so the blocks' cut was too low.
-                cut = max(cut, min(cut_of(batch.bounds, some * BLOCK, wanted), ceiling - 1))
-                choose_lanes(batch, cut, ceiling)
-            score_lanes(query, batch, top)
-            at += some
-        wanted, ceiling = wanted * SWEPT_ROUND_GROWTH, cut
     return 0
 
 
@@ -168,7 +138,10 @@ cdef i64 score_round(Query* query, Pruner* pruner, i64 size, int cut, Top* top) 
     cdef i64 at = 0, left = 0, taken, room
     cdef int least, high, bound
     cdef u16 block
-    cdef const i16* sums = &pruner.bounds.unboosted[0] if query.boosts else &pruner.bounds.values[0]
+    cdef Batch* batch = &pruner.batch
+    cdef const i16* sums = pruner.bounds.values
+    if query.boosts or query.swept_terms:
+        sums = pruner.bounds.remaining
     while at < size:
         least, taken = needed_steps(query, top), 0
         high = max(least, cut)
@@ -178,12 +151,14 @@ cdef i64 score_round(Query* query, Pruner* pruner, i64 size, int cut, Top* top) 
             block = pruner.waiting[at]
             bound = pruner.bounds.values[block]
             # Write it to both lists, and advance the one that it belongs in: that needs no branch.
-            pruner.batch.blocks.numbers[taken] = pruner.waiting[left] = block
-            pruner.batch.remaining[taken] = sums[block]
+            batch.numbers[taken] = pruner.waiting[left] = block
+            batch.remaining[taken] = sums[block]
             taken += bound >= high
             left += (bound >= least) - (bound >= high)
             at += 1
         if taken:
-            pruner.batch.blocks.size = taken
-            score_batch(query, &pruner.batch, top)
+            batch.size = taken
+            if query.swept_terms:
+                read_bounds(&pruner.sweep, batch.numbers, taken, batch.bounds)
+            score_batch(query, batch, top)
     return left

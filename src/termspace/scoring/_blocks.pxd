@@ -1,4 +1,4 @@
-from termspace._base._types cimport f32, i16, i64, u16, u32
+from termspace._base._types cimport f32, f64, i16, i64, u16, u32
 from termspace.postings._cursor cimport OVERRUN, SLOTS, Blocks
 from termspace.scoring._query cimport Query
 from termspace.scoring._top cimport Top
@@ -10,6 +10,7 @@ cdef enum:
 cdef struct Candidates:
     u32[PLACES] documents
     f32[PLACES] scores  # so far
+    f64[PLACES] divisors
     u16[PLACES] at_place  # each one's number plus 1, or 0
 
 # Memory is touched only as it is used.
@@ -17,6 +18,7 @@ cdef struct Batch:
     f32[PLACES] scores  # for each document
     i16[PLACES] bounds
     Candidates candidates
+    u16[SLOTS + 1] numbers  # of the blocks, ascending; each is in a *slot*
     i16[SLOTS + 1] remaining  # for each slot, the most that the terms yet to come add, in steps
     u16[SLOTS + 1] lanes  # a bit for each document that may be a hit, and is yet to be finished
     u16[SLOTS + 1] alive  # the slots in which some document still has a chance
@@ -27,9 +29,8 @@ cdef struct Batch:
     u32[PLACES + OVERRUN] positions
     u32[PLACES + OVERRUN] holders
     u16[PLACES + OVERRUN] places
-    Blocks blocks
+    Blocks blocks  # those that sparse lists are being searched for
+    i64 size
     i64 alive_size
 
 cdef int score_batch(Query* query, Batch* batch, Top* top) except -1 nogil
-cdef i64 choose_lanes(Batch* batch, int low, int high) noexcept nogil
-cdef int score_lanes(Query* query, Batch* batch, Top* top) except -1 nogil

@@ -10,11 +10,10 @@ Each document of a block starts with the block's bound, which three stages tight
 So the common terms, which have most of the postings, are hardly read.
 """
 
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from termspace._base._intrinsics cimport (
     above16,
-    count_bits,
     dispatched,
     lowest_bit,
     prefetch,
@@ -25,6 +24,7 @@ from termspace.postings._cursor cimport find_blocks, find_documents, packed_mask
 from termspace.postings._layout cimport (
     BLOCK,
     BLOCK_BITS,
+    LEVELS,
     PACKED,
     WINDOW_BITS,
     WINDOWS,
@@ -36,37 +36,27 @@ from termspace.scoring._block_bounds cimport cut_of
 from termspace.scoring._costs cimport first_candidates
 from termspace.scoring._query cimport Term, needed_steps, offer_match
 from termspace.scoring._top cimport settle
-from termspace.scoring._weigher cimport weigh
+from termspace.scoring._weigher cimport find_divisors, weigh, weigh_holders
 
 cdef enum:
     STRIDE = 1024  # candidates finished together, in the first-level cache
 
 
 cdef int score_batch(Query* query, Batch* batch, Top* top) except -1 nogil:
-    # The order of summing is fixed, so a common term that comes before a sparse one is essential.
-    cdef i64 number, essential = count_essential(query)
+    """After a sweep, the batch comes with its documents' `bounds`."""
+    cdef i64 number, bounded = query.swept_terms or query.essential_terms
     cdef int cut, least = needed_steps(query, top)
-    open_slots(query, &batch.blocks)
-    memset(batch.scores, 0, batch.blocks.size * BLOCK * sizeof(f32))
-    memset(batch.bounds, 0, batch.blocks.size * BLOCK * sizeof(i16))
-    for number in range(essential):
-        accumulate(query, &query.terms[number], batch)
+    if not query.swept_terms:
+        accumulate_essential(query, batch)
     bound_documents(query, batch, least)
-    for number in range(essential, query.size):
+    for number in range(bounded, query.size):
         subtract_absent(query.terms[number].list, query.terms[number].steps, batch, least)
     if not top.is_full:  # the likeliest documents will give a threshold for the others
-        cut = cut_of(batch.bounds, batch.blocks.size * BLOCK, first_candidates(top.k))
-        finish_from(query, essential, batch, max(cut, least), top)
-    finish_from(query, essential, batch, needed_steps(query, top), top)
-    query.work.blocks_scored += batch.blocks.size
+        cut = cut_of(batch.bounds, batch.size * BLOCK, first_candidates(top.k))
+        finish_from(query, batch, max(cut, least), top)
+    finish_from(query, batch, needed_steps(query, top), top)
+    query.work.blocks_scored += batch.size
     return 0
-
-
-cdef inline i64 count_essential(const Query* query) noexcept nogil:
-    cdef i64 essential = query.size
-    while essential and has_block_levels(&query.terms[essential - 1].list):
-        essential -= 1
-    return essential
 
 
 cdef inline int steps_of(f32 score, f32 steps_per_unit) noexcept nogil:
@@ -76,6 +66,25 @@ cdef inline int steps_of(f32 score, f32 steps_per_unit) noexcept nogil:
 
 
 # Stage 1
+
+
+cdef int accumulate_essential(Query* query, Batch* batch) except -1 nogil:
+    cdef i64 number
+    memset(batch.scores, 0, batch.size * BLOCK * sizeof(f32))
+    memset(batch.bounds, 0, batch.size * BLOCK * sizeof(i16))
+    memcpy(batch.blocks.numbers, batch.numbers, batch.size * sizeof(u16))
+    batch.blocks.size = batch.size
+    open_slots(query, &batch.blocks)
+    for number in range(query.essential_terms):
+        accumulate(query, &query.terms[number], batch)
+    close_slots(&batch.blocks)
+    return 0
+
+
+cdef inline void close_slots(Blocks* blocks) noexcept nogil:
+    cdef i64 slot
+    for slot in range(blocks.size):
+        blocks.slot_of[blocks.numbers[slot]] = 0
 
 
 cdef void open_slots(const Query* query, Blocks* blocks) noexcept nogil:
@@ -128,11 +137,9 @@ cdef dispatched bound_documents(const Query* query, Batch* batch, int least) noe
     """Add what the common terms could, and find the slots that are still alive."""
     cdef const u16* allowed = query.allowed
     cdef i64 slot, size = 0
-    cdef u32 block, lanes
-    for slot in range(batch.blocks.size):
-        block = batch.blocks.numbers[slot]
-        batch.blocks.slot_of[block] = 0
-        batch.lanes[slot] = lanes = allowed[block] if allowed else 0xFFFF
+    cdef u32 lanes
+    for slot in range(batch.size):
+        batch.lanes[slot] = lanes = allowed[batch.numbers[slot]] if allowed else 0xFFFF
         subtract_unless16(batch.bounds + slot * BLOCK, ~lanes, -batch.remaining[slot])
         batch.alive[size] = slot
         size += above16(batch.bounds + slot * BLOCK, least - 1) & lanes != 0
@@ -144,7 +151,7 @@ cdef dispatched subtract_absent(List list, const u8* steps, Batch* batch, int le
     cdef u32 slot, block, mask
     for at in range(batch.alive_size):
         slot = batch.alive[at]
-        block = batch.blocks.numbers[slot]
+        block = batch.numbers[slot]
         mask = packed_mask(&list, block) if list.kind == PACKED else list.masks[block]
         batch.chosen[at] = mask << 16 | steps[level_of(list.levels, block)]
     for at in range(batch.alive_size):
@@ -159,7 +166,7 @@ cdef dispatched subtract_absent(List list, const u8* steps, Batch* batch, int le
 # Stage 3
 
 
-cdef int finish_from(Query* query, i64 essential, Batch* batch, int cut, Top* top) except -1 nogil:
+cdef int finish_from(Query* query, Batch* batch, int cut, Top* top) except -1 nogil:
     """Finish the documents whose bounds reach the cut."""
     cdef i64 at, found = 0
     cdef u32 slot, lanes
@@ -169,13 +176,17 @@ cdef int finish_from(Query* query, i64 essential, Batch* batch, int cut, Top* to
         batch.lanes[slot] ^= lanes
         batch.chosen[found] = slot << 16 | lanes
         found += lanes != 0
+    if not found:
+        return 0
+    if query.swept_terms:
+        return finish(query, batch, start_candidates(query, batch, found), top)
     found = list_candidates(query, batch, found)
     for at in range(found):
         batch.candidates.scores[at] = batch.scores[batch.places[at]]
-    return finish(query, essential, batch, found, top)
+    return finish(query, batch, found, top)
 
 
-cdef inline i64 list_candidates(const Query* query, Batch* batch, i64 slots) noexcept nogil:
+cdef inline i64 list_candidates(Query* query, Batch* batch, i64 slots) except -1 nogil:
     """Write the documents and places of the `chosen` slots' lanes. Returns their number."""
     cdef i64 at, left, size = 0
     cdef u32 slot, lanes, document
@@ -192,77 +203,78 @@ cdef inline i64 list_candidates(const Query* query, Batch* batch, i64 slots) noe
             batch.chosen[left] = slot << 16 | lanes
             left += lanes != 0
         slots = left
+    if query.swept_terms or query.essential_terms < query.size:
+        find_divisors(query.weigher, batch.candidates.documents, size, batch.candidates.divisors)
     return size
 
 
-cdef int finish(Query* query, i64 first, Batch* batch, i64 size, Top* top) except -1 nogil:
-    """Add the common terms, from number `first` on, to the candidates; and offer them."""
-    cdef const u32* documents = batch.candidates.documents
-    cdef f32* scores = batch.candidates.scores
+cdef int finish(Query* query, Batch* batch, i64 size, Top* top) except -1 nogil:
+    """Add the common terms to the candidates, and offer them."""
+    cdef Candidates* candidates = &batch.candidates
     cdef const Term* term
-    cdef i64 at, some, held
-    while size:
-        some = min(size, <i64> STRIDE)
-        for at in range(first, query.size):
+    cdef i64 at, some, held, first = 0
+    cdef int to_come, least
+    while first < size:
+        some, least, to_come = min(size - first, <i64> STRIDE), needed_steps(query, top), 0
+        for at in range(query.essential_terms, query.size):
+            to_come += query.terms[at].steps[LEVELS - 1]
+        for at in range(query.essential_terms, query.size):
             term = &query.terms[at]
-            held = find_documents(&term.list, documents, some, batch.holders, batch.positions)
-            add_to_holders(query, term, batch, held, documents, scores)
-        for at in range(some):
-            offer_match(query, top, scores[at], documents[at])
-        documents, scores, size = documents + some, scores + some, size - some
+            if least - 2 > to_come:
+                some = keep_reaching(candidates, first, some, (least - 2 - to_come) * query.step)
+            held = find_documents(
+                &term.list, candidates.documents + first, some, batch.holders, batch.positions
+            )
+            add_to_holders(query, term, batch, first, held)
+            to_come -= term.steps[LEVELS - 1]
+        for at in range(first, first + some):
+            offer_match(query, top, candidates.scores[at], candidates.documents[at])
+        first += STRIDE
     settle(top)
     return 0
 
 
+cdef inline i64 keep_reaching(Candidates* each, i64 first, i64 size, f32 least) noexcept nogil:
+    """Drop the candidates whose scores so far are too low, if enough are to pay for that."""
+    cdef i64 at, kept = first
+    cdef int too_low = 0
+    for at in range(first, first + size):
+        too_low += each.scores[at] < least
+    if 5 * too_low <= size:
+        return size
+    for at in range(first, first + size):
+        each.documents[kept], each.divisors[kept] = each.documents[at], each.divisors[at]
+        each.scores[kept], kept = each.scores[at], kept + (each.scores[at] >= least)
+    return kept - first
+
+
 cdef inline int add_to_holders(
-    Query* query, const Term* term, Batch* batch, i64 size, const u32* documents, f32* scores
+    Query* query, const Term* term, Batch* batch, i64 first, i64 size
 ) except -1 nogil:
+    """The holders count from candidate `first`."""
+    cdef f32* scores = batch.candidates.scores + first
     cdef f32 weight = term.weight
     cdef i64 at
-    if not size:
-        return 0
-    for at in range(size):
-        batch.documents[at] = documents[batch.holders[at]]
-    weigh(query.weigher, &term.list, batch.positions, batch.documents, size, batch.weights)
+    weigh_holders(
+        query.weigher, &term.list, batch.positions, batch.holders, size,
+        batch.candidates.documents + first, batch.candidates.divisors + first, batch.weights,
+    )
     for at in range(size):
         scores[batch.holders[at]] += weight * batch.weights[at]
     query.work.postings_weighed += size
     return 0
 
 
-# After a sweep
-
-
-cdef i64 choose_lanes(Batch* batch, int low, int high) noexcept nogil:
-    """Choose the documents with low <= bound < high. Returns their number."""
-    cdef i64 size
-    choose_between(batch, low - 1, high - 1, &size)
-    return size
-
-
-cdef dispatched choose_between(
-    Batch* batch, i16 under_low, i16 under_high, i64* count
-) noexcept nogil:
-    cdef i64 slot, size = 0
-    cdef u32 lanes
-    for slot in range(batch.blocks.size):
-        lanes = above16(batch.bounds + slot * BLOCK, under_low)
-        batch.lanes[slot] = lanes = lanes & ~above16(batch.bounds + slot * BLOCK, under_high)
-        size += count_bits(lanes)
-    count[0] = size
-
-
-cdef int score_lanes(Query* query, Batch* batch, Top* top) except -1 nogil:
-    """Score the chosen documents in full."""
+cdef i64 start_candidates(Query* query, Batch* batch, i64 slots) except -1 nogil:
+    """After a sweep: list the candidates, give them the essential terms, and return their number."""
     cdef Blocks* blocks = &batch.blocks
     cdef Candidates* candidates = &batch.candidates
-    cdef i64 at, number, held, slots = 0, essential = count_essential(query)
+    cdef i64 at, number, held
     cdef const Term* term
     cdef u32 candidate
-    for at in range(blocks.size):
-        blocks.numbers[slots] = blocks.numbers[at]
-        batch.chosen[slots] = slots << 16 | batch.lanes[at]
-        slots += batch.lanes[at] != 0
+    for at in range(slots):  # the other blocks need not be searched for
+        blocks.numbers[at] = batch.numbers[batch.chosen[at] >> 16]
+        batch.chosen[at] = at << 16 | batch.chosen[at] & 0xFFFF
     blocks.size = slots
     open_slots(query, blocks)
     cdef i64 size = list_candidates(query, batch, slots)
@@ -270,14 +282,12 @@ cdef int score_lanes(Query* query, Batch* batch, Top* top) except -1 nogil:
     memset(candidates.at_place, 0, slots * BLOCK * sizeof(u16))
     for at in range(size):
         candidates.at_place[batch.places[at]] = at + 1
-    for number in range(essential):
+    for number in range(query.essential_terms):
         term, held = &query.terms[number], 0
         for at in range(find_blocks(&term.list, blocks, batch.places, batch.positions)):
             candidate = candidates.at_place[batch.places[at]]
             batch.holders[held], batch.positions[held] = candidate - 1, batch.positions[at]
             held += candidate != 0
-        add_to_holders(query, term, batch, held, candidates.documents, candidates.scores)
-    for at in range(slots):
-        blocks.slot_of[blocks.numbers[at]] = 0
-    query.work.blocks_scored += slots
-    return finish(query, essential, batch, size, top)
+        add_to_holders(query, term, batch, 0, held)
+    close_slots(blocks)
+    return size

@@ -9,10 +9,6 @@ cdef enum:
     FIRST_ROUND_BLOCKS = 32  # beside those for each hit wanted
     ROUND_GROWTH = 8
     BATCH_BLOCKS = 512  # scored between looks at the threshold, beside one for each hit wanted
-    # The same after a sweep.
-    FIRST_ROUND_DOCUMENTS = 8
-    SWEPT_ROUND_GROWTH = 4
-    SWEPT_BATCH_BLOCKS = 2048
 
 
 cdef inline i64 first_round(i64 k) noexcept nogil:
@@ -28,6 +24,11 @@ cdef inline bint pruning_pays(i64 postings, i64 documents, i64 k) noexcept nogil
 cdef inline bint sweeping_pays(i64 terms, i64 documents, i64 k) noexcept nogil:
     """Whether blocks' bounds would be so loose that it is quicker to bound every document."""
     return terms * terms * (k + 200) > documents // 11
+
+
+cdef inline i64 swept_common(i64 terms, i64 k) noexcept nogil:
+    """For a small k, the commonest terms' masks are better read only for the best blocks."""
+    return terms if k > 32 else (terms + 1) // 2
 
 
 cdef inline i64 first_candidates(i64 k) noexcept nogil:

@@ -26,7 +26,7 @@ from termspace.postings._layout cimport (
     has_block_levels,
     pieces_of,
 )
-from termspace.scoring._block_bounds cimport SUPERBLOCK, add_block_levels, find_maxima
+from termspace.scoring._block_bounds cimport SUPERBLOCK, add_block_levels, close_bounds
 from termspace.scoring._query cimport Term
 
 cdef enum:
@@ -66,7 +66,7 @@ cdef inline void sweep_tiles(Sweep* sweep, Bounds* bounds, Query* query) noexcep
     for tile in range(pieces_of(blocks, TILE_BITS)):
         first = tile * TILE
         size = min(blocks - first, <i64> TILE)
-        for at in range(query.size):
+        for at in range(query.swept_terms):
             term = &query.terms[at]
             if has_block_levels(&term.list):
                 add_masked(sweep, term, first, pieces_of(size, 5))
@@ -77,11 +77,15 @@ cdef inline void sweep_tiles(Sweep* sweep, Bounds* bounds, Query* query) noexcep
                 sweep.masks[at] = query.allowed[first + at]
             keep_masked(sweep, pieces_of(size, 5))
         keep_as_bytes(sweep, tile, pieces_of(size, 7) * SUPERBLOCK)
+        for at in range(query.swept_terms, query.size):
+            term = &query.terms[at]
+            add_block_levels(
+                <i16*> sweep.steps, term.list.levels + first // 2, pieces_of(size, 5), term.steps
+            )
         for at in range(pieces_of(size, 7) * SUPERBLOCK):
-            bounds.values[first + at] = sweep.masks[at]
-        for at in range(size, pieces_of(size, 5) * 32):  # a forged list may have levels there
-            bounds.values[first + at] = 0
-        find_maxima(bounds.maxima + first // 8, bounds.values + first, pieces_of(size, 7))
+            bounds.remaining[first + at] = sweep.steps[at]
+            bounds.values[first + at], sweep.steps[at] = sweep.masks[at] + sweep.steps[at], 0
+        close_bounds(bounds, query, first, size)
 
 
 cdef inline void add_masked(Sweep* sweep, const Term* term, i64 first, i64 vectors) noexcept nogil:

@@ -48,6 +48,8 @@ cdef struct Query:
     # Set by _block_max_pruning.pyx.
     f64 step
     f64 allowance
+    i64 essential_terms  # up to the last with a sparse list
+    i64 swept_terms  # the first so many are bounded for each document; 0 without a sweep
 
 
 cdef inline bint is_allowed(const Query* query, u32 document) noexcept nogil:

@@ -32,6 +32,11 @@ cdef int weigh(
     Weigher* weigher, const List* list, const u32* positions, const u32* documents, i64 size,
     f32* weights,
 ) except -1 nogil
+cdef int find_divisors(Weigher* weigher, const u32* documents, i64 size, f64* by) except -1 nogil
+cdef int weigh_holders(
+    Weigher* weigher, const List* list, const u32* positions, const u32* holders, i64 size,
+    const u32* documents, const f64* divisors, f32* weights,
+) except -1 nogil
 cdef int weigh_given(
     Weigher* weigher, const f64* counts, const u32* documents, i64 size, f32* weights
 ) except -1 nogil

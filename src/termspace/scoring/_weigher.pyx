@@ -26,6 +26,7 @@ cdef int weigh(
     f32* weights,
 ) except -1 nogil:
     """The weights of the postings at these positions, which are those of these documents."""
+    cdef f64[STRIDE] by
     cdef i64 at, some
     if list.weights:
         for at in range(size):
@@ -33,13 +34,35 @@ cdef int weigh(
         return 0
     if weigher.weigh_otherwise:
         return weigher.weigh_otherwise(weigher.owner, list, positions, documents, size, weights)
-    if weigher.unverified:
-        verify(weigher, documents, size)
     at = 0
     while at < size:
         some = min(size - at, <i64> STRIDE)
-        weigh_counts(weigher, list, positions + at, documents + at, some, weights + at)
+        find_divisors(weigher, documents + at, some, by)
+        weigh_counts(weigher, list, positions + at, by, some, weights + at)
         at += STRIDE
+    return 0
+
+
+cdef int weigh_holders(
+    Weigher* weigher, const List* list, const u32* positions, const u32* holders, i64 size,
+    const u32* documents, const f64* divisors, f32* weights,
+) except -1 nogil:
+    """The same for some holders among documents whose divisors have been found already."""
+    cdef u32[STRIDE] held
+    cdef f64[STRIDE] by
+    cdef i64 at, some
+    while size:
+        some = min(size, <i64> STRIDE)
+        if list.weights or weigher.weigh_otherwise:
+            for at in range(some):
+                held[at] = documents[holders[at]]
+            weigh(weigher, list, positions, held, some, weights)
+        else:
+            for at in range(some):
+                by[at] = divisors[holders[at]]
+            weigh_counts(weigher, list, positions, by, some, weights)
+        positions, holders, weights = positions + some, holders + some, weights + some
+        size -= some
     return 0
 
 
@@ -47,11 +70,9 @@ cdef int weigh_given(
     Weigher* weigher, const f64* counts, const u32* documents, i64 size, f32* weights
 ) except -1 nogil:
     """The same for counts that are in no list, such as a phrase's."""
-    cdef f64[STRIDE] local
+    cdef f64[STRIDE] local, by
     cdef i64 at, some, first = 0
     cdef f64 count
-    if weigher.unverified:
-        verify(weigher, documents, size)
     while first < size:
         some = min(size - first, <i64> STRIDE)
         for at in range(some):
@@ -59,8 +80,20 @@ cdef int weigh_given(
             local[at] = weigher.locals[<int> count - 1] if 1 <= count <= 256 else (
                 local_weight(weigher.local, count)
             )
-        damp(weigher, local, documents + first, some, weights + first)
+        find_divisors(weigher, documents + first, some, by)
+        damp(weigher, local, by, some, weights + first)
         first += STRIDE
+    return 0
+
+
+cdef int find_divisors(Weigher* weigher, const u32* documents, i64 size, f64* by) except -1 nogil:
+    """Each document's D, from its measure."""
+    cdef i64 at = 0
+    if weigher.unverified:
+        verify(weigher, documents, size)
+    while weigher.x and at < size:
+        read_divisors(weigher, documents + at, min(size - at, <i64> STRIDE), by + at)
+        at += STRIDE
     return 0
 
 
@@ -109,8 +142,33 @@ cdef inline void find_long(
             x[at] = weigher.long_x[count_below(listed, weigher.long_count - 1, documents[at], 1)]
 
 
+cdef dispatched read_divisors(
+    const Weigher* weigher, const u32* documents, i64 size, f64* x
+) noexcept nogil:
+    cdef Damping damping = weigher.damping
+    cdef i64 at
+    if weigher.x_table:
+        for at in range(size):
+            x[at] = table_entry(weigher, documents[at])[0]
+    elif weigher.x_width == 2:
+        gather(<const u16*> weigher.x, documents, size, x)
+    elif weigher.x_width == 8:
+        gather(<const f64*> weigher.x, documents, size, x)
+    elif weigher.x_width == 1:
+        gather(weigher.x, documents, size, x)
+        if weigher.long_count:
+            find_long(weigher, documents, size, x)
+    else:
+        gather(<const u32*> weigher.x, documents, size, x)
+    if weigher.x_table or weigher.x_width == 8:
+        for at in range(size):
+            x[at] = x[at] if x[at] > weigher.least_x else weigher.least_x  # if forged, even NaN
+    for at in range(size):
+        x[at] = divisor(damping, x[at])
+
+
 cdef dispatched weigh_counts(
-    const Weigher* weigher, const List* list, const u32* positions, const u32* documents, i64 size,
+    const Weigher* weigher, const List* list, const u32* positions, const f64* by, i64 size,
     f32* weights,
 ) noexcept nogil:
     cdef f64[STRIDE] local
@@ -139,42 +197,24 @@ cdef dispatched weigh_counts(
     for at in range(size if highest == escaped else 0):
         if stored[at] == highest:
             local[at] = local_weight(weigher.local, escaped_count(list, positions[at]))
-    damp(weigher, local, documents, size, weights)
+    damp(weigher, local, by, size, weights)
 
 
-cdef dispatched damp(
-    const Weigher* weigher, const f64* local, const u32* documents, i64 size, f32* weights
+cdef inline void damp(
+    const Weigher* weigher, const f64* local, const f64* by, i64 size, f32* weights
 ) noexcept nogil:
-    """Local weights to final ones, by each document's measure."""
-    cdef f64[STRIDE] x
+    """Local weights to final ones."""
+    cdef Damping damping = weigher.damping
     cdef i64 at
     if not weigher.x:
         for at in range(size):
             weights[at] = <f32> local[at]
-        return
-    if weigher.x_table:
+    elif damping.saturates:
         for at in range(size):
-            x[at] = table_entry(weigher, documents[at])[0]
-    elif weigher.x_width == 2:
-        gather(<const u16*> weigher.x, documents, size, x)
-    elif weigher.x_width == 8:
-        gather(<const f64*> weigher.x, documents, size, x)
-    elif weigher.x_width == 1:
-        gather(weigher.x, documents, size, x)
-        if weigher.long_count:
-            find_long(weigher, documents, size, x)
-    else:
-        gather(<const u32*> weigher.x, documents, size, x)
-    if weigher.x_table or weigher.x_width == 8:
-        for at in range(size):
-            x[at] = x[at] if x[at] > weigher.least_x else weigher.least_x  # if forged, even NaN
-    cdef Damping damping = weigher.damping
-    if damping.saturates:
-        for at in range(size):
-            weights[at] = <f32> saturated(damping, local[at], divisor(damping, x[at]))
+            weights[at] = <f32> saturated(damping, local[at], by[at])
     else:
         for at in range(size):
-            weights[at] = <f32> (local[at] / divisor(damping, x[at]))
+            weights[at] = <f32> (local[at] / by[at])
 
 
 cdef void weigh_rungs(const Weigher* weigher, const List* list, f32* weights) noexcept nogil:
