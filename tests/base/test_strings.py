@@ -17,7 +17,10 @@ PIECES = ["", "\0", "a", "b", "abcdefg", "abcdefgh", "\x7f", "é", "\ud800", "\u
 
 
 @given(
-    st.integers(0, 400), st.integers(1, len(PIECES)), st.sampled_from(["", "p" * 50]), st.integers()
+    st.integers(0, 400) | st.just(2500),
+    st.integers(1, len(PIECES)),
+    st.sampled_from(["", "p" * 50]),
+    st.integers(),
 )
 def test_strings_sort_stably_and_are_found(count, variety, prefix, seed):
     draw = random.Random(seed)

@@ -1,15 +1,19 @@
-"""A stable radix sort of strings by their bytes, most significant first."""
+"""A stable sort of strings by their bytes, most significant first."""
 
 import numpy as np
 
 from libc.string cimport memcpy, memset
 
+from termspace._base._growable cimport load
 from termspace._base._types cimport i64, u8, u32, u64
 from termspace._base._strings cimport Strings
 
 cdef enum:
     KEY_BYTES = 7  # the key's eighth byte says how many bytes are left, up to 8
     FEW = 16
+    MANY = 2048
+
+cdef u64[9] KEY_MASKS = [(1 << 8 * min(left, KEY_BYTES)) - 1 for left in range(9)]
 
 cdef struct Item:
     u64 key
@@ -34,24 +38,52 @@ def sort_strings(Strings strings not None):
         for at in range(count):
             items[at].number = at
         load_keys(text, &items[0], count, 0)
-        sort_items(text, &items[0], &spare[0], count, 0)
+        if count < MANY:
+            sort_items(text, &items[0], &spare[0], count, 0)
+    if count >= MANY:
+        sort_many(text, &items[0], &spare[0], count)
     return table["number"][:count].copy(), table["repeat"][:count].astype(np.bool_)
 
 
+cdef int sort_many(Text text, Item* items, Item* spare, i64 count) except -1:
+    """NumPy's vectorised sort orders them by the high bits of their keys, which settles most."""
+    cdef u64 low = (<u64> 1 << int(count).bit_length()) - 1
+    all_packed = np.empty(count, np.uint64)
+    cdef u64[::1] packed = all_packed
+    cdef i64 at, start = 0
+    with nogil:
+        for at in range(count):
+            packed[at], spare[at] = items[at].key & ~low | at, items[at]
+    all_packed.sort()
+    with nogil:
+        for at in range(count):
+            items[at] = spare[packed[at] & low]
+        for at in range(1, count + 1):
+            if at == count or (packed[at] ^ packed[start]) > low:
+                if at - start > 1:
+                    sort_items(text, items + start, spare, at - start, 0)
+                start = at
+    return 0
+
+
+cdef inline u64 bytes_reversed(u64 eight) noexcept nogil:
+    """Compilers know this form, and make it one instruction."""
+    eight = (eight & 0x00FF00FF00FF00FFULL) << 8 | eight >> 8 & 0x00FF00FF00FF00FFULL
+    eight = (eight & 0x0000FFFF0000FFFFULL) << 16 | eight >> 16 & 0x0000FFFF0000FFFFULL
+    return eight << 32 | eight >> 32
+
+
 cdef void load_keys(Text text, Item* items, i64 count, i64 depth) noexcept nogil:
-    cdef i64 at, start, left, byte
+    cdef i64 at, start, left
     cdef u8[8] last
     cdef const u8* source
-    cdef u64 key
     for at in range(count):
         start = text.offsets[items[at].number] + depth
         left = min(text.offsets[items[at].number + 1] - start, <i64> KEY_BYTES + 1)
-        source, key = text.bytes + start, 0
+        source = text.bytes + start
         if start + 8 > text.size:
             source = <const u8*> memcpy(memset(last, 0, 8), source, left)
-        for byte in range(8):  # compilers make this one load
-            key |= <u64> source[byte] << (56 - 8 * byte)
-        items[at].key = key & ~(<u64> -1 >> 8 * min(left, <i64> KEY_BYTES)) | left
+        items[at].key = bytes_reversed(load(source) & KEY_MASKS[left]) | left
 
 
 cdef inline void insertion_sort(Item* items, i64 count) noexcept nogil:

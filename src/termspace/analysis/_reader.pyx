@@ -7,6 +7,7 @@ positions are traced only when they are asked for and cannot be guessed.
 """
 
 cimport cython
+from cpython.tuple cimport PyTuple_GET_ITEM
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
@@ -246,6 +247,7 @@ cdef class TermReader:
         self.tokens.size = 0
         cdef Document* out = <Document*>reserve(&self.documents, self.count * sizeof(Document))
         for i in range(self.count):
+            prefetch(<const u8*>PyTuple_GET_ITEM(documents, min(i + 32, self.count - 1)) + 32)
             document = documents[i]
             if isinstance(document, str):
                 view_text(document, &out[i].text)

@@ -55,4 +55,4 @@ def merge_terms(groups: Sequence[Strings]) -> tuple[Strings, list[Ints]]:
     ranks = np.empty(len(together), np.int64)
     ranks[order] = np.cumsum(~repeats) - 1
     ends = np.cumsum([len(group) for group in groups], dtype=np.int64)
-    return together.take(order[~repeats].astype(np.int64)), np.split(ranks, ends)[:-1]
+    return together.take(order.compress(~repeats).astype(np.int64)), np.split(ranks, ends)[:-1]
