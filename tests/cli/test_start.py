@@ -71,3 +71,13 @@ def test_a_file_of_queries_imports_only_its_reader(plants, start):
 
 def test_a_query_with_syntax_imports_the_parser(plants, start):
     assert "query._parser" in loaded(start, '"makes sugar"')
+
+
+def test_a_program_that_calls_main_keeps_its_own_ending():
+    script = """
+import contextlib, sys, termspace.cli
+with contextlib.suppress(SystemExit):
+    termspace.cli.main(["--version"])
+sys.exit(7)
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 7

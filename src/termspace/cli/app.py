@@ -72,7 +72,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         if getattr(sys, name) is None:  # closed, as by `2>&-`
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     statuses: list[int] = []
-    atexit.register(_skip_teardown, statuses)  # first, so that libraries' handlers run before it
+    if arguments is None:  # a program that gives its own may go on afterwards
+        atexit.register(_skip_teardown, statuses)  # first, so libraries' handlers run before it
     status = run(sys.argv[1:] if arguments is None else arguments)
     if status == _INTERRUPTED and os.name == "posix":
         # A shell stops its loop or script only if the command died of the signal.
