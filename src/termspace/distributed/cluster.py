@@ -19,9 +19,10 @@ _CONFIG = {
     # Dask opens HTTP ports even without a dashboard, and those ask for no key.
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
-    # Both of these wake every few milliseconds, to feed a dashboard, and take time from searches.
+    # These wake many times a second, to feed a dashboard, and take time from searches.
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "5s",
 }
 
 

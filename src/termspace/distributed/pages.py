@@ -32,8 +32,7 @@ class ShardedHits(Hits):
     def __init__(
         self, ids: Array, scores: Scores, ask: Ask, query: Any, options: Mapping[str, Any]
     ) -> None:
-        super().__init__(ids, scores)
-        self._search = ask, query, options
+        self.ids, self.scores, self._search = ids, scores, (ask, query, options)
 
     def _slice(self, span: slice) -> Hits:
         return ShardedHits(self.ids[span], self.scores[span], *self._search)

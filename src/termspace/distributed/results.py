@@ -1,7 +1,7 @@
 """Hits as they travel from the workers: a few arrays for a whole chunk of queries."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -77,7 +77,14 @@ class GatheredBatch(Batch):
         self._size = len(queries)
 
     def __iter__(self) -> Iterator[Hits]:
-        return map(self.__getitem__, range(self._size))
+        starts, ids, scores = self._found
+        if isinstance(ids.values, Strings):
+            return map(self.__getitem__, range(self._size))
+        each = zip(self._queries, starmap(slice, pairwise(starts.tolist())), strict=True)
+        values, ask, options = ids.values.astype(np.int64), self._ask, self._options
+        return (
+            ShardedHits(values[span], scores[span], ask, query, options) for query, span in each
+        )
 
     def __getitem__(self, at: Any) -> Any:
         if isinstance(at, slice):

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, islice
+from operator import length_hint
 from typing import Any, Literal, TypeAlias
 
 import cloudpickle  # type: ignore[import-untyped]
@@ -25,7 +26,7 @@ from termspace.indexing.settings import Settings
 
 Scatter: TypeAlias = Literal["queries", "shards"] | None
 
-TASK_QUERIES = 8192  # a task costs Dask some milliseconds
+LEAST_TASK_QUERIES, TASK_QUERIES = 16, 8192  # a task costs Dask ten milliseconds
 TASK_HITS = 1 << 22
 QUEUED_PER_THREAD = 3
 MEMORY_SHARE = 0.3  # of a worker's limit: once for the shards, and once for the cache
@@ -80,9 +81,9 @@ class Scattering:
         """Equal chunks of the queries with their hits, in order, reading only a little ahead."""
         hits = max(1, min(self.job.k, self.job.catalog.documents)) * len(self.groups)
         # A lone worker, too, takes the queries in several tasks, so that progress shows.
-        chunks = shared_out(
-            "queries", queries, min(TASK_QUERIES, TASK_HITS // hits), max(self.threads, 2)
-        )
+        even = -(-length_hint(queries, 1 << 40) // (QUEUED_PER_THREAD * self.threads))
+        size = min(TASK_QUERIES, TASK_HITS // hits, max(even, LEAST_TASK_QUERIES))
+        chunks = shared_out("queries", queries, size)
         return self._in_order((chunk, self._start(first, chunk)) for first, chunk in chunks)
 
     def ask(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:

@@ -73,7 +73,8 @@ class ShardedIndex:
         self._closing = ExitStack()
         if client is None:
             cluster = self._closing.enter_context(local_cluster())
-            client = Client(cluster, set_as_default=False)
+            # By way of the scheduler, hits would be encrypted and sent twice.
+            client = Client(cluster, set_as_default=False, direct_to_workers=True)
             self._closing.callback(client.close)
         else:
             self._closing.callback(lambda: _release(client, self._view.catalog.folder))
