@@ -85,6 +85,10 @@ def test_only_a_whole_run_replaces_the_published_figures(tmp_path):
     assert "3×" in text and "stale" not in text
     assert results.read(stale.parent) == found
 
+    result(rate("a", [30]), suite="scale", complete=False).write(stale.parent)
+    report.publish(found, tmp_path)
+    assert "scale" in {each.suite for each in results.read(stale.parent)}
+
 
 def test_samples_share_no_query_even_without_stop_words():
     queries = [f"{start}word{n}" for n in range(60) for start in ("", "the ")] + ["of the", ""]
