@@ -2,7 +2,7 @@
 
 Queries go one at a time from the typed string: our first pass, beside tantivy and infino when
 warm. They are those of search-benchmark-game, if `--typed` gives them, and phrases of two to four
-words taken from the texts. Every count must equal tantivy's. Both peers run if tantivy is asked for.
+words taken from the texts. Every count must equal tantivy's. `-e tantivy` runs both peers.
 """
 
 import json

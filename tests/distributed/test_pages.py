@@ -48,6 +48,10 @@ def test_structured_queries_on_shards_give_the_bits_of_one_index(tmp_path):
                     queries, **options
                 )
             assert shards.count(queries[2]) == index.count(queries[2]) > 0
+            for filters in ({}, {"exclude": "an"}):
+                assert shards.complete("app", 2, **filters) == index.complete("app", 2, **filters)
+            assert shards.suggest("aple pie haet") == index.suggest("aple pie haet")
+            assert shards.suggest("aple pie haet") == "apple pie heat"
 
 
 def test_field_weights_on_shards_give_the_bits_of_one_index(tmp_path):

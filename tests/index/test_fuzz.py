@@ -155,6 +155,7 @@ def alter_at_random(content, bundles, facts, draw):
 def use(index):
     if index.positions:
         index.search(ts.parse('"all é1" "many many"~1 w* al~ -w3'), proximity=True)
+        index.count(ts.Phrase("all all", slop=3))
         index.complete("w")
     settings = index.searcher().settings
     query = ["all", "many", "é3", "w5", "appl"]
@@ -163,9 +164,6 @@ def use(index):
         scorer.search(scorer.weigh(Queries([query], str.split)), 3, prune=prune, sweep=sweep)
     index.score(query, index.ids[:9])
     for leaf in index.searcher().snapshot.leaves if index.positions else ():
-        for part, posting in itertools.product(leaf.parts, (0, 31, 39, 1000)):
-            with suppress(IndexError):
-                part.segment.lists.positions_at("all", posting)
         leaf.select(query).read_positions(0, len(query))
     if settings.keeps_words:
         index.searcher().snapshot.terms_of_words(query)

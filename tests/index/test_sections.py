@@ -151,9 +151,12 @@ def test_any_posting_of_any_kind_of_list_is_found_alone(postings, others, large)
         for _ in range(postings)
     ]
     texts = ["b " * (at % 7) + "a " * count for at, count in enumerate(counts)]
-    lists = ts.Index(texts + [""] * others).searcher().snapshot.parts[0].segment.lists
-    for at, count in enumerate(counts):
-        assert lists.positions_at("a", at) == list(range(at % 7, at % 7 + count))
+    index, ids = ts.Index([f"{text}c" for text in texts] + [""] * others), range(postings)
+    found = (
+        index.score(ts.Phrase(text), ids, weighting="nnn.nnn") for text in ("a a", "a c", "b a")
+    )
+    expected = [(count - 1, 1, at % 7 > 0) for at, count in enumerate(counts)]
+    assert [tuple(each / 2 for each in row) for row in zip(*found, strict=True)] == expected
 
 
 def test_a_merge_in_many_steps_loses_nothing(monkeypatch):

@@ -10,6 +10,7 @@ from oracle import assert_identical, assert_matches, weightings
 from random_queries import ANALYZERS, query_of, text_of
 
 import termspace as ts
+from termspace import evaluation
 from termspace.reference import ReferenceIndex
 from termspace.scoring.structured import WeighedTree
 
@@ -169,3 +170,22 @@ def test_an_empty_index_finds_nothing():
     index = ts.Index(fields=FIELDS, analyzer=ANALYZERS[1])
     assert not index.search(ts.parse('"a b" title:c* +d~', prefix=True, typos=True))
     assert (index.complete("a"), index.suggest("apple")) == ([], "apple")
+
+
+def test_snippets_mark_a_clause_only_in_its_field():
+    document = {"title": "red apple", "text": "a red apple pie"}
+    [hit] = ts.Index([document], fields=FIELDS, store=True).search(ts.parse("title:red text:app*"))
+    snippets = [hit.snippet(field=name) for name in FIELDS]
+    marked = [[each.text[first:last] for first, last in each.matches] for each in snippets]
+    assert marked == [["red"], ["apple"]]
+
+
+def test_evaluation_takes_structured_queries_and_synonyms_refuse_them():
+    index = ts.Index(["red apple", "apple red", "pie"], ids=["1", "2", "3"])
+    queries = {"1": ts.Phrase("apple red"), "2": ts.parse("+pie -apple")}
+    comparison = evaluation.evaluate(
+        index, queries, {"1": {"2": 1}, "2": {"3": 1}}, measures=["AP"]
+    )
+    assert comparison.per_query["AP"][0].tolist() == [1, 1]
+    with pytest.raises(TypeError, match="in a Bool"):
+        index.with_synonyms(ts.parse("red -pie"), {"red": {"apple": 1}})

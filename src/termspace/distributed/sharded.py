@@ -28,14 +28,16 @@ from termspace.distributed.opened import close_folder
 from termspace.distributed.pages import Ask, pages, whole_column
 from termspace.distributed.results import GatheredBatch, JoinedBatch
 from termspace.distributed.searching import Job, Scatter, Scattering
+from termspace.distributed.spelling import ShardedLexicon
 from termspace.errors import ConflictError, CorruptIndexError
 from termspace.indexing import saving
 from termspace.indexing.building import Budget
 from termspace.indexing.settings import DEFAULT_CACHE_BYTES, DEFAULT_MEMORY, Settings
 from termspace.query.kinds import Query
+from termspace.query.spelling import Speller
 from termspace.search.hits import Batch, Hits, ListedBatch
 from termspace.search.pages import Layout
-from termspace.search.request import PAGE_OPTIONS, PageOptions, chunk_size
+from termspace.search.request import PAGE_OPTIONS, Filters, PageOptions, chunk_size
 from termspace.search.searcher import Searcher
 from termspace.weighting import Weighting, resolve
 
@@ -245,6 +247,19 @@ class ShardedIndex:
     def count(self, query: Query | None, **options: Unpack[PageOptions]) -> int:
         """As `Index.count`."""
         return self.search(query, 0, **options).total
+
+    def complete(self, text: str, k: int = 10, **filters: Unpack[Filters]) -> list[str]:
+        """As `Index.complete`."""
+        return self._speller(filters).complete(text, check_integer("k", k, 0))
+
+    def suggest(self, text: str, **filters: Unpack[Filters]) -> str:
+        """As `Index.suggest`. It takes a round trip or two for each word."""
+        return self._speller(filters).suggest(text)
+
+    def _speller(self, filters: Filters) -> Speller:
+        job = self._job(0, filters)
+        portable = {name: job.options[name] for name in filters}
+        return Speller(ShardedLexicon(self._asker(job), portable), job.settings)
 
     def column(self, name: str) -> Array:
         """As `Index.column`, in the order of the shards."""

@@ -12,7 +12,7 @@ from termspace._base.arrays import Ints, Numbers, Scores
 from termspace._base.batches import iterate
 from termspace._base.checks import check_integer
 from termspace.index import Index
-from termspace.query.kinds import Query
+from termspace.query.kinds import Query, Structured
 from termspace.search.searcher import Searcher
 from termspace.segments.ids import spells_integer
 from termspace.weighting import Weighting
@@ -115,6 +115,8 @@ class Experiment:
     def _is_alike(self, position: int, number: int) -> bool:
         """Whether a document holds all of a query of several terms, and is mostly that query."""
         terms = self._terms[position]
+        if isinstance(terms, Structured):
+            terms = self.searcher.query_vector(terms)
         [id] = self.searcher.numbering.ids([number]).tolist()
         if len(terms) < 2 or 2 * len(terms) < self.searcher.document_statistics(id).length:
             return False

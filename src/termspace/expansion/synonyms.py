@@ -11,6 +11,7 @@ from termspace._base.lazy import remember
 from termspace.analysis.tokens import Alternatives
 from termspace.expansion.feedback import Vector
 from termspace.indexing.settings import Settings
+from termspace.query.kinds import Structured
 from termspace.search.searcher import Searcher
 from termspace.weighting import Weighting
 
@@ -79,6 +80,11 @@ def with_synonyms(
     def weigh(terms: Any) -> Vector:
         return searcher.query_vector(terms, weighting=weighting)
 
+    if isinstance(query, Structured):
+        raise TypeError(
+            "synonyms give a plain vector, which would lose this query's conditions; "
+            "pass its words, and put the result in a Bool"
+        )
     synonyms = table if isinstance(table, Synonyms) else Synonyms(table)
     settings = searcher.settings
     query = settings.analyze(query) if isinstance(query, str) else query

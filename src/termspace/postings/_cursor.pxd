@@ -16,6 +16,7 @@ cdef struct Blocks:
 
 
 cdef i64 read_window(const List* list, i64 window, u32* documents) noexcept nogil
+cdef void read_list(const List* list, u32* documents) noexcept nogil
 cdef i64 find_documents(
     const List* list, const u32* documents, i64 size, u32* holders, u32* positions
 ) noexcept nogil

@@ -38,6 +38,14 @@ cdef i64 read_window(const List* list, i64 window, u32* documents) noexcept nogi
     return size
 
 
+cdef void read_list(const List* list, u32* documents) noexcept nogil:
+    """Write all its documents, and up to OVERRUN more."""
+    cdef i64 window
+    for window in range(pieces_of(list.span, WINDOW_BITS)):
+        if list.windows[window] < list.windows[window + 1]:
+            read_window(list, window, documents + list.windows[window])
+
+
 cdef dispatched read_masks(List list, i64 window, u32* documents) noexcept nogil:
     cdef i64 at, first = window * WINDOW_BLOCKS, size = 0
     cdef i64 end = min(first + WINDOW_BLOCKS, pieces_of(list.span, BLOCK_BITS))

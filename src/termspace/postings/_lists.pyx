@@ -9,7 +9,7 @@ from termspace._base._buffers cimport items_of
 from termspace._base._growable cimport reserve
 from termspace._base._intrinsics cimport any_f64, any_u16, any_u32, any_u64, count_bits, dispatched
 from termspace._base._types cimport f32, u16
-from termspace.postings._cursor cimport count_at, packed_mask, packed_place, read_window
+from termspace.postings._cursor cimport count_at, packed_mask, packed_place, read_list
 from termspace.postings._layout cimport (
     BLOCK,
     BLOCK_BITS,
@@ -28,7 +28,6 @@ from termspace.postings._layout cimport (
     pieces_of,
     rung,
 )
-from termspace.postings._positions cimport Occurrences, TermPositions, find_occurrences, position_at
 from termspace.storage._pieces cimport damaged, require
 
 from termspace._base.shrinking import discard_before
@@ -164,21 +163,6 @@ cdef class Lists(Inverted):
     def __dealloc__(self):
         PyMem_RawFree(self.checked)
 
-    def positions_at(self, str term, i64 posting):
-        """Those of one of a term's postings, found as a phrase finds them."""
-        cdef bytes text = term.encode("utf-8", "surrogatepass")
-        cdef Address address
-        cdef List list
-        cdef TermPositions positions
-        cdef Occurrences found
-        self.dictionary.find(text, len(text), &address)
-        if not (self.has_positions and 0 <= posting < address.df):
-            raise IndexError("no such posting has positions")
-        self.open(&address, &list)
-        self.positions.open(address.term, &positions)
-        find_occurrences(self.positions, &positions, &list, posting, &found)
-        return [position_at(&found, at) for at in range(found.size)]
-
     def starting_with(self, str prefix):
         """The terms that start so, in order."""
         found = self.dictionary.starting_with(prefix.encode("utf-8", "surrogatepass"))
@@ -239,14 +223,12 @@ cdef class Lists(Inverted):
     cdef int decode(self, i64 term, i64 df, u32* documents, f64* values) except -1 nogil:
         cdef Address address
         cdef List list
-        cdef i64 at, window
+        cdef i64 at
         self.dictionary.address_of(term, &address)
         if address.df != df:
             damaged(self.pieces, "a term has two frequencies")
         self.open(&address, &list)
-        for window in range(pieces_of(self.span, WINDOW_BITS)):
-            if list.windows[window] < list.windows[window + 1]:
-                read_window(&list, window, documents + list.windows[window])
+        read_list(&list, documents)
         cdef u32 falls = 0
         for at in range(1, df):
             falls |= documents[at] <= documents[at - 1]

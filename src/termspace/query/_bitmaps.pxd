@@ -7,7 +7,6 @@ cdef void add_documents(const u32* documents, i64 size, const u64* within, u64* 
 cdef i64 count_documents(const u64* bits, i64 words) noexcept nogil
 cdef i64 list_documents(const u64* bits, i64 words, u32* documents) noexcept nogil
 cdef i64 read_reaching(const List* list, i64 window, u32 level, u32* documents) noexcept nogil
-cdef void read_list(const List* list, u32* documents) noexcept nogil
 
 
 cdef inline bint holds(const u64* bits, u32 document) noexcept nogil:

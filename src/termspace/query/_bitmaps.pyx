@@ -99,14 +99,6 @@ cdef i64 list_documents(const u64* bits, i64 words, u32* documents) noexcept nog
     return size
 
 
-cdef void read_list(const List* list, u32* documents) noexcept nogil:
-    """Write all its documents, and up to OVERRUN more."""
-    cdef i64 window
-    for window in range(pieces_of(list.span, WINDOW_BITS)):
-        if list.windows[window] < list.windows[window + 1]:
-            read_window(list, window, documents + list.windows[window])
-
-
 cdef i64 read_reaching(const List* list, i64 window, u32 level, u32* documents) noexcept nogil:
     """`read_window`, but it may leave out the blocks whose levels are under this one."""
     cdef i64 at, size = 0

@@ -12,12 +12,11 @@ from termspace._base._strings cimport compare
 from termspace._base._text cimport decode
 from termspace._base._types cimport i64, u8, u16, u32
 from termspace.analysis._vocabulary cimport TermTable, term_size, term_start
-from termspace.postings._cursor cimport OVERRUN
+from termspace.postings._cursor cimport OVERRUN, read_list
 from termspace.postings._dictionary cimport Address
 from termspace.postings._layout cimport BLOCK_BITS, List, pieces_of
 from termspace.postings._lists cimport Lists
 from termspace.postings._live cimport LiveLists, has_bit
-from termspace.query._bitmaps cimport read_list
 from termspace.query._nodes cimport Node, Variant
 from termspace.query._sections cimport Range, Sections
 from termspace.query._typos cimport Near, Spellings, Walk, advance, start_at, word_width

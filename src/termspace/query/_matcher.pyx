@@ -6,7 +6,7 @@ from libc.string cimport memcpy, memset
 
 from termspace._base._growable cimport append, reserve
 from termspace._base._types cimport u8
-from termspace.postings._cursor cimport OVERRUN, count_at
+from termspace.postings._cursor cimport OVERRUN, count_at, read_list
 from termspace.postings._layout cimport (
     BLOCK,
     BLOCK_BITS,
@@ -26,7 +26,6 @@ from termspace.query._bitmaps cimport (
     list_documents,
     mark,
     posting_level,
-    read_list,
 )
 from termspace.query._nodes cimport BOOL, LEFT_OUT, MUST, MUST_NOT, PHRASE, SHOULD, TERM
 from termspace.query._phrases cimport ANY, EXACT

@@ -21,7 +21,8 @@ cdef struct Member:
     u32 term
     TermPositions positions
     Occurrences found
-    i64 gap  # from the member before
+    i64 position
+    i64 gap  # from the member before it in `in_turn`
     i64 at  # among its occurrences
     u32[STRIDE + 16] postings  # of the located candidates
 
@@ -31,6 +32,7 @@ cdef class Sequence:
     cdef Buffer memory
     cdef Member* members
     cdef Member** by_size  # the rarest first
+    cdef Member** in_turn  # as positions are read: the same, or with slop as in the phrase
     cdef i64 count, slop
     cdef bint has_positions  # whether they have been opened
 

@@ -30,7 +30,9 @@ cdef class Sequence:
         cdef i64 at, size = node.count if node.kind == PHRASE else 1
         cdef void* term
         cdef Address address
-        self.members = <Member*> reserve(&self.memory, size * (sizeof(Member) + sizeof(Member*)))
+        self.members = <Member*> reserve(
+            &self.memory, size * (sizeof(Member) + 2 * sizeof(Member*))
+        )
         self.by_size = <Member**> (self.members + size)
         self.count, self.slop, self.has_positions = size, node.leeway, False
         for at in range(size):
@@ -41,13 +43,14 @@ cdef class Sequence:
             if not address.df:
                 return False
             lists.open(&address, &self.members[at].list)
-            self.members[at].term, self.members[at].gap = address.term, (<Node> term).position
-            self.by_size[at] = &self.members[at]
-        for at in range(size - 1, 0, -1):
-            self.members[at].gap -= self.members[at - 1].gap
-            if self.members[at].gap + self.slop >= ITEM_GAP:
-                return False
+            self.members[at].term, self.members[at].position = address.term, (<Node> term).position
+            self.by_size[at] = self.by_size[size + at] = &self.members[at]
         qsort(self.by_size, size, sizeof(Member*), rarest_first)
+        self.in_turn = self.by_size + size if self.slop else self.by_size
+        for at in range(1, size):
+            if self.members[at].position - self.members[at - 1].position + self.slop >= ITEM_GAP:
+                return False
+            self.in_turn[at].gap = self.in_turn[at].position - self.in_turn[at - 1].position
         return True
 
     cdef int add_counts(
@@ -58,6 +61,7 @@ cdef class Sequence:
         cdef u32[STRIDE + OVERRUN] holders
         cdef i64 at, each, found, first = 0
         cdef Member* members = self.members
+        cdef Member* member
         cdef f64 least
         while first < size:
             found = self.locate(candidates + first, min(size - first, <i64> STRIDE), slots, holders)
@@ -71,15 +75,13 @@ cdef class Sequence:
                         )
                     counts[first + holders[at]] += weight * least
             elif found:
-                for each in range(self.count):
-                    if not self.has_positions:
-                        lists.positions.open(members[each].term, &members[each].positions)
-                    for at in range(found):
-                        prefetch_occurrences(
-                            &members[each].positions, &members[each].list,
-                            members[each].postings[at],
-                        )
+                for each in range(0 if self.has_positions else self.count):
+                    lists.positions.open(members[each].term, &members[each].positions)
                 self.has_positions = True
+                for each in range(2):  # most candidates fail on these
+                    member = self.in_turn[each]
+                    for at in range(found):
+                        prefetch_occurrences(&member.positions, &member.list, member.postings[at])
                 for at in range(found):
                     counts[first + holders[at]] += weight * self.count_of(
                         lists, at, 1 if precision == ANY else -1
@@ -113,18 +115,18 @@ cdef class Sequence:
 
     cdef f64 count_of(self, Lists lists, i64 candidate, i64 enough) except -1 nogil:
         """How many places start the phrase. From each, every term is taken as early as may be."""
-        cdef Member* first = self.members
+        cdef Member* first = self.in_turn[0]
         cdef Member* member
-        cdef Member* unread = first + 1
-        cdef i64 start, position, wanted, spare, before = -1, total = 0
+        cdef i64 start, position, wanted, spare, turn, unread = 1, before = -1, total = 0
         read_member(first, lists, candidate)
         for start in range(first.found.size):
             position = position_at(&first.found, start)
             if position == before:
                 continue
-            before, spare, member = position, self.slop, first + 1
-            while spare >= 0 and member < first + self.count:
-                if member == unread:
+            before, spare, turn = position, self.slop, 1
+            while spare >= 0 and turn < self.count:
+                member = self.in_turn[turn]
+                if turn == unread:
                     read_member(member, lists, candidate)
                     unread += 1
                 wanted = position + member.gap
@@ -134,7 +136,7 @@ cdef class Sequence:
                     if member.at >= member.found.size:
                         return total
                     position = position_at(&member.found, member.at)
-                spare, member = spare - (position - wanted), member + 1
+                spare, turn = spare - (position - wanted), turn + 1
             total += spare >= 0
             if total == enough:
                 break

@@ -16,8 +16,8 @@ def _leeway(node: Node) -> str:
     return f"~{node.leeway}" if node.leeway else ""
 
 
-def marks_of(weighed: WeighedTree) -> Marks:
-    marks = Marks({}, {})
+def marks_of(weighed: WeighedTree, fields: list[str]) -> Marks:
+    marks = Marks({}, {}, {})
     for unit in weighed.units:
         node, weights = unit.node, weighed.weights(unit)
         names = [label_of(node)] if weights else []
@@ -27,6 +27,8 @@ def marks_of(weighed: WeighedTree) -> Marks:
         elif node.kind in (Kind.PREFIX, Kind.FUZZY):
             names = node.expansion.all_terms()
         total = sum(weight for _, weight in weights)
+        field = fields[node.field] if node.field >= 0 else None
         for name in names:
             marks.weights[name] = marks.weights.get(name, 0.0) + total
+            marks.fields.setdefault(name, set()).add(field)
     return marks

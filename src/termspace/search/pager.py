@@ -64,9 +64,10 @@ def total(searcher: Source, query: Any, scope: Scope) -> int:
     """Hits keep a `Scope`, since a request would keep its scorer's caches alive."""
     allowed, options = scope
     scoring = {name: value for name, value in options.items() if name not in _FILTERS}
-    return count_set(
-        _matches(searcher, searcher.request(0, **scoring)._replace(allowed=allowed), query)
-    )
+    request = searcher.request(0, **scoring)._replace(allowed=allowed)
+    if query is not None and request.min_score == -math.inf:
+        return request.read(query, False).count(allowed)
+    return count_set(_matches(searcher, request, query))
 
 
 def _matches(searcher: Source, request: Request, query: Any) -> Bits:

@@ -280,21 +280,21 @@ class Searcher:
     def marks(self, query: Query | None) -> Marks:
         """What snippets look for, under the index's own weighting."""
         if isinstance(query, Structured):
-            return marks.marks_of(self._weighed(query, None))
-        return Marks(self.query_vector([] if query is None else query), {})
+            return marks.marks_of(self._weighed(query, None), list(self.fields or ()))
+        return Marks(self.query_vector([] if query is None else query), {}, {})
 
     def complete(self, text: str, k: int = 10, **filters: Unpack[Filters]) -> list[str]:
-        return self._speller(**filters).complete(text, check_integer("k", k, 0))
+        speller = spelling.Speller(self.lexicon(**filters), self.settings)
+        return speller.complete(text, check_integer("k", k, 0))
 
     def suggest(self, text: str, **filters: Unpack[Filters]) -> str:
-        return self._speller(**filters).suggest(text)
+        return spelling.Speller(self.lexicon(**filters), self.settings).suggest(text)
 
-    def _speller(
+    def lexicon(
         self, *, where: Any = None, ids: Any = None, require: Any = None, exclude: Any = None
-    ) -> "spelling.Speller":
-        self.settings.analyze("")  # an index that cannot read text says why
+    ) -> "spelling.IndexLexicon":
         allowed = self._restrictions.allowed(where, ids, require, exclude)
-        return spelling.Speller(self._interpreter, self.analyzer, allowed)
+        return spelling.IndexLexicon(self._interpreter, allowed)
 
     def boosted_query(
         self, boosts: Mapping[str, float], *, weighting: Weighting | str | None = None

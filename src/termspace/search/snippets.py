@@ -53,6 +53,10 @@ class Sequence(NamedTuple):
 class Marks(NamedTuple):
     weights: dict[str, float]  # of terms, and of phrases by their labels
     phrases: dict[str, Sequence]
+    fields: dict[str, set[str | None]]  # where each counts; None, or no entry, is anywhere
+
+    def counts_in(self, name: str, field: str | None) -> bool:
+        return not {None, field}.isdisjoint(self.fields.get(name, [None]))
 
 
 @dataclass(frozen=True)
@@ -167,14 +171,15 @@ def best_snippet(
     against a document, so it is no match. The key None is for a document without fields, in which
     a list holds terms; in a field it holds texts.
     """
-    weights, phrases = marks
+    weights, phrases, _ = marks
     unit = max(weights.values(), default=0) / _WEIGHT_UNITS or 1
     worths = {term: 1 + round(weight / unit) for term, weight in weights.items() if weight >= 0}
     candidates, typed = [], _stretches(query, analyzer)
     for name, value in fields.items():
         is_tokens = name is None and isinstance(value, list)
         field = _Source(value or "", None if is_tokens else analyzer, typed, phrases)
-        candidates.append((*_best_section(field, worths, width), name, field.text))
+        own = {term: worth for term, worth in worths.items() if marks.counts_in(term, name)}
+        candidates.append((*_best_section(field, own, width), name, field.text))
     window, found, name, source = max(candidates, key=lambda c: (c[0].worth[0], len(c[3])))
     start, end = _with_context(source, window, width)
     inside = (
