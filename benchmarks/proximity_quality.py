@@ -3,10 +3,11 @@
 Each folder is a judged collection in BEIR's layout. Texts are stemmed, with no stop list, under
 BM25. Another weight is tried by scaling the pairs' share of each of the top 1,000 scores. Feedback
 is RM3 at its defaults; with proximity, it learns from the hits that proximity ranks. `--among` adds
-other texts to the last collection, whose first pass is then timed too.
+other texts, without their titles, to the last collection, whose first pass is then timed too.
 """
 
 import argparse
+import json
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,6 @@ from tempfile import TemporaryDirectory
 import ir_measures
 
 import termspace as ts
-from benchmarks.texts import read_texts
 from benchmarks.timing import seconds
 from termspace.query._words import PAIR_WEIGHT
 from termspace.readers import read_documents, read_judgments, read_queries
@@ -96,11 +96,11 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.proximity_quality", description=__doc__)
     parser.add_argument("--choose", type=Path, nargs="+", required=True, help="to try weights on")
     parser.add_argument("--report", type=Path, nargs="+", required=True, help="the others")
-    parser.add_argument("--among", type=Path, help="a corpus, as for the suites")
+    parser.add_argument("--among", type=argparse.FileType("rb"), help='JSON Lines with "text"')
     arguments = parser.parse_args()
     print_table(WEIGHTS, {each.name: each.by_weight() for each in map(Judged, arguments.choose)})
     *folders, last = arguments.report
-    others = read_texts(arguments.among) if arguments.among else ()
+    others = [json.loads(line)["text"] for line in arguments.among or ()]
     reported = [*map(Judged, folders), Judged(last, others)]
     heads = ["Plain", "Proximity", "Feedback", "Both"]
     print_table(heads, {each.name: each.with_feedback() for each in reported})

@@ -16,7 +16,7 @@ from termspace._base._buffers cimport items_of
 from termspace._base._growable cimport Buffer, reserve
 from termspace._base._intrinsics cimport any_u16, any_u32, count_bits, dispatched
 from termspace._base._types cimport f32, f64, i64, u8, u16, u32, u64
-from termspace.postings._cursor cimport OVERRUN, find_documents
+from termspace.postings._cursor cimport OVERRUN, find_documents, read_list
 from termspace.postings._dictionary cimport Address
 from termspace.postings._layout cimport (
     BLOCK_BITS,
@@ -32,7 +32,7 @@ from termspace.postings._layout cimport (
     rung,
 )
 from termspace.postings._lists cimport Lists
-from termspace.query._bitmaps cimport holds, read_list
+from termspace.query._bitmaps cimport holds
 from termspace.scoring._gathering cimport STRIDE, Measures, gather, read_counts, read_run
 from termspace.scoring._overlays cimport Overlay, Overlays
 from termspace.scoring._segment cimport SegmentScorer

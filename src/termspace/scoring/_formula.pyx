@@ -10,11 +10,10 @@ from termspace._base._buffers cimport items_of
 from termspace._base._growable cimport Buffer, reserve
 from termspace._base._intrinsics cimport dispatched
 from termspace._base._types cimport f32, f64, i64, u32
-from termspace.postings._cursor cimport OVERRUN
+from termspace.postings._cursor cimport OVERRUN, read_list
 from termspace.postings._layout cimport SHORT, List
 from termspace.postings._levels cimport Leveller
 from termspace.postings._live cimport LiveLists, has_bit
-from termspace.query._bitmaps cimport read_list
 from termspace.scoring._gathering cimport STRIDE, Measures, gather, read_run
 from termspace.scoring._overlays cimport Overlays, lay_over
 from termspace.weighting._shapes cimport (

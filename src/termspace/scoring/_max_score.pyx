@@ -38,8 +38,9 @@ cdef enum:
     WAITING = 4 * BATCH  # candidates whose phrases are yet to be read
     FEW_MATCHES = 4096  # so few are all scored, as one source
     MANY_CLAUSES = 32  # with more, all the sources that are not plain are taken as one
-    KERNEL_FROM = 4000  # postings in a plain source, beside KERNEL_FOR_A_HIT for each hit wanted
+    KERNEL_FROM = 8000  # postings in a plain source, beside KERNEL_FOR_A_HIT for each hit wanted
     KERNEL_FOR_A_HIT = 16
+    SIEVE_SHARE = 8  # a term in fewer documents than 1 in so many is looked for before any weighing
     KEPT_BYTES = 1 << 24  # a ranker that has needed more is not used again
 
 cdef struct Candidates:
@@ -88,6 +89,7 @@ cdef class Ranker:
     cdef const u64* within  # the documents that are still wanted
     cdef u64* unseen  # the same, once they are a copy that may be changed
     cdef u64* hopeful  # during a rehearsal
+    cdef const List* sieve  # a required term that rules out most of a source's documents
     cdef f32 safe_threshold  # that a rehearsal has found
     cdef i64 batch_size
     cdef bint has_phrases
@@ -270,6 +272,7 @@ cdef class Ranker:
         cdef i64 window, at, size
         cdef const u32* documents
         cdef u64* unseen = NULL if is_last else self.own_unseen()
+        self.sieve = self.sieve_for(source)
         for window in range(pieces_of(self.matcher.span, WINDOW_BITS)):
             size = self.clauses.read(source, window, self.needed_of(source))
             documents = <const u32*> self.matcher.listed.data
@@ -277,8 +280,19 @@ cdef class Ranker:
             for at in range(size if unseen else 0):
                 unseen[documents[at] >> 6] &= ~(<u64> 1 << (documents[at] & 63))
         self.finish()
-        source.is_spent = True
+        source.is_spent, self.sieve = True, NULL
         return 0
+
+    cdef const List* sieve_for(self, const Source* source) noexcept nogil:
+        """Finding a document costs no more than weighing it, so the rarest such term goes first."""
+        cdef const Clause* clause
+        cdef i64 at
+        for at in range(self.clauses.count):
+            clause = &self.clauses.each[at]
+            if clause.is_required and not clause.unit and at != source.clause:
+                source = &self.clauses.sources[clause.first]
+                return &source.list if source.size * SIEVE_SHARE < self.matcher.span else NULL
+        return NULL
 
     cdef int rehearse(self) except -1 nogil:
         """Tally the deferred source only where it matters.
@@ -381,6 +395,8 @@ cdef class Ranker:
         cdef Candidates* batch = &self.batch
         cdef Clause** clause = <Clause**> self.order.data
         cdef f64 needed = self.needed()
+        if self.sieve:
+            self.keep_holders(self.sieve)
         memset(batch.scores, 0, batch.size * sizeof(f32))
         memset(batch.gains, 0, batch.size * sizeof(f32))
         memset(batch.are_held, 0, batch.size)
@@ -412,6 +428,16 @@ cdef class Ranker:
             sums[holders[at]] += values[at]
             batch.are_held[holders[at]] |= is_exact
         return 0
+
+    cdef void keep_holders(self, const List* list) noexcept nogil:
+        cdef u32* documents = self.batch.documents
+        cdef u32[ROOM] holders, positions
+        cdef i64 at
+        self.batch.size = find_in_list(
+            list, documents, self.batch.size, self.matcher.slots, holders, positions
+        )
+        for at in range(self.batch.size):
+            documents[at] = documents[holders[at]]
 
     cdef void exclude(self, const List* list) noexcept nogil:
         cdef Candidates batch = self.batch
