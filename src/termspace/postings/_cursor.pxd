@@ -12,7 +12,8 @@ cdef struct Blocks:
     i64 size
     u16[SLOTS + 1] numbers  # ascending
     u16[WINDOWS + 1] windows  # the slot at which each window starts
-    u16[BLOCKS] slot_of  # for each block, its slot plus 1, or 0
+    u64[BLOCKS >> 6] bits  # one for each of the segment's blocks; all 0 between uses
+    u16[BLOCKS >> 6] slots_before  # each word of those that is not 0
 
 
 cdef i64 read_window(const List* list, i64 window, u32* documents) noexcept nogil
@@ -20,6 +21,8 @@ cdef void read_list(const List* list, u32* documents) noexcept nogil
 cdef i64 find_documents(
     const List* list, const u32* documents, i64 size, u32* holders, u32* positions
 ) noexcept nogil
+cdef void open_blocks(Blocks* blocks) noexcept nogil
+cdef void close_blocks(Blocks* blocks) noexcept nogil
 cdef i64 find_blocks(
     const List* list, const Blocks* blocks, u16* places, u32* positions
 ) noexcept nogil

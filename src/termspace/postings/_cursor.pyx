@@ -143,6 +143,26 @@ cdef dispatched find_documents_of_any_kind(
 # By block
 
 
+cdef void open_blocks(Blocks* blocks) noexcept nogil:
+    """Make them ready for `find_blocks`, once their `numbers` and `size` are set."""
+    cdef i64 slot, window
+    cdef u32 block
+    for window in range(WINDOWS + 1):
+        blocks.windows[window] = blocks.size
+    for slot in reversed(range(blocks.size)):
+        block = blocks.numbers[slot]
+        blocks.bits[block >> 6] |= <u64> 1 << (block & 63)
+        blocks.slots_before[block >> 6] = blocks.windows[block // WINDOW_BLOCKS] = slot
+    for window in reversed(range(WINDOWS)):
+        blocks.windows[window] = min(blocks.windows[window], blocks.windows[window + 1])
+
+
+cdef void close_blocks(Blocks* blocks) noexcept nogil:
+    cdef i64 slot
+    for slot in range(blocks.size):
+        blocks.bits[blocks.numbers[slot] >> 6] = 0
+
+
 cdef i64 find_blocks(
     const List* list, const Blocks* blocks, u16* places, u32* positions
 ) noexcept nogil:
@@ -150,10 +170,18 @@ cdef i64 find_blocks(
 
     A posting's place is 16 times its block's slot, plus its document's lane in the block.
     """
-    cdef i64 window, first, last, start, end, found = 0
+    cdef i64 found
     if has_block_levels(list):
         find_in_masks(list[0], blocks, places, positions, &found)
-        return found
+    else:
+        find_in_lows(list, blocks, places, positions, &found)
+    return found
+
+
+cdef dispatched find_in_lows(
+    const List* list, const Blocks* blocks, u16* places, u32* positions, i64* size
+) noexcept nogil:
+    cdef i64 window, first, last, start, end, found = 0
     for window in range(pieces_of(list.span, WINDOW_BITS)):
         first, last = blocks.windows[window], blocks.windows[window + 1]
         start, end = list.windows[window], list.windows[window + 1]
@@ -176,7 +204,7 @@ cdef i64 find_blocks(
                 places + found, positions + found,
             )
             first += STRIDE
-    return found
+    size[0] = found
 
 
 cdef inline i64 postings_before(const List* list, i64 start, i64 end, u32 low) noexcept nogil:
@@ -207,15 +235,17 @@ cdef inline i64 read_through(
     u16* places, u32* positions,
 ) noexcept nogil:
     cdef const any_u16* lows = list.lows
-    cdef const u16* slot_of = &blocks.slot_of[window * WINDOW_BLOCKS]
+    cdef const any_u64* bits = <const any_u64*> &blocks.bits[window * WINDOW_BLOCKS >> 6]
+    cdef const u16* slots_before = &blocks.slots_before[window * WINDOW_BLOCKS >> 6]
     cdef i64 at, size = 0
-    cdef u16 low
+    cdef u32 block, slot
     for at in range(start, end):
-        positions[size] = at
-        size += slot_of[lows[at] >> BLOCK_BITS] != 0
+        block, positions[size] = lows[at] >> BLOCK_BITS, at
+        size += bits[block >> 6] >> (block & 63) & 1
     for at in range(size):
-        low = lows[positions[at]]
-        places[at] = (slot_of[low >> BLOCK_BITS] - 1) << BLOCK_BITS | low & (BLOCK - 1)
+        block = lows[positions[at]] >> BLOCK_BITS
+        slot = slots_before[block >> 6] + count_bits(up_to(bits, block)) - 1
+        places[at] = slot << BLOCK_BITS | lows[positions[at]] & (BLOCK - 1)
     return size
 
 

@@ -20,14 +20,18 @@ from termspace._base._intrinsics cimport (
     subtract_unless16,
 )
 from termspace._base._types cimport u8
-from termspace.postings._cursor cimport find_blocks, find_documents, packed_mask
+from termspace.postings._cursor cimport (
+    close_blocks,
+    find_blocks,
+    find_documents,
+    open_blocks,
+    packed_mask,
+)
 from termspace.postings._layout cimport (
     BLOCK,
     BLOCK_BITS,
     LEVELS,
     PACKED,
-    WINDOW_BITS,
-    WINDOWS,
     List,
     has_block_levels,
     level_of,
@@ -77,26 +81,15 @@ cdef int accumulate_essential(Query* query, Batch* batch) except -1 nogil:
     open_slots(query, &batch.blocks)
     for number in range(query.essential_terms):
         accumulate(query, &query.terms[number], batch)
-    close_slots(&batch.blocks)
+    close_blocks(&batch.blocks)
     return 0
 
 
-cdef inline void close_slots(Blocks* blocks) noexcept nogil:
-    cdef i64 slot
-    for slot in range(blocks.size):
-        blocks.slot_of[blocks.numbers[slot]] = 0
-
-
 cdef void open_slots(const Query* query, Blocks* blocks) noexcept nogil:
-    cdef const u8* x = query.weigher.x
-    cdef i64 slot, window, width = query.weigher.x_width * BLOCK
-    memset(blocks.windows, 0, sizeof(blocks.windows))
+    cdef i64 slot, width = query.weigher.x_width * BLOCK
     for slot in range(blocks.size):
-        blocks.slot_of[blocks.numbers[slot]] = slot + 1
-        blocks.windows[(blocks.numbers[slot] >> (WINDOW_BITS - BLOCK_BITS)) + 1] = slot + 1
-        prefetch(<void*> (<size_t> x + blocks.numbers[slot] * width))
-    for window in range(WINDOWS):
-        blocks.windows[window + 1] = max(blocks.windows[window + 1], blocks.windows[window])
+        prefetch(<void*> (<size_t> query.weigher.x + blocks.numbers[slot] * width))
+    open_blocks(blocks)
 
 
 cdef int accumulate(Query* query, const Term* term, Batch* batch) except -1 nogil:
@@ -266,7 +259,7 @@ cdef inline int add_to_holders(
 
 
 cdef i64 start_candidates(Query* query, Batch* batch, i64 slots) except -1 nogil:
-    """After a sweep: list the candidates, give them the essential terms, and return their number."""
+    """After a sweep: list the candidates and give them the essential terms. Returns how many."""
     cdef Blocks* blocks = &batch.blocks
     cdef Candidates* candidates = &batch.candidates
     cdef i64 at, number, held
@@ -289,5 +282,5 @@ cdef i64 start_candidates(Query* query, Batch* batch, i64 slots) except -1 nogil
             batch.holders[held], batch.positions[held] = candidate - 1, batch.positions[at]
             held += candidate != 0
         add_to_holders(query, term, batch, 0, held)
-    close_slots(blocks)
+    close_blocks(blocks)
     return size

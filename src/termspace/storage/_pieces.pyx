@@ -10,6 +10,7 @@ from cpython.memoryview cimport PyMemoryView_FromMemory
 from libc.string cimport memset
 
 from termspace._base._buffers cimport items_of
+from termspace._base._intrinsics cimport prefetch
 
 PIECE_BYTES = 1 << PIECE_BITS
 
@@ -20,6 +21,13 @@ cdef u64 checksum(const u8* data, i64 size, i64 piece, u64 seed) except? 0:
     size = min(size - start, 1 << PIECE_BITS)
     view = PyMemoryView_FromMemory(<char*> data + start, size, PyBUF_READ)
     return xxh3_64_intdigest(view, seed + piece)
+
+
+cdef inline void fetch(const u8* data, i64 piece) noexcept:
+    """The processor's own prefetching starts anew on each page, which is slower."""
+    cdef i64 line
+    for line in range(1 << (PIECE_BITS - 6)):
+        prefetch(<void*> (<size_t> data + (piece << PIECE_BITS) + 64 * line))
 
 
 def checksums_of(const u8[::1] data, u64 seed, i64 first):
@@ -46,7 +54,10 @@ cdef class Pieces:
 
     cdef int verify_pieces(self, i64 first, i64 last) except -1 with gil:
         cdef i64 piece
+        fetch(self.start, first)
         for piece in range(first, last + 1):
+            if piece < last and not self.verified[piece + 1]:
+                fetch(self.start, piece + 1)
             if not self.verified[piece]:
                 if checksum(self.start, self.size, piece, self.seed) != self.checksums[piece]:
                     damaged(self, "its checksum does not match")
