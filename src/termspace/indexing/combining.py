@@ -1,13 +1,16 @@
-"""Indexes that were built apart, as one state. Segments without deletions are shared."""
+"""Indexes that were built apart, as one state. Large segments without deletions are shared."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 from termspace.columns.table import MAX_FIELDS
 from termspace.columns.values import UNSET
 from termspace.indexing.building import check_size
+from termspace.indexing.merge_policy import Merger, groups
 from termspace.indexing.repeats import find_repeat
+from termspace.indexing.settings import Settings
 from termspace.indexing.state import State
 from termspace.indexing.writer import Writer
 from termspace.segments.ids import IdRange, Ids
@@ -20,6 +23,7 @@ _MUST_AGREE = {
     "store": "whether they store texts",
 }
 NUMBERED = "default"
+SMALL_POSTINGS = 1 << 18
 
 
 def combine(states: Sequence[State], renumber: bool) -> State:
@@ -46,14 +50,24 @@ def combine(states: Sequence[State], renumber: bool) -> State:
         for state in states:
             parts += shifted(state.snapshot.parts, next_id)
             next_id += state.next_id or 0
-        return State(settings, Snapshot(parts), next_id, kinds)
+        return State(settings, _gathered(parts, settings), next_id, kinds)
     by_label = {at: state.snapshot.parts for at, state in labelled.items()}
     refuse_shared_ids(by_label, "; renumber=True numbers each on from the last" * numbered)
-    snapshot = Snapshot(part for state in states for part in state.snapshot.parts)
+    snapshot = _gathered([part for state in states for part in state.snapshot.parts], settings)
     next_ids = [state.next_id for state in states]
     if not numbered and None in next_ids:
         return State(settings, snapshot, None, kinds)
     return State(settings, snapshot, max(each or 0 for each in next_ids), kinds)
+
+
+def _gathered(parts: list[Part], settings: Settings) -> Snapshot:
+    """Small neighbours merge: that is quick, and each segment costs every search microseconds."""
+    each: list[list[Part]] = []
+    for is_small, run in groupby(parts, lambda part: part.segment.bulk < SMALL_POSTINGS):
+        each += groups(run) if is_small else ([part] for part in run)
+    several = [group for group in each if len(group) > 1]
+    merged = iter(Merger(settings.weighting, 1).rewritten(several, parts) if several else ())
+    return Snapshot(next(merged) if len(group) > 1 else group[0] for group in each)
 
 
 def agree(subject: str, values: Iterable[tuple[str, object]]) -> None:
