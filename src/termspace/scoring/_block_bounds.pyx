@@ -24,6 +24,9 @@ from termspace.postings._layout cimport (
 )
 from termspace.scoring._query cimport Term
 
+cdef enum:
+    SAMPLE = 4096
+
 
 cdef void sum_bounds(Bounds* bounds, const Query* query) noexcept nogil:
     cdef i64 window, number, line
@@ -107,8 +110,14 @@ cdef int cut_among(const Bounds* bounds, const u16* blocks, i64 size, i64 wanted
 
 
 cdef int cut_of(const i16* values, i64 size, i64 wanted) noexcept nogil:
-    """Nearly the highest cut that `wanted` of at most 65,536 values reach, or 0."""
+    """About the highest cut that `wanted` of at most 65,536 values reach, or 0."""
+    cdef i16[SAMPLE] sample
+    cdef i64 row, stride = (size + SAMPLE - 1) // SAMPLE
     cdef int cut
+    if stride > 1 and wanted >= 64 * stride:
+        for row in range(size // (16 * stride)):
+            memcpy(sample + 16 * row, values + 16 * row * stride, 16 * sizeof(i16))
+        values, size, wanted = sample, size // (16 * stride) * 16, wanted // stride
     bisect_cut(values, size, wanted, &cut)
     return cut
 

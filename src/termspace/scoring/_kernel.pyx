@@ -162,6 +162,7 @@ cdef class Kernel:
         cdef i64 end = 0, postings = 0
         starts[0] = 0
         with nogil:
+            self.prefetch_next(queries, -1, self.count)
             for number in range(queries.count):
                 workspace.top.k = self.most_hits(queries, number, k)
                 if workspace.top.k:
@@ -196,6 +197,7 @@ cdef class Kernel:
         reset(top, options.min_score)
         query.is_filtered = options.allowed != NULL
         for segment in range(self.count):
+            self.prefetch_next(queries, number, segment)
             postings = self.load(queries, number, segment, query)
             query.allowed = (<SegmentScorer> self.segments[segment]).live.live
             if query.is_filtered:
@@ -214,6 +216,18 @@ cdef class Kernel:
                 score_all(query, &scratch.accumulator, &scratch.postings, top)
             total += postings
         return total
+
+    cdef void prefetch_next(self, Queries queries, i64 number, i64 segment) noexcept nogil:
+        """The lists that come after these: in the next segment, or else of the next query."""
+        segment += 1
+        if segment >= self.count:
+            number, segment = number + 1, 0
+        if number < queries.count and self.count:
+            (<SegmentScorer> self.segments[segment]).prefetch_lists(
+                queries.entries + queries.starts[number],
+                queries.starts[number + 1] - queries.starts[number],
+                segment,
+            )
 
     cdef i64 load(self, Queries queries, i64 number, i64 segment, Query* query) except -1 nogil:
         cdef const Entry* entries = queries.entries + queries.starts[number]

@@ -19,4 +19,5 @@ cdef class SegmentScorer:
     cdef tuple held  # what the weigher points into
 
     cdef int check(self, const u32[::1] documents) except -1
+    cdef void prefetch_lists(self, const Entry* entries, i64 size, i64 number) noexcept nogil
     cdef i64 load(self, const Entry* entries, i64 size, i64 number, Query* query) except -1 nogil

@@ -5,7 +5,7 @@ from cpython.object cimport PyObject
 from libc.math cimport fabs
 
 from termspace._base._buffers cimport items_of
-from termspace._base._intrinsics cimport any_f32
+from termspace._base._intrinsics cimport any_f32, prefetch
 from termspace._base._types cimport f32, f64, u8
 from termspace.postings._dictionary cimport Address
 from termspace.postings._layout cimport (
@@ -70,6 +70,14 @@ cdef class SegmentScorer:
         if not documents.shape[0] or highest >= self.lists.span:
             raise ValueError("documents of this segment are needed")
         return 0
+
+    cdef void prefetch_lists(self, const Entry* entries, i64 size, i64 number) noexcept nogil:
+        cdef i64 at, line
+        cdef const Address* address
+        for at in range(size):
+            address = &entries[at].addresses[number]
+            for line in range(min(address.size // 64 + 2, 4) if address.df else 0):
+                prefetch(<void*> (<size_t> &self.lists.data[0] + address.start + 64 * line))
 
     cdef i64 load(self, const Entry* entries, i64 size, i64 number, Query* query) except -1 nogil:
         """Fill in the terms that are here, in segment `number`. Returns their postings."""

@@ -15,7 +15,6 @@ cdef enum:
     VERIFY_ALL_FROM = 32  # once 1 document in so many has been asked for
 
 ctypedef fused measure:
-    u8
     u16
     u32
     f64
@@ -72,18 +71,20 @@ cdef int weigh_given(
     """The same for counts that are in no list, such as a phrase's."""
     cdef f64[STRIDE] local, by
     cdef i64 at, some, first = 0
-    cdef f64 count
     while first < size:
         some = min(size - first, <i64> STRIDE)
         for at in range(some):
-            count = counts[first + at]
-            local[at] = weigher.locals[<int> count - 1] if 1 <= count <= 256 else (
-                local_weight(weigher.local, count)
-            )
+            local[at] = local_of(weigher, counts[first + at])
         find_divisors(weigher, documents + first, some, by)
         damp(weigher, local, by, some, weights + first)
         first += STRIDE
     return 0
+
+
+cdef inline f64 local_of(const Weigher* weigher, f64 count) noexcept nogil:
+    if 1 <= count <= 256:
+        return weigher.locals[<int> count - 1]
+    return local_weight(weigher.local, count)
 
 
 cdef int find_divisors(Weigher* weigher, const u32* documents, i64 size, f64* by) except -1 nogil:
@@ -130,16 +131,33 @@ cdef inline void gather(const measure* x, const u32* documents, i64 size, f64* o
         out[at] = gathered[at]
 
 
-cdef inline void find_long(
+cdef inline void gather_bytes(
     const Weigher* weigher, const u32* documents, i64 size, f64* x
 ) noexcept nogil:
+    """255 stands for a length that is among the long ones."""
     cdef const any_u32* listed = <const any_u32*> weigher.long_documents
-    cdef i64 at, found = 0
+    cdef i32[STRIDE] gathered, long_ones
+    cdef i64 at, place
     for at in range(size):
-        found += x[at] == 255
-    for at in range(size if found else 0):
-        if x[at] == 255:  # leaving out the last keeps a forged document within the arrays
-            x[at] = weigher.long_x[count_below(listed, weigher.long_count - 1, documents[at], 1)]
+        gathered[at] = weigher.x[documents[at]]
+    for at in range(size):
+        x[at] = gathered[at]
+    for at in range(list_equal(gathered, size, 255, long_ones) if weigher.long_count else 0):
+        # Leaving out the last keeps a forged document within the arrays.
+        place = count_below(listed, weigher.long_count - 1, documents[long_ones[at]], 1)
+        x[long_ones[at]] = weigher.long_x[place]
+
+
+cdef inline i64 list_equal(const i32* values, i64 size, i32 wanted, i32* places) noexcept nogil:
+    """Where a rare value is. With no branch on each, the searches that follow can overlap."""
+    cdef i64 at
+    cdef i32 count = 0, found = 0
+    for at in range(size):
+        count += values[at] == wanted
+    for at in range(size if count else 0):
+        places[found] = at
+        found += values[at] == wanted
+    return count
 
 
 cdef dispatched read_divisors(
@@ -155,9 +173,7 @@ cdef dispatched read_divisors(
     elif weigher.x_width == 8:
         gather(<const f64*> weigher.x, documents, size, x)
     elif weigher.x_width == 1:
-        gather(weigher.x, documents, size, x)
-        if weigher.long_count:
-            find_long(weigher, documents, size, x)
+        gather_bytes(weigher, documents, size, x)
     else:
         gather(<const u32*> weigher.x, documents, size, x)
     if weigher.x_table or weigher.x_width == 8:
@@ -173,9 +189,10 @@ cdef dispatched weigh_counts(
 ) noexcept nogil:
     cdef f64[STRIDE] local
     cdef i64 at
-    cdef i32[STRIDE] stored
-    cdef i32 highest = 0, escaped = list.escaped
+    cdef i32[STRIDE] stored, escapes
+    cdef i32 escaped = list.escaped
     cdef const u8* counts = list.counts
+    cdef f64 count
     # As `stored_count` does, but only the loads are left to scalar code.
     if list.count_width == 8:
         for at in range(size):
@@ -187,16 +204,15 @@ cdef dispatched weigh_counts(
             stored[at] >>= (positions[at] & 1) * 4
     for at in range(size):
         stored[at] &= escaped
-        highest = max(highest, stored[at])
     if weigher.local.letter == c"n":
         for at in range(size):
             local[at] = stored[at] + 1
     else:
         for at in range(size):
             local[at] = weigher.locals[stored[at]]
-    for at in range(size if highest == escaped else 0):
-        if stored[at] == highest:
-            local[at] = local_weight(weigher.local, escaped_count(list, positions[at]))
+    for at in range(list_equal(stored, size, escaped, escapes)):
+        count = escaped_count(list, positions[escapes[at]])
+        local[escapes[at]] = local_of(weigher, count)
     damp(weigher, local, by, size, weights)
 
 
