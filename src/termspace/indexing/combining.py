@@ -64,7 +64,7 @@ def _gathered(parts: list[Part], settings: Settings) -> Snapshot:
     """Small neighbours merge: that is quick, and each segment costs every search microseconds."""
     each: list[list[Part]] = []
     for is_small, run in groupby(parts, lambda part: part.segment.bulk < SMALL_POSTINGS):
-        each += groups(run) if is_small else ([part] for part in run)
+        each += groups(run) if is_small else [[part] for part in run]  # noqa: B031
     several = [group for group in each if len(group) > 1]
     merged = iter(Merger(settings.weighting, 1).rewritten(several, parts) if several else ())
     return Snapshot(next(merged) if len(group) > 1 else group[0] for group in each)
