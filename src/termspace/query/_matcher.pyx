@@ -27,7 +27,7 @@ from termspace.query._bitmaps cimport (
     mark,
     posting_level,
 )
-from termspace.query._nodes cimport BOOL, LEFT_OUT, MUST, MUST_NOT, PHRASE, SHOULD, TERM
+from termspace.query._nodes cimport BONUS, BOOL, LEFT_OUT, MUST, MUST_NOT, PHRASE, SHOULD, TERM
 from termspace.query._phrases cimport ANY, EXACT
 from termspace.query._sections cimport Range
 
@@ -145,8 +145,9 @@ cdef class Matcher:
             )
             total = node.address.df
         for at in range(node.count):
-            self.estimate(<Node> node.items[at])
-            if (<Node> node.items[at]).role == MUST:
+            if node.role != BONUS:  # a pair's words are its siblings too, and have come before it
+                self.estimate(<Node> node.items[at])
+            if node.kind == PHRASE or (<Node> node.items[at]).role == MUST:
                 has_must, least = True, min(least, (<Node> node.items[at]).most)
             elif (<Node> node.items[at]).role == SHOULD:
                 total += (<Node> node.items[at]).most

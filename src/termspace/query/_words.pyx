@@ -165,12 +165,7 @@ cdef class Wording:
                 before = None
                 continue
             if before is not None and before.field == node.field:
-                pair = phrase_of(
-                    [
-                        term(before.name, node.field, before.position, MUST),
-                        term(node.name, node.field, node.position, MUST),
-                    ], 0, node.field,
-                )
+                pair = phrase_of([before, node], 0, node.field)
                 pair.role, pair.boost = BONUS, PAIR_WEIGHT * min(before.boost, node.boost)
                 if before.position < node.position:
                     pairs.append(pair)

@@ -7,5 +7,6 @@ def rank(
     allowed: Bits | None,
     min_score: float,
     prune: bool | None,
+    among: Numbers | None = None,
     counts: list[tuple[Unit, int, float]] | None = None,
 ) -> tuple[Numbers, Scores]: ...

@@ -148,6 +148,19 @@ cdef class Ranker:
             bits = self.scan_sources(within)
         return self.matches(bits) if bits and is_flat and not self.clauses.units.is_union else bits
 
+    cdef int rank_given(self, const u32* matches, i64 size, const u64* within) except -1 nogil:
+        """Offer those that are in the segment."""
+        cdef u32* documents = self.matcher.room_to_list()
+        cdef i64 at, kept = 0
+        for at in range(size):
+            documents[kept] = matches[at] - self.clauses.scorer.base
+            kept += documents[kept] < self.matcher.span
+        if kept:
+            self.exclusions.size = 0
+            self.clauses.open(within)
+            self.scan_all(documents, kept, within)
+        return 0
+
     cdef int check_magnitude(self, f64 magnitude) except -1 nogil:
         if not magnitude < FLT_MAX / 4:
             with gil:
@@ -350,8 +363,11 @@ cdef class Ranker:
         cdef i64 size = list_documents(bits, self.matcher.words, documents)
         while size and documents[size - 1] >= self.matcher.span:  # a set may be padded with ones
             size -= 1
+        return self.scan_all(documents, size, bits)
+
+    cdef int scan_all(self, const u32* documents, i64 size, const u64* within) except -1 nogil:
         if self.plan() >= 0:
-            self.scan(documents, size, bits)
+            self.scan(documents, size, within)
             self.finish()
         return 0
 
@@ -499,8 +515,11 @@ cdef class Ranker:
         return 0
 
 
-def rank(Units units not None, i64 k, allowed, f64 min_score, prune, list counts=None):
-    """The top k documents and their scores. With `prune` False, every match is scored in full."""
+def rank(Units units not None, i64 k, allowed, f64 min_score, prune, among=None, list counts=None):
+    """The top k documents and their scores. With `prune` False, every match is scored in full.
+
+    Any ascending documents that they are to be `among` must all be matches.
+    """
     scorer = units.scorer
     k = min(k, <i64> scorer.collection.snapshot.documents)
     if not k:
@@ -516,16 +535,20 @@ def rank(Units units not None, i64 k, allowed, f64 min_score, prune, list counts
     reset(&ranker.top, lowest_float32_from(min_score))
     cdef const f32* offsets = set_offsets(ranker, units)
     cdef const u16* wanted = units.tree.bits_of(allowed)
+    cdef i64 given_count = 0 if among is None else len(among)
+    cdef const u32* given = <const u32*> memory_of(among) if given_count else NULL
     cdef const u64* left
     cdef i64 at, segment = 0, first = 0
     for_kernel = None
     for clauses.scorer in scorer.segments:
         clauses.query.offsets = offsets + clauses.scorer.base if offsets else NULL
         with nogil:
-            left = ranker.rank_segment(
-                matcher.enter(units.tree.root, segment, wanted + first if wanted else NULL),
-                wanted != NULL,
-            )
+            left = matcher.enter(units.tree.root, segment, wanted + first if wanted else NULL)
+            if among is None:
+                left = ranker.rank_segment(left, wanted != NULL)
+            else:
+                ranker.rank_given(given, given_count, left)
+                left = NULL
         if left and units.plain.starts[1]:
             if for_kernel is None:
                 for_kernel = np.zeros(units.tree.sections.blocks, np.uint16)

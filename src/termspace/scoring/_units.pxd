@@ -33,7 +33,7 @@ cdef class Units:
     cdef readonly Queries plain  # the plain units' terms, with their final weights
     cdef readonly bint is_union  # any one unit makes a match
     cdef readonly bint is_plain_union  # as a plain query is
-    cdef readonly bint has_only_pairs  # beside the plain units, and no weight is negative
+    cdef readonly bint has_only_pairs  # beside the plain units, and they can only add to a score
     cdef list others  # the units that are not plain, in the order of summing
     cdef PyObject** each_other
     cdef i64 other_count, term_count

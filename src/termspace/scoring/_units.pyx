@@ -56,7 +56,7 @@ cdef class Units:
         cdef list own = []
         cdef i64 at
         cdef bint are_weights_own = True
-        self.has_only_pairs = bool(self.others)
+        self.has_only_pairs = bool(self.others) and self.is_in_place and not scorer.has_offsets
         for unit in self.units:
             if not (unit.is_bonus or unit.node.is_given):
                 own += unit.terms

@@ -38,24 +38,29 @@ class WeighedTree(Units):
     ) -> tuple[Numbers, Scores]:
         if self.is_plain_union:
             return self.scorer.search(self.plain, k, allowed, min_score, prune)[1:]
-        if self.has_only_pairs and prune is not False:
-            allowed = self._within_reach(k, allowed, min_score)
+        if self.has_only_pairs and prune is not False and k:
+            return self._lifted_by_pairs(k, allowed, min_score)
         return rank(self, k, allowed, min_score, prune)
 
-    def _within_reach(self, k: int, allowed: Bits | None, min_score: float) -> Bits | None:
-        """The documents that their pairs of words could lift into the top k."""
-        scorer, plain = self.scorer, self.plain
-        if not k or not scorer.is_in_place or scorer.has_offsets:
-            return allowed
+    def _lifted_by_pairs(
+        self, k: int, allowed: Bits | None, min_score: float
+    ) -> tuple[Numbers, Scores]:
+        """Score only the documents that their pairs of words could lift into the top k."""
         matches = allowed if self.is_union else self.tree.matching(allowed)
-        wanted, least = 6 * k + 8, min_score / _MOST_GAIN if min_score > 0 else -math.inf
+        wanted = 5 * k + 8  # which is mostly enough
         while True:
-            _, documents, scores = scorer.search(plain, wanted, matches, least)
-            if len(scores) >= k:
-                least = max(least, float(scores[k - 1]) / _MOST_GAIN)
-            if len(scores) < wanted or scores[-1] < least:
-                return packed_numbers(documents[scores >= least], scorer.collection.snapshot.bases)
-            wanted *= 64
+            least = min_score / _MOST_GAIN if min_score > 0 else -math.inf
+            _, documents, plain = self.scorer.search(self.plain, wanted, matches, least)
+            if len(plain) >= k:
+                min_score = max(min_score, float(plain[k - 1]))
+            documents = documents[plain >= min(min_score / _MOST_GAIN, min_score)]
+            documents.sort()
+            documents, scores = rank(self, k, None, min_score, None, documents)
+            if len(scores) == k:
+                min_score = float(scores[-1])
+            if len(plain) < wanted or float(plain[-1]) * _MOST_GAIN < min_score:
+                return documents, scores
+            wanted *= 16
 
     def score(self, numbers: Numbers) -> Scores:
         """A document that does not match scores 0."""
@@ -69,7 +74,7 @@ class WeighedTree(Units):
         """A match's score; and its count of each unit that is not plain, by the number of edits."""
         counts: list[tuple[Unit, int, float]] = []
         _, scores = rank(
-            self, 1, self._only(np.array([number], np.uint32)), -math.inf, False, counts
+            self, 1, self._only(np.array([number], np.uint32)), -math.inf, False, None, counts
         )
         return (float(scores[0]), counts) if len(scores) else None
 
