@@ -95,6 +95,7 @@ def test_pruned_equals_exhaustive(large, weighting):
             for prune in (True, False)
         )
         assert [each.tobytes() for each in pruned] == [each.tobytes() for each in exhaustive], query
+        assert searcher.count(query) == searcher.count(query, require=[])  # which makes a bitmap
 
 
 @pytest.mark.parametrize("phrase", ["w1 w1", "w1 w2 w1", "w2 w90", "w400 w1", "w20 w7"])
@@ -189,3 +190,21 @@ def test_evaluation_takes_structured_queries_and_synonyms_refuse_them():
     assert comparison.per_query["AP"][0].tolist() == [1, 1]
     with pytest.raises(TypeError, match="in a Bool"):
         index.with_synonyms(ts.parse("red -pie"), {"red": {"apple": 1}})
+
+
+@pytest.mark.parametrize("length", [1, 3, 8, 63, 66])
+def test_typos_find_the_words_of_the_reference(length):
+    rng = random.Random(length)
+    word = "".join(rng.choices("abqéж", k=length))
+
+    def changed(word):
+        at, new = rng.randrange(len(word) + 1), rng.choice(["", "a", "z", "é", "ю"])
+        swapped = word[:at] + word[at : at + 2][::-1] + word[at + 2 :]
+        return rng.choice([word[:at] + new + word[at + rng.randrange(2) :], swapped])
+
+    words = [word]
+    for _ in range(60):
+        words.append(changed(rng.choice(words[:20])) or word)
+    index, reference = ts.Index(words), ReferenceIndex(words)
+    for query in (ts.Fuzzy(word, 1), ts.Fuzzy(word, 2)):
+        assert_matches(index.search(query, 99), reference.rank(query), 99)

@@ -7,12 +7,26 @@ from libc.string cimport memcpy
 
 from termspace._base._buffers cimport items_of, memory_of
 from termspace._base._types cimport u64
+from termspace.postings._dictionary cimport Address
 from termspace.postings._layout cimport BLOCK_BITS, pieces_of
+from termspace.postings._lists cimport Lists
+from termspace.postings._live cimport LiveLists
 from termspace.query._bitmaps cimport count_documents
 from termspace.query._matcher cimport Matcher, give_back_matcher, take_matcher
-from termspace.query._nodes cimport BOOL, FUZZY, PREFIX
+from termspace.query._nodes cimport BOOL, FUZZY, MUST, MUST_NOT, PREFIX, TERM
 
 from termspace.query._expansion import expand as expand_leaf
+
+
+cdef Node deciding_term(Node node):
+    """The term whose documents are the matches, as in `+solar panel`, if there is one."""
+    if node.kind != BOOL:
+        return node if node.kind == TERM and node.field < 0 else None
+    cdef Node child
+    cdef list conditions = [child for child in node.children if child.role in (MUST, MUST_NOT)]
+    if len(conditions) == 1 and (<Node> conditions[0]).role == MUST:
+        return deciding_term(conditions[0])
+    return None
 
 
 @cython.final
@@ -44,7 +58,16 @@ cdef class Tree:
         return bits
 
     def count(self, allowed):
-        return self.match(allowed, NULL)
+        cdef Node term = deciding_term(self.root)
+        if term is None or allowed is not None or self.sections.is_reweighed:
+            return self.match(allowed, NULL)
+        cdef LiveLists live
+        cdef Address address
+        cdef i64 df = 0
+        for live in self.sections.held[::self.sections.width]:
+            (<Lists> live.lists).dictionary.find(term.text, term.width, &address)
+            df += live.live_df(&address)
+        return df
 
     cdef i64 match(self, allowed, u16* out) except -1:
         """Write the matches' bits; or without `out`, return their number."""

@@ -36,6 +36,7 @@ from termspace.scoring._units cimport Units
 cdef enum:
     FIRST_BATCH = 128  # they double up to BATCH, so that there soon is a threshold
     WAITING = 4 * BATCH  # candidates whose phrases are yet to be read
+    FIRST_WAITING = 256  # while there is no threshold
     FEW_MATCHES = 4096  # so few are all scored, as one source
     MANY_CLAUSES = 32  # with more, all the sources that are not plain are taken as one
     KERNEL_FROM = 8000  # postings in a plain source, beside KERNEL_FOR_A_HIT for each hit wanted
@@ -93,6 +94,7 @@ cdef class Ranker:
     cdef f32 safe_threshold  # that a rehearsal has found
     cdef i64 batch_size
     cdef bint has_phrases
+    cdef bint has_lacked_hits  # after reading some phrases
     cdef f64 allowance  # the most that a document earns apart from its clauses
     cdef f64 offset_magnitude
 
@@ -391,13 +393,16 @@ cdef class Ranker:
     cdef int take_batch(self) except -1 nogil:
         cdef i64 at
         self.batch_size = min(2 * self.batch_size, <i64> BATCH)
-        self.sift()
-        if not self.has_phrases:
+        # While a lone phrase has too few matches for a threshold, bounds would rule nothing out.
+        cdef bint is_exact = self.has_lacked_hits and not self.top.is_full
+        is_exact &= self.clauses.count == 1
+        self.sift(is_exact)
+        if is_exact or not self.has_phrases:
             return self.offer_batch()
         for at in range(self.batch.size):
             copy(&self.waiting, self.waiting.size + at, &self.batch, at)
         self.waiting.size, self.batch.size = self.waiting.size + self.batch.size, 0
-        if self.waiting.size > (WAITING - BATCH if self.top.is_full else BATCH):
+        if self.waiting.size > (WAITING - BATCH if self.top.is_full else FIRST_WAITING):
             self.read_phrases()
         return 0
 
@@ -406,7 +411,7 @@ cdef class Ranker:
             self.take_batch()
         return self.read_phrases()
 
-    cdef int sift(self) except -1 nogil:
+    cdef int sift(self, bint is_exact) except -1 nogil:
         """Add each clause to the batch, and leave only those that may match and reach the top."""
         cdef Candidates* batch = &self.batch
         cdef Clause** clause = <Clause**> self.order.data
@@ -417,7 +422,7 @@ cdef class Ranker:
         memset(batch.gains, 0, batch.size * sizeof(f32))
         memset(batch.are_held, 0, batch.size)
         while clause[0] and batch.size:
-            self.add(clause[0], not clause[0].is_phrase)
+            self.add(clause[0], is_exact or not clause[0].is_phrase)
             keep_reaching(batch[0], needed - clause[0].rest, &batch.size)
             clause += 1
         cdef i64 at
@@ -492,7 +497,8 @@ cdef class Ranker:
             self.offer_batch()
             if not self.hopeful:
                 keep_reaching(waiting[0], self.needed(), &waiting.size)
-            wanted = min(3 * wanted, <i64> BATCH)
+            self.has_lacked_hits = not self.top.is_full
+            wanted = min((3 if self.top.is_full else 6) * wanted, <i64> BATCH)
         return 0
 
     cdef inline u64 key_of(self, i64 at) noexcept nogil:
@@ -531,7 +537,7 @@ def rank(Units units not None, i64 k, allowed, f64 min_score, prune, among=None,
     clauses.units, clauses.is_exhaustive, clauses.counts = units, prune is False, counts
     ranker.top.k, ranker.batch_size = k, min(FIRST_BATCH + k, <i64> BATCH)
     ranker.top.keys = <u64*> reserve(&ranker.key_memory, 2 * (2 * k + 1) * sizeof(u64))
-    ranker.safe_threshold = -INFINITY
+    ranker.safe_threshold, ranker.has_lacked_hits = -INFINITY, False
     reset(&ranker.top, lowest_float32_from(min_score))
     cdef const f32* offsets = set_offsets(ranker, units)
     cdef const u16* wanted = units.tree.bits_of(allowed)
