@@ -6,7 +6,8 @@ every query of the logs. Mapped files are not private, and are not counted.
 
 In the last two tables both sides first answer other queries. Then 100 searches, each straight after
 a change that is not timed, are set against the same searches with no change; and a batch of 200
-under a limit on the cache, against the same batch under the default limit.
+under a limit on the cache, against the same batch under the default limit. A change sets up the
+next search's scorer; `changes` times the two together.
 """
 
 from collections.abc import Callable, Iterator

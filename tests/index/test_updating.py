@@ -96,3 +96,12 @@ def test_a_failed_change_changes_nothing(change, message):
     with pytest.raises((ValueError, TypeError, KeyError), match=message):
         change(index)
     assert [index.metadata(id) for id in index] == [{"n": 1}, {"n": 2}]
+
+
+def test_a_change_sets_up_the_next_search_only_while_there_are_searches():
+    index = ts.Index(["a b", "b c"])
+    index.search("b")
+    index.add(["b"])
+    assert "scorers" in vars(index.searcher())
+    index.add(["c"])
+    assert "scorers" not in vars(index.searcher())
