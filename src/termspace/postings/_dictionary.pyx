@@ -199,10 +199,12 @@ cdef class Dictionary:
         return found
 
     def decode(self):
-        """Every term, and its df."""
+        """Every term; its df; and where its list starts, and the last one ends."""
         all_offsets, all_df = np.zeros(self.count + 1, np.int64), np.empty(self.count, np.uint32)
         cdef i64[::1] offsets = all_offsets
         cdef u32[::1] df = all_df
+        all_starts = np.zeros(self.count + 1, np.int64)
+        cdef i64[::1] starts = all_starts
         cdef Buffer text = Buffer(NULL, 0, 0)
         cdef Scan scan
         cdef i64 term, before = 0
@@ -214,6 +216,9 @@ cdef class Dictionary:
                         before = self.start(term >> PAGE_BITS, &scan)
                     if not self.advance(&scan) or scan.shared > before or not scan.address.df:
                         damaged(self.pieces, "a page of terms is malformed")
+                    if scan.address.start != starts[term] or scan.address.size < 0:
+                        damaged(self.pieces, "its lists do not lie end to end")
+                    starts[term + 1] = scan.address.start + scan.address.size
                     out = reserve(&text, scan.shared + scan.suffix_size)
                     memcpy(out, out - before, scan.shared)
                     memcpy(out + scan.shared, scan.suffix, scan.suffix_size)
@@ -227,4 +232,4 @@ cdef class Dictionary:
             terms.check(ascending=True)
         except ValueError:
             damaged(self.pieces, "its terms are out of order, or are not text")
-        return terms, all_df
+        return terms, all_df, all_starts

@@ -59,7 +59,10 @@ def transpose_into(
     const i64[::1] starts, const u32[::1] columns, const f64[::1] values, u32 first_row,
     i64[::1] cursors, u32[::1] rows, value[::1] moved,
 ):
-    """The same for one block of rows, numbered from `first_row`, into the given arrays."""
+    """The same for one block of rows, numbered from `first_row`, into the given arrays.
+
+    Even wrong cursors cannot leave them.
+    """
     cdef i64 row, at, to, last = columns.shape[0] - 1
     with nogil:
         for row in range(starts.shape[0] - 1):
@@ -68,14 +71,6 @@ def transpose_into(
                 to = cursors[columns[min(at + AHEAD, last)]]
                 prefetch(&rows[0] + to)
                 prefetch(&moved[0] + to)
-                to = cursors[columns[at]]
-                cursors[columns[at]] = to + 1
+                to = min(cursors[columns[at]], rows.shape[0] - 1)
+                cursors[columns[at]] += 1
                 rows[to], moved[to] = first_row + row, <value> values[at]
-
-
-def tally(i64[::1] counts, const u32[::1] numbers):
-    """Count each of the numbers, which are known to be in range."""
-    cdef i64 at
-    with nogil:
-        for at in range(numbers.shape[0]):
-            counts[numbers[at]] += 1

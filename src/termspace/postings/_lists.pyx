@@ -9,7 +9,8 @@ from termspace._base._buffers cimport items_of
 from termspace._base._growable cimport reserve
 from termspace._base._intrinsics cimport any_f64, any_u16, any_u32, any_u64, count_bits, dispatched
 from termspace._base._types cimport f32, u16
-from termspace.postings._cursor cimport count_at, packed_mask, packed_place, read_list
+from termspace.postings._cursor cimport packed_mask, packed_place, read_list
+from termspace.postings._gathering cimport STRIDE, read_run
 from termspace.postings._layout cimport (
     BLOCK,
     BLOCK_BITS,
@@ -31,6 +32,9 @@ from termspace.postings._layout cimport (
 from termspace.storage._pieces cimport damaged, require
 
 from termspace._base.shrinking import discard_before
+
+cdef extern from "Python.h":
+    void* item_of "PyTuple_GET_ITEM" (void* tuple, Py_ssize_t at) noexcept nogil
 
 PADDING = bytes(SLACK)
 
@@ -144,6 +148,16 @@ cdef class PlainLists(Inverted):
 
 
 @cython.final
+cdef class Starts:
+    """Where each term's list starts, and the last one ends."""
+
+    cdef const i64[::1] of_term
+
+    def __init__(self, starts):
+        self.of_term = starts
+
+
+@cython.final
 cdef class Lists(Inverted):
     """Lists where they lie. Each one's checksums and structure are checked at its first use."""
 
@@ -173,10 +187,11 @@ cdef class Lists(Inverted):
 
     def _decoded(self):
         if self.decoded is None:
-            terms, df = self.dictionary.decode()
+            terms, df, starts = self.dictionary.decode()
             if df.sum(dtype="i8") != self.postings or df.max(initial=0) > self.span:
                 damaged(self.pieces, "its terms do not have its postings")
-            self.decoded = terms, df
+            decoded = terms, df, Starts(starts)
+            self.decoded = self.decoded or decoded  # another thread may be reading its own
         return self.decoded
 
     @property
@@ -224,7 +239,12 @@ cdef class Lists(Inverted):
         cdef Address address
         cdef List list
         cdef i64 at
-        self.dictionary.address_of(term, &address)
+        cdef const i64* starts
+        if self.decoded is None:
+            self.dictionary.address_of(term, &address)
+        else:  # a pass over every term need not scan a page for each
+            starts = &(<Starts> item_of(<void*> self.decoded, 2)).of_term[term]
+            address = Address(starts[0], starts[1] - starts[0], df, term)
         if address.df != df:
             damaged(self.pieces, "a term has two frequencies")
         self.open(&address, &list)
@@ -238,8 +258,7 @@ cdef class Lists(Inverted):
             for at in range(df):
                 values[at] = list.weights[at]
         else:
-            for at in range(df):
-                values[at] = count_at(&list, at)
+            read_all_counts(&list, values)
         return 0
 
     cdef int append_positions(self, i64 term, Buffer* out) except -1 nogil:
@@ -248,6 +267,13 @@ cdef class Lists(Inverted):
         self.dictionary.address_of(term, &address)
         self.open(&address, &list)
         return self.positions.append_all(term, &list, out)
+
+
+cdef dispatched read_all_counts(const List* list, f64* counts) noexcept nogil:
+    cdef i64 first = 0
+    while first < list.size:
+        read_run(list, first, min(list.size - first, <i64> STRIDE), counts + first)
+        first += STRIDE
 
 
 cdef inline void find_windows(List* list) noexcept nogil:

@@ -18,6 +18,7 @@ from termspace._base._intrinsics cimport any_u16, any_u32, count_bits, dispatche
 from termspace._base._types cimport f32, f64, i64, u8, u16, u32, u64
 from termspace.postings._cursor cimport OVERRUN, find_documents, read_list
 from termspace.postings._dictionary cimport Address
+from termspace.postings._gathering cimport STRIDE, Measures, gather, read_counts, read_run
 from termspace.postings._layout cimport (
     BLOCK_BITS,
     LEVELS,
@@ -33,7 +34,6 @@ from termspace.postings._layout cimport (
 )
 from termspace.postings._lists cimport Lists
 from termspace.query._bitmaps cimport holds
-from termspace.scoring._gathering cimport STRIDE, Measures, gather, read_counts, read_run
 from termspace.scoring._overlays cimport Overlay, Overlays
 from termspace.scoring._segment cimport SegmentScorer
 from termspace.weighting._shapes cimport Damping, LocalWeights, divisor, saturated
@@ -201,7 +201,7 @@ cdef dispatched weigh_some(
     cdef i64 at, found = 0
     if self.rest.weight:
         self.measure(documents, size, False, x)
-        read_counts(list[0], positions, size, local)
+        read_counts(list, positions, size, local)
         scale_rest(self.rest, local, size)
         self.finish(local, x, size, weights)
     else:
@@ -387,14 +387,14 @@ cdef inline void recount(
     cdef const List* field
     cdef f64 weight
     cdef i64 at, number, found
-    read_counts(lists[0], patched.positions + first, size, rest)
+    read_counts(lists, patched.positions + first, size, rest)
     for number in range(weigher.size):
         field, weight = lists + number + 1, weigher.addends[number].saved_weight
         if field.size == patched.size:
-            read_run(field[0], first, size, each[number])
+            read_run(field, first, size, each[number])
         elif field.size:
             found = find_documents(field, patched.documents + first, size, holders, positions)
-            read_counts(field[0], positions, found, counts)
+            read_counts(field, positions, found, counts)
             memset(each[number], 0, size * sizeof(f64))
             for at in range(found):
                 each[number][holders[at]] = counts[at]

@@ -11,10 +11,10 @@ from termspace._base._growable cimport Buffer, reserve
 from termspace._base._intrinsics cimport dispatched
 from termspace._base._types cimport f32, f64, i64, u32
 from termspace.postings._cursor cimport OVERRUN, read_list
+from termspace.postings._gathering cimport STRIDE, Measures, gather, read_run
 from termspace.postings._layout cimport SHORT, List
 from termspace.postings._levels cimport Leveller
 from termspace.postings._live cimport LiveLists, has_bit
-from termspace.scoring._gathering cimport STRIDE, Measures, gather, read_run
 from termspace.scoring._overlays cimport Overlays, lay_over
 from termspace.weighting._shapes cimport (
     Damping,
@@ -149,7 +149,7 @@ cdef dispatched add_live_counts(
         sums[at] = 0
     while first < list.size:
         size = min(list.size - first, <i64> STRIDE)
-        read_run(list, first, size, counts)
+        read_run(&list, first, size, counts)
         for at in range(size if documents else 0):
             counts[at] *= has_bit(live.live, documents[first + at])
         for at in range(size):
@@ -168,7 +168,7 @@ cdef dispatched weigh(
     cdef i64 at, size, first = 0
     while first < list.size:
         size = min(list.size - first, <i64> STRIDE)
-        read_run(list, first, size, values)
+        read_run(&list, first, size, values)
         if self.local is None:
             for at in range(size):
                 values[at] = term.table[<int> values[at] - 1] if values[at] <= TABLED else (
@@ -193,6 +193,7 @@ cdef inline void weigh_undamped(
     Formula self, Measures by, f64 idf, const u32* documents, i64 size, f64* values
 ) noexcept nogil:
     cdef f64[STRIDE] divisors
+    cdef const f64* table = self.local.table
     cdef i64 at
     if by.values:
         gather(by, documents, size, divisors)
@@ -201,7 +202,7 @@ cdef inline void weigh_undamped(
             values[at] = augmented(values[at], divisors[at])
     elif self.local.local.letter != c"n":
         for at in range(size):
-            values[at] = self.local.table[<int> values[at] - 1] if values[at] <= 256 else (
+            values[at] = table[<int> values[at] - 1] if values[at] <= 256 else (
                 self.local.of(values[at])
             )
         for at in range(size if by.values else 0):

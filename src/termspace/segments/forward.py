@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from termspace._base.arrays import Array, Ints, Numbers
-from termspace.postings._invert import tally, transpose_into
-from termspace.segments.segment import Segment, narrow
+from termspace.postings._invert import transpose_into
+from termspace.segments.segment import Segment, blaming, narrow
 from termspace.segments.snapshot import Part, Snapshot
 
 
 def starts_of(sizes: Array) -> Ints:
     starts = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=starts[1:])
+    np.cumsum(sizes, dtype=np.int64, out=starts[1:])
     return starts
 
 
@@ -67,18 +67,21 @@ def counts(segment: Segment) -> Rows:
 
 def _transpose(segment: Segment) -> Rows:
     vocabulary = Snapshot([Part(segment)]).vocabulary
-    # Counted from the postings, since `transpose_into` must be able to trust them.
-    sizes, largest = np.zeros(len(segment), np.int64), 0.0
-    for _, postings in vocabulary.blocks():
-        tally(sizes, postings.documents)
-        largest = max(largest, postings.values.max())
-    starts = starts_of(sizes)
+    starts, largest = starts_of(segment.statistic("distinct")), segment.statistic("max_tf").max()
+    _check_sizes(segment, starts[-1] == segment.lists.df.sum(dtype=np.int64))
     dtype = np.float32 if segment.is_weighted else narrow(np.array([largest])).dtype
     rows = Rows(starts, np.empty(starts[-1], np.uint32), np.empty(starts[-1], dtype))
     cursors = starts[:-1].copy()
     for first, postings in vocabulary.blocks():
         transpose_into(*postings, first, cursors, rows.terms, rows.weights)
+    _check_sizes(segment, np.array_equal(cursors, starts[1:]))
     return rows
+
+
+def _check_sizes(segment: Segment, agree: bool) -> None:
+    with blaming(segment.bundle.path):
+        if not agree:
+            raise ValueError("its documents' numbers of terms are not those of its lists")
 
 
 def live_df(part: Part, terms: Ints) -> Ints:

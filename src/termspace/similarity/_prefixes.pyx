@@ -51,6 +51,7 @@ def fill_rows(
                     end = middle
             end = spans[term, 1]
             while at < end and documents[at] < last:
+                prefetch(&entries[0] + cursors[documents[min(at + 2 * AHEAD, end - 1)]])
                 if weights[at] > 0:
                     entries[cursors[documents[at]]] = Entry(term, weights[at])
                     cursors[documents[at]] += 1

@@ -133,7 +133,10 @@ class Nearest:
         return self.least - ROUNDING_PER_TERM * (terms + 3)
 
     def _search(self, queries: Queries, k: int) -> Ranked:
-        found = self.scorer.search(queries, k, self.request.allowed, self._lowered(queries.longest))
+        # A text's grams come in runs that the same documents hold, so blocks' bounds stay tight.
+        sweep = False if self.searcher.analyzer.char_ngrams else None
+        least = self._lowered(queries.longest)
+        found = self.scorer.search(queries, k, self.request.allowed, least, sweep=sweep)
         return self._settled(found, queries.vectors)
 
     def _settled(self, found: Ranked, vectors_of: Callable[[], list[dict[str, float]]]) -> Ranked:

@@ -43,7 +43,8 @@ def ranked_rows(collection: Collection, weighting: Weighting, threads: int) -> R
     snapshot = collection.snapshot
     bounds, documents, weights = weighted_columns(collection, weighting, threads)
     df = snapshot.vocabulary.df
-    order = np.argsort(df, kind="stable")[np.count_nonzero(df < 2) :]
+    shared = np.flatnonzero(df > 1)
+    order = np.sort(df[shared] << 32 | shared) & 0xFFFFFFFF
     spans = np.column_stack([bounds[order], bounds[order + 1]])
     starts = np.zeros(snapshot.span + 1, np.int64)
     np.cumsum(row_sizes(spans, documents, weights, snapshot.span), out=starts[1:])

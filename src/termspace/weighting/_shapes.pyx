@@ -107,15 +107,18 @@ cdef class LocalWeights:
         cdef const u32[::1] documents = postings.documents
         cdef const f64[::1] tf = postings.values
         cdef bint is_augmented = max_tf is not None
-        cdef i64 term, at, last = documents.shape[0] - 1
+        cdef i64 term, at, whole, last = documents.shape[0] - 1
         cdef f64 weight, factor
         with nogil:
             for term in range(idf.shape[0]):
                 factor = idf[term]
                 for at in range(starts[term], starts[term + 1]):
                     prefetch(&sums[documents[min(at + AHEAD, last)]])
+                    whole = <i64> min(tf[at], <f64> TABLED)
                     if is_augmented:
                         weight = augmented(tf[at], max_tf[documents[at]]) * factor
+                    elif whole == tf[at] and whole > 0:
+                        weight = self.table[whole - 1] * factor
                     else:
                         weight = self.of(tf[at]) * factor
                     sums[documents[at]] += power(weight, order)

@@ -41,20 +41,22 @@ cdef inline void gather(Measures x, const u32* documents, i64 size, f64* out) no
         gather_as(<const f64*> x.values, documents, size, out)
 
 
-cdef inline void read_counts(List list, const u32* positions, i64 size, f64* counts) noexcept nogil:
+cdef inline void read_counts(
+    const List* list, const u32* positions, i64 size, f64* counts
+) noexcept nogil:
     cdef u8[STRIDE] stored
     cdef u8 highest = 0
     cdef i64 at
     for at in range(size):
-        stored[at] = stored_count(&list, positions[at])
+        stored[at] = stored_count(list, positions[at])
     for at in range(size):
         counts[at], highest = stored[at] + 1, max(highest, stored[at])
     for at in range(size if highest == list.escaped else 0):
         if stored[at] == highest:
-            counts[at] = escaped_count(&list, positions[at])
+            counts[at] = escaped_count(list, positions[at])
 
 
-cdef inline void read_run(List list, i64 first, i64 size, f64* counts) noexcept nogil:
+cdef inline void read_run(const List* list, i64 first, i64 size, f64* counts) noexcept nogil:
     """The counts at consecutive positions, from an even one."""
     cdef u8[STRIDE + 1] stored
     cdef u8 highest = 0, escaped = list.escaped
@@ -70,4 +72,4 @@ cdef inline void read_run(List list, i64 first, i64 size, f64* counts) noexcept 
         counts[at], highest = stored[at] + 1, max(highest, stored[at])
     for at in range(size if highest == escaped else 0):
         if stored[at] == highest:
-            counts[at] = escaped_count(&list, first + at)
+            counts[at] = escaped_count(list, first + at)
