@@ -7,7 +7,9 @@ Each document of a block starts with the block's bound, which three stages tight
    blocks are dropped after a few masks.
 3. The *candidates* that are left get the common terms' true weights, one term after another.
 
-So the common terms, which have most of the postings, are hardly read.
+So the common terms, which have most of the postings, are hardly read. After a sweep
+(_document_bounds.pyx) the bounds are that tight already: stage 1 waits, and serves only the
+candidates, and stage 2 has only the terms that the sweep left out.
 """
 
 from libc.string cimport memcpy, memset

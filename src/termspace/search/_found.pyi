@@ -1,8 +1,10 @@
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from termspace._base.arrays import Array, Numbers, Scores
 from termspace.scoring.scorer import Ranked
+
+T = TypeVar("T")
 
 class Found:
     searcher: Any
@@ -14,6 +16,7 @@ class Found:
     def __init__(
         self, searcher: Any, numbers: Numbers, scores: Scores, query: Any, scope: Any = None
     ) -> None: ...
+    def each_hit(self, kind: type[T]) -> Iterator[T]: ...
     @classmethod
     def each_of(
         cls, searcher: Any, queries: list[Any], ranked: Ranked, scope: Any

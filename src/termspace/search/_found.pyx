@@ -3,6 +3,8 @@
 from termspace._base._buffers cimport items_of
 from termspace._base._types cimport i64
 
+cdef object new_tuple = tuple.__new__
+
 
 cdef class Found:
     cdef readonly object searcher, scores, query, scope
@@ -22,6 +24,15 @@ cdef class Found:
         if self._ids is None:
             self._ids = self.searcher.snapshot.ids.take(self.numbers)
         return self._ids
+
+    def each_hit(self, type kind not None):
+        """(id, score) pairs of this subclass of tuple, each of which knows its `_origin`."""
+        cdef list ids = self.ids.tolist(), scores = self.scores.tolist()
+        cdef list numbers = self.numbers.tolist()
+        for id, score, number in zip(ids, scores, numbers):
+            hit = new_tuple(kind, (id, score))
+            hit._origin = self, number
+            yield hit
 
     @classmethod
     def each_of(cls, searcher, list queries not None, ranked, scope):

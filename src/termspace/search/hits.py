@@ -141,6 +141,9 @@ class Hits(Sequence[Hit]):
     def __iter__(self) -> Iterator[Hit]:
         return map(Hit, self.ids.tolist(), self.scores.tolist())
 
+    def _hit(self, at: int) -> Hit:
+        return next(iter(self._slice(slice(at, at + 1))))
+
     def _slice(self, span: slice) -> "Hits":
         return Hits(self.ids[span], self.scores[span])
 
@@ -155,8 +158,7 @@ class Hits(Sequence[Hit]):
             return some
         if not -len(self) <= at < len(self):
             raise IndexError(f"there is no hit {at} among {len(self)}")
-        at %= len(self)
-        return next(iter(self._slice(slice(at, at + 1))))
+        return self._hit(at % len(self))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Hits | list | tuple):
@@ -196,9 +198,12 @@ class IndexHits(Found, Hits):
         return self.searcher.marks(self.query)
 
     def __iter__(self) -> Iterator[Hit]:
-        for hit, number in zip(super().__iter__(), self.numbers.tolist(), strict=True):
-            hit._origin = self, number
-            yield hit
+        return self.each_hit(Hit)
+
+    def _hit(self, at: int) -> Hit:
+        hit = Hit(self.ids.item(at), self.scores.item(at))
+        hit._origin = self, self.numbers.item(at)
+        return hit
 
     def _slice(self, span: slice) -> Hits:
         numbers = np.ascontiguousarray(self.numbers[span])
