@@ -1,4 +1,4 @@
-from termspace._base._types cimport i64, u8, u32, u64
+from termspace._base._types cimport i64, u32, u64
 from termspace.postings._layout cimport List
 
 
@@ -6,6 +6,7 @@ cdef void add_list(const List* list, const u64* within, u64* out) noexcept nogil
 cdef void add_documents(const u32* documents, i64 size, const u64* within, u64* out) noexcept nogil
 cdef i64 count_documents(const u64* bits, i64 words) noexcept nogil
 cdef i64 list_documents(const u64* bits, i64 words, u32* documents) noexcept nogil
+cdef i64 find_worthy(const List* list, u32 level, bint repeated, u32* positions) noexcept nogil
 cdef i64 read_reaching(const List* list, i64 window, u32 level, u32* documents) noexcept nogil
 
 
@@ -15,8 +16,3 @@ cdef inline bint holds(const u64* bits, u32 document) noexcept nogil:
 
 cdef inline void mark(u64* bits, u32 document) noexcept nogil:
     bits[document >> 6] |= <u64> 1 << (document & 63)
-
-
-cdef inline u32 posting_level(u8 posting, u32 before) noexcept nogil:
-    """In a sparse list, where only a block's first posting has its level."""
-    return (posting >> 4) | before & -<u32> (posting < 16)

@@ -14,7 +14,7 @@ from termspace._base._intrinsics cimport (
     lowest_bit,
 )
 from termspace._base._search cimport count_below
-from termspace._base._types cimport i16, u16
+from termspace._base._types cimport i16, u8, u16
 from termspace.postings._cursor cimport packed_mask, read_window
 from termspace.postings._layout cimport (
     BLOCK,
@@ -99,12 +99,34 @@ cdef i64 list_documents(const u64* bits, i64 words, u32* documents) noexcept nog
     return size
 
 
+cdef i64 find_worthy(const List* list, u32 level, bint repeated, u32* positions) noexcept nogil:
+    """Write the positions in a list without masks that reach a level, and if `repeated` have a
+    count over 1. Eight postings' bytes are tested at a time, each into its highest bit.
+    """
+    cdef u64 ones = 0x0101010101010101ULL, eight, levels, worthy
+    cdef const u8* postings = list.counts
+    cdef i64 word, at, first, size = 0
+    for word in range(pieces_of(list.size, 3)):
+        eight = (<const any_u64*> postings)[word]
+        levels = eight >> 4 & 15 * ones
+        # Only a block's first posting has its level. The others have 0, and look back to it.
+        worthy = (levels + (128 - level) * ones) | ~(levels + 127 * ones)
+        worthy &= ((eight & 15 * ones) + (128 - repeated) * ones) & 128 * ones
+        while worthy:
+            at = first = 8 * word + lowest_bit(worthy) // 8
+            while level and first and postings[first] < 16 and at - first < BLOCK:
+                first -= 1
+            positions[size], worthy = at, worthy & (worthy - 1)
+            size += (at < list.size) & (postings[first] >> 4 >= level)
+    return size
+
+
 cdef i64 read_reaching(const List* list, i64 window, u32 level, u32* documents) noexcept nogil:
     """`read_window`, but it may leave out the blocks whose levels are under this one."""
     cdef i64 at, size = 0
     cdef const any_u16* lows = list.lows
     cdef const u8* levels = list.levels
-    cdef u32 own = LEVELS
+    cdef u32 own = LEVELS  # only a block's first posting has its level
     if list.windows[window] == list.windows[window + 1] or level >= LEVELS:
         return 0
     if level < 2 or list.kind == SHORT:
@@ -114,7 +136,7 @@ cdef i64 read_reaching(const List* list, i64 window, u32 level, u32* documents) 
         return size
     for at in range(<i64> list.windows[window], <i64> list.windows[window + 1]):
         documents[size] = window << WINDOW_BITS | lows[at]
-        own = posting_level(levels[at], own)
+        own = (levels[at] >> 4) | own & -<u32> (levels[at] < 16)
         size += own >= level
     return size
 

@@ -5,7 +5,6 @@ from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcpy, memset
 
 from termspace._base._growable cimport append, reserve
-from termspace._base._types cimport u8
 from termspace.postings._cursor cimport OVERRUN, count_at, read_list
 from termspace.postings._layout cimport (
     BLOCK,
@@ -22,10 +21,10 @@ from termspace.postings._live cimport LiveLists
 from termspace.query._bitmaps cimport (
     add_documents,
     add_list,
+    find_worthy,
     holds,
     list_documents,
     mark,
-    posting_level,
 )
 from termspace.query._nodes cimport BONUS, BOOL, LEFT_OUT, MUST, MUST_NOT, PHRASE, SHOULD, TERM
 from termspace.query._phrases cimport ANY, EXACT
@@ -59,29 +58,26 @@ cdef inline i64 choose(
     u32* positions,
 ) noexcept nogil:
     """Write the postings of a word that are to be tallied, and return their number."""
-    cdef i64 at, window = 0, size = 0, kept = 0
-    cdef u32 document, level = LEVELS, least = variant.least_level * (list.kind == SPARSE)
-    cdef const u8* postings = list.counts
-    cdef u8 any_count = not variant.needs_repeats
-    cdef bint is_worth_it
+    cdef i64 at, size, window = 0, kept = 0
+    cdef u32 document, least = variant.least_level * (list.kind == SPARSE)
     if has_block_levels(list) or not (least or variant.needs_repeats):
         read_list(list, documents)
         for at in range(list.size):
             documents[kept], positions[kept] = documents[at], at
             kept += holds(within, documents[kept])
         return kept
-    if also:
-        read_list(list, documents)
-    for at in range(list.size):
-        level, positions[size] = posting_level(postings[at], level), at
-        is_worth_it = (level >= least) & ((postings[at] & 15 | any_count) != 0)
-        size += is_worth_it | (also != NULL and holds(also, documents[at]))
+    size = find_worthy(list, least, variant.needs_repeats, positions)
     for at in range(size):
         while positions[at] >= list.windows[window + 1]:
             window += 1
         document = window << WINDOW_BITS | list.lows[positions[at]]
         documents[kept], positions[kept] = document, positions[at]
-        kept += holds(within, document)
+        kept += holds(within, document) and not (also and holds(also, document))
+    for window in range(pieces_of(list.span, WINDOW_BITS) if also else 0):
+        for at in range(<i64> list.windows[window], <i64> list.windows[window + 1]):
+            document = window << WINDOW_BITS | list.lows[at]
+            if holds(also, document):
+                documents[kept], positions[kept], kept = document, at, kept + 1
     return kept
 
 

@@ -316,6 +316,7 @@ cdef class Ranker:
         documents that it might lift over that are *hopeful*, and are then scored in earnest.
         """
         cdef Top earnest = self.top
+        cdef const u64* within = self.within
         cdef u64* hopeful = self.matcher.take()
         cdef i64 at
         self.top.keys, self.hopeful = self.top.keys + 2 * self.top.k + 1, hopeful
@@ -325,9 +326,9 @@ cdef class Ranker:
             self.spend(source)
             source = self.source_worth_reading()
         self.safe_threshold, self.top, self.hopeful = self.top.threshold, earnest, NULL
-        cdef u64* within = self.copy_of(self.own_unseen())
-        for at in range(self.matcher.words):
-            within[at] |= hopeful[at]
+        cdef u64* unseen = self.own_unseen()
+        for at in range(self.matcher.words if self.clauses.count == 1 else 0):
+            unseen[at] = within[at] & ~hopeful[at]
         # Alone, it cannot lift a document by less than it would need for any other.
         self.clauses.tally_deferred(
             within, hopeful if self.clauses.count > 1 else NULL,
@@ -514,8 +515,11 @@ cdef class Ranker:
                 score = with_offset(query, batch.scores[at], batch.documents[at])
                 self.check_magnitude(fabs(score))
                 offer(&self.top, score, query.base + batch.documents[at])
+        # A lone clause adds only its best, so a document that the rest would lift is found there.
+        cdef f64 least = self.needed() if self.clauses.count == 1 else -INFINITY
         for at in range(batch.size if self.hopeful else 0):
-            mark(self.hopeful, batch.documents[at])
+            if batch.scores[at] >= least:
+                mark(self.hopeful, batch.documents[at])
         self.batch.size = 0
         settle(&self.top)
         return 0
