@@ -1,7 +1,7 @@
 """Running a format's library in a process of its own, within limits of memory and time.
 
 PDFium and lxml take no such limits themselves, and a crash in either must cost only one file.
-A thread keeps its worker for the next file. Run as a program, this module is that worker.
+A thread keeps its worker for the next file, until the thread or the program ends.
 """
 
 import os
@@ -14,10 +14,15 @@ import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from typing import IO
 
+from termspace.errors import TermspaceError
 from termspace.readers import limits
 
+# The path comes as arguments, since Python would run a sitecustomize.py found on PYTHONPATH.
+_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+_READY = b"ready for a file\n"
 _REQUEST = struct.Struct("<QdQQ")  # bytes and seconds allowed; the sizes of a name and a file
 _ANSWER = struct.Struct("<?Q")  # whether it is a text or a fault, and its size
 _thread = threading.local()
@@ -43,18 +48,12 @@ def run(read: Callable[[bytes], str], content: bytes) -> str:
 class _Worker:
     def __init__(self) -> None:
         self._owner = os.getpid()
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={
-                **os.environ,
-                "PYTHONPATH": os.pathsep.join(map(str, filter(None, sys.path))),
-                "OPENBLAS_NUM_THREADS": "1",  # in case of NumPy: each thread's memory would count
-            },
-        )
+        self._process = _start()
         self.stop = weakref.finalize(self, _stop, self._process, self._owner)
+        assert self._process.stdout
+        if _READY not in self._process.stdout:  # after any lines that Python's own start printed
+            self.stop()
+            raise _cannot_start(f"{sys.executable} did not run it")
 
     def is_ready(self) -> bool:
         """A forked process must not share its parent's."""
@@ -65,7 +64,7 @@ class _Worker:
         assert requests and answers
         memory = limits.PAPER_MEMORY + limits.UNPACKED_RATIO * len(content)
         seconds = limits.PAPER_SECONDS + len(content) / limits.PAPER_BYTES_A_SECOND
-        with suppress(BrokenPipeError, EOFError):
+        with suppress(OSError, EOFError):  # on Windows, a dead pipe is no BrokenPipeError
             head = _REQUEST.pack(memory, seconds, len(name), len(content))
             _send(requests, head, name.encode(), content)
             is_text, size = _ANSWER.unpack(_receive(answers, _ANSWER.size))
@@ -78,9 +77,39 @@ class _Worker:
         )
 
 
+def _start() -> "subprocess.Popen[bytes]":
+    # A frozen program's executable is the program itself, which would start again without end.
+    if not sys.executable or getattr(sys, "frozen", False):
+        raise _cannot_start("this program has no Python executable")
+    try:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-c", _PROGRAM, *_import_path()],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            # If a library imports NumPy, each of its threads would count against the memory.
+            env={**os.environ, "PYTHONPATH": "", "OPENBLAS_NUM_THREADS": "1"},
+        )
+    except OSError as error:
+        raise _cannot_start(str(error)) from error
+
+
+def _import_path() -> list[str]:
+    """The program's, without the working folder, which may by now be one of documents."""
+    path, home = [str(each) for each in sys.path if each], str(Path(__file__).parents[2])
+    return path if home in path else [home, *path]
+
+
+def _cannot_start(cause: str) -> TermspaceError:
+    """Not a ReadError, for which a sound file would be skipped, and deleted by a sync."""
+    return TermspaceError(
+        f"PDF and Word files are read in a second Python process, which could not start: {cause}"
+    )
+
+
 def _stop(process: "subprocess.Popen[bytes]", owner: int) -> None:
     if owner == os.getpid():
-        with suppress(BrokenPipeError), process:  # which closes its pipes, and waits
+        with suppress(OSError), process:  # which closes its pipes, and waits
             process.kill()
 
 
@@ -107,7 +136,12 @@ def _confine(memory: int, seconds: float) -> None:
         signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
-def _serve(requests: IO[bytes], answers: IO[bytes]) -> None:
+def serve() -> None:
+    """The worker's whole life. It ends when the program closes its standard input."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # what Ctrl-C means is up to the program
+    requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # so that nothing a library prints gets into an answer
+    _send(answers, b"\n", _READY)
     while head := requests.read(_REQUEST.size):
         memory, seconds, name_size, size = _REQUEST.unpack(head)
         module, _, function = _receive(requests, name_size).decode().partition(":")
@@ -119,7 +153,3 @@ def _serve(requests: IO[bytes], answers: IO[bytes]) -> None:
             is_text, answer = False, str(error)
         encoded = answer.encode("utf-8", "surrogatepass")
         _send(answers, _ANSWER.pack(is_text, len(encoded)), encoded)
-
-
-if __name__ == "__main__":
-    _serve(sys.stdin.buffer, sys.stdout.buffer)
