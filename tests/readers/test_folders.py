@@ -11,6 +11,7 @@ import tempfile
 import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import papers
 import pytest
@@ -20,7 +21,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from termspace.errors import MissingExtraError, ReadError
-from termspace.readers import read_documents
+from termspace.readers import facts, read_documents
 
 
 def ids(source, **options):
@@ -247,3 +248,21 @@ def test_code_may_name_its_encoding(save, tmp_path, name, head):
         save(name, f"{head.format(declared)}\nлист".encode("koi8-r"))
         documents = read_documents(tmp_path)
         assert (list(documents), len(documents.skipped)) == ([], 1)
+
+
+def test_a_text_box_is_not_joined_to_the_paragraph_that_anchors_it(save):
+    def add_box(document):
+        box = "<w:txbxContent><w:p><w:r><w:t>root</w:t></w:r></w:p></w:txbxContent>"
+        run = parse_xml(f"<w:r {nsdecls('w')}><w:pict>{box}</w:pict></w:r>")
+        document.paragraphs[0]._p.insert(0, run)
+
+    [record] = read_documents(save("a.docx", papers.word("leaf", change=add_box)))
+    assert record.text.split() == ["root", "leaf"]
+
+
+def test_a_fresh_write_is_waited_out_where_ctime_is_the_time_of_creation(monkeypatch):
+    """As on Windows."""
+    slept, now = [], 1000.5
+    monkeypatch.setattr(facts, "time", SimpleNamespace(time=lambda: now, sleep=slept.append))
+    facts._wait_for_the_clock(SimpleNamespace(st_ctime_ns=5, st_mtime_ns=1000_495_000_000))
+    assert slept == [pytest.approx(0.015)]

@@ -71,6 +71,8 @@ def facts_before_reading(path: str, name: str, root: str) -> dict[str, Any]:
 
 def _wait_for_the_clock(status: os.stat_result) -> None:
     """A second write within one step of the clock would leave the stamp as it is."""
-    step = _FINE_STEP if status.st_ctime_ns % 10**9 else _COARSE_STEP
-    if 0 <= (age := time.time() - status.st_ctime) < step:
-        time.sleep(step - age)
+    # On Windows, ctime is the time of creation, and only mtime tells of a write.
+    for moment in status.st_ctime_ns, status.st_mtime_ns:
+        step = _FINE_STEP if moment % 10**9 else _COARSE_STEP
+        if 0 <= (age := time.time() - moment / 10**9) < step:
+            time.sleep(step - age)

@@ -11,7 +11,7 @@ from termspace.readers import confined, limits
 with needs_extra("docx"):
     from docx import Document
     from docx.oxml import parse_xml
-    from lxml.etree import ErrorTypes, XMLSyntaxError, strip_elements
+    from lxml.etree import ErrorTypes, SubElement, XMLSyntaxError, strip_elements
 
 _OTHER_PARTS = ("/footnotes", "/endnotes", "/comments", "/header", "/footer")
 _SIGNS = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
@@ -50,6 +50,8 @@ def _all_text(content: bytes) -> str:
     pieces = []
     for tree in trees:
         strip_elements(tree, *_LEFT_OUT)
+        for box in list(tree.iter("{*}txbxContent")):  # it stands inside another paragraph
+            SubElement(box, "br")
         for element in tree.iter("{*}t", *(f"{{*}}{name}" for name in _SIGNS)):
             pieces.append(_SIGNS.get(element.tag.rpartition("}")[2]) or element.text or "")
     return "".join(pieces).strip()
