@@ -1,5 +1,6 @@
 """Cutting users' iterables into lists, and working through those on threads."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
@@ -152,7 +153,8 @@ def map_in_order(work: Callable[[T], R], jobs: Iterable[T], threads: int) -> Ite
     """Like map, with a few jobs in flight. Ctrl-C waits only for those that have begun."""
     rest = iter(jobs)
     head = list(islice(rest, 2)) if threads > 1 else []
-    if len(head) < 2:
+    # Python starts no pool once the main thread has ended, as in an exit handler.
+    if len(head) < 2 or not threading.main_thread().is_alive():
         yield from map(work, chain(head, rest))
         return
 
