@@ -76,8 +76,22 @@ def test_a_query_with_syntax_imports_the_parser(plants, start):
 def test_a_program_that_calls_main_keeps_its_own_ending():
     script = """
 import contextlib, sys, termspace.cli
+sys.argv[1:] = ["search"]
 with contextlib.suppress(SystemExit):
-    termspace.cli.main(["--version"])
+    termspace.cli.main(["search", "--help"])
 sys.exit(7)
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 7
+
+
+def test_a_model_of_ones_own_keeps_what_it_wrote(plants, start):
+    Path("mine.py").write_text(
+        "import termspace\nlog = open('log', 'w')\nlog.write('kept')\n"
+        "class Mine(termspace.BM25): ...\n"
+    )
+    Path("queries.tsv").write_text("1\tleaf\n")
+    Path("qrels").write_text("1 0 007 1\n")
+    judged = "--queries", "queries.tsv", "--qrels", "qrels"
+    process = start("evaluate", "plants.idx", *judged, "-w", "mine.py:Mine")
+    _, err = process.communicate()
+    assert (process.returncode, Path("log").read_text()) == (0, "kept"), err

@@ -72,7 +72,9 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         if getattr(sys, name) is None:  # closed, as by `2>&-`
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     statuses: list[int] = []
-    if arguments is None:  # a program that gives its own may go on afterwards
+    # Other commands may run a user's code, whose open files are flushed only by the teardown.
+    # And a program that gives its own arguments may go on afterwards.
+    if arguments is None and sys.argv[1:2] == ["search"]:
         atexit.register(_skip_teardown, statuses)  # first, so libraries' handlers run before it
     status = run(sys.argv[1:] if arguments is None else arguments)
     if status == _INTERRUPTED and os.name == "posix":
