@@ -241,3 +241,15 @@ def test_pages_join_an_index_whose_size_is_another_thing(run):
     write({"a.md": "root"})
     assert run("add", "i", "a.md").status == 0
     assert "size" not in Index.open("i").metadata("a.md")
+
+
+@pytest.mark.parametrize(("name", "left"), [("x.md", ""), ("x.pdf", ""), ("x.pdf", "damaged")])
+def test_a_file_that_is_a_source_may_not_become_empty(run, notes, name, left):
+    write({name: papers.pdf("bud"), "empty.md": ""})
+    run("index", "p/n", name, "empty.md", "-o", "j")
+    assert run("sync", "j").status == 0
+    before = texts("j")
+    write({name: left, "p/n/a.md": "bark"})
+    ended = run("sync", "j")
+    assert (ended.status, texts("j")) == (1, before)
+    assert name in ended.err.splitlines()[-1]

@@ -123,8 +123,13 @@ def _update(
         index.upsert(**columns)
     present = same | read
     for listing in listings:
-        inside = [Path(listing.source).relative_to(root).as_posix()]
-        if os.path.isdir(listing.source) and not any(_is_inside(id, inside) for id in present):
+        name = Path(listing.source).relative_to(root).as_posix()
+        if os.path.isdir(listing.source):
+            is_emptied = not any(_is_inside(id, [name]) for id in present)
+        else:
+            was_changed = held.get(name) is not None and name not in same
+            is_emptied = was_changed and not (name in read and os.path.getsize(listing.source))
+        if is_emptied:
             report(documents)
             raise ValueError(f"{listing.source} has no documents now, so nothing was changed")
     if not present:
