@@ -148,7 +148,8 @@ def publish(found: Sequence[Result], checkout: Path) -> None:
     figures = "\n\n".join(f"## {title}\n\n{text}" for title, text in sections.items())
     page, kept = checkout / "docs/benchmarks.md", checkout / "benchmarks/results"
     text = fill(page.read_text(encoding="utf-8"), "figures", f"{LEGEND}\n\n{figures}")
-    chart.draw(search | ten, page.with_name("speed.png"))
+    first = {job: rows for job, rows in search.items() if job.startswith("First pass")}
+    chart.draw(first, page.with_name("speed.png"))
     page.write_text(text, encoding="utf-8")
     for file in kept.glob("*.json"):
         file.unlink()
