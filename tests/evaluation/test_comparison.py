@@ -161,3 +161,10 @@ def test_a_beir_folder(dataset, beir_folder):
     assert evaluate(*read_dataset(beir_folder)).means == evaluate(*dataset).means
     with pytest.raises(ts.ReadError, match=r"holds no corpus\.jsonl"):
         read_dataset(beir_folder / "qrels")
+
+
+def test_structured_queries_are_evaluated():
+    index = ts.Index(["red apple", "apple red", "pie"], ids=["1", "2", "3"])
+    queries = {"1": ts.Phrase("apple red"), "2": ts.parse("+pie -apple")}
+    comparison = evaluate(index, queries, {"1": {"2": 1}, "2": {"3": 1}}, measures=["AP"])
+    assert comparison.per_query["AP"][0].tolist() == [1, 1]

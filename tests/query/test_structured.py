@@ -10,7 +10,6 @@ from oracle import assert_identical, assert_matches, weightings
 from random_queries import ANALYZERS, query_of, text_of
 
 import termspace as ts
-from termspace import evaluation
 from termspace.reference import ReferenceIndex
 from termspace.scoring.structured import WeighedTree
 
@@ -181,13 +180,8 @@ def test_snippets_mark_a_clause_only_in_its_field():
     assert marked == [["red"], ["apple"]]
 
 
-def test_evaluation_takes_structured_queries_and_synonyms_refuse_them():
-    index = ts.Index(["red apple", "apple red", "pie"], ids=["1", "2", "3"])
-    queries = {"1": ts.Phrase("apple red"), "2": ts.parse("+pie -apple")}
-    comparison = evaluation.evaluate(
-        index, queries, {"1": {"2": 1}, "2": {"3": 1}}, measures=["AP"]
-    )
-    assert comparison.per_query["AP"][0].tolist() == [1, 1]
+def test_synonyms_refuse_a_structured_query():
+    index = ts.Index(["red apple"])
     with pytest.raises(TypeError, match="in a Bool"):
         index.with_synonyms(ts.parse("red -pie"), {"red": {"apple": 1}})
 

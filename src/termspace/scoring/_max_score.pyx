@@ -417,21 +417,27 @@ cdef class Ranker:
         cdef Candidates* batch = &self.batch
         cdef Clause** clause = <Clause**> self.order.data
         cdef f64 needed = self.needed()
+        cdef i64 at, found = 0
         if self.sieve:
             self.keep_holders(self.sieve)
         memset(batch.scores, 0, batch.size * sizeof(f32))
         memset(batch.gains, 0, batch.size * sizeof(f32))
         memset(batch.are_held, 0, batch.size)
         while clause[0] and batch.size:
-            self.add(clause[0], is_exact or not clause[0].is_phrase)
-            keep_reaching(batch[0], needed - clause[0].rest, &batch.size)
+            found += self.add(clause[0], is_exact or not clause[0].is_phrase)
+            # Among many rare clauses, a pass over the batch for each would be most of the work.
+            if needed - clause[0].rest > self.clauses.lowest and (
+                self.clauses.count <= MANY_CLAUSES or found > batch.size or not clause[1]
+            ):
+                keep_reaching(batch[0], needed - clause[0].rest, &batch.size)
+                found = 0
             clause += 1
-        cdef i64 at
         for at in range(self.exclusions.size // sizeof(List)):
             self.exclude(<List*> self.exclusions.data + at)
         return 0
 
-    cdef int add(self, const Clause* clause, bint is_exact) except -1 nogil:
+    cdef i64 add(self, const Clause* clause, bint is_exact) except -1 nogil:
+        """Returns the number of candidates in which it counts."""
         cdef Candidates batch = self.batch
         cdef i64 at, found = self.clauses.find(clause, batch.documents, batch.size, is_exact)
         cdef const u32* holders = self.clauses.holders
@@ -445,11 +451,11 @@ cdef class Ranker:
             for at in range(found):
                 sums[at] += values[at]
             memset(batch.are_held, True, found * is_exact)
-            return 0
+            return found
         for at in range(found):
             sums[holders[at]] += values[at]
             batch.are_held[holders[at]] |= is_exact
-        return 0
+        return found
 
     cdef void keep_holders(self, const List* list) noexcept nogil:
         cdef u32* documents = self.batch.documents
