@@ -253,3 +253,79 @@ def test_a_file_that_is_a_source_may_not_become_empty(run, notes, name, left):
     ended = run("sync", "j")
     assert (ended.status, texts("j")) == (1, before)
     assert name in ended.err.splitlines()[-1]
+
+
+def test_an_index_that_moved_alone_may_then_move_with_its_folder(run, notes):
+    os.renames("p/i", "p/deep/i")
+    assert "no changes" in run("sync", "p/deep/i").err
+    shutil.move("p", "q")
+    write({"q/n/d.md": "bud"})
+    assert "added 1" in run("sync", "q/deep/i").err
+
+
+def test_a_copy_says_which_folder_it_follows(run, notes):
+    shutil.copytree("p", "q")
+    write({"q/n/d.md": "bud"})
+    for _ in range(2):
+        assert "not its copy" in run("sync", "q/i").err
+    assert texts("q/i") == notes
+    assert "added 1" in run("sync", "q/i", "--source", "q/n").err
+    assert run("sync", "q/i").err == "termspace: no changes; 4 in all\n"
+
+
+@pytest.mark.parametrize("now", [["p/m"], ["p/m", "p/o"], ["p/m/sub"], ["p/m/a.md", "p/m/sub"]])
+@pytest.mark.parametrize("old", [["p/n"], ["p/n", "p/o"]])
+def test_sources_may_be_named_anew(run, notes, old, now):
+    write({"p/o/x.md": "leaf bud"})
+    run("index", *old, "-o", "j")
+    os.rename("p/n", "p/m")
+    assert "--source" in run("sync", "j").error
+    assert run("sync", "j", *(f"--source={each}" for each in now)).status == 0
+    run("index", *now, "-o", "fresh")
+    assert results("j") == results("fresh")
+    assert run("info", "j", "-f", "json").json["sources"] == list(map(os.path.realpath, now))
+    assert "no changes" in run("sync", "j").err
+    write({"p/m/sub/new.md": "sap"})
+    for index in ("j", "fresh"):
+        assert run("add", index, "p/m/sub/new.md").status == 0
+    assert texts("j") == texts("fresh")
+
+
+def test_a_new_source_takes_in_the_files_that_were_added_from_it(run, notes):
+    os.rename("p/n", "p/m")
+    run("add", "p/i", "p/m", "--root", "p/m", "--upsert")
+    write({"p/o/x.md": "bud"})
+    run("add", "p/i", "p/o")
+    assert run("sync", "p/i", "--source", "p/m", "--source", "p/o").status == 0
+    run("index", "p/m", "p/o", "-o", "fresh")
+    assert results("p/i") == results("fresh")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs symbolic links")
+def test_a_link_may_take_the_place_of_the_folder(run, notes):
+    os.rename("p/n", "far")
+    os.symlink("../far", "p/n")
+    assert run("sync", "p/i").err == "termspace: no changes; 3 in all\n"
+
+
+@pytest.mark.parametrize("source", ["absent", "-", "p/i", "empty", "r.csv"])
+def test_an_unfit_new_source_changes_nothing(run, notes, source):
+    os.mkdir("empty")
+    write({"r.csv": "text\nleaf\n"})
+    assert source in run("sync", "p/i", "--source", source).error
+    assert "no changes; 3 in all" in run("sync", "p/i").err
+
+
+def test_a_file_of_records_may_be_renamed(run):
+    write({"a.csv": "id,text\nx,leaf\n"})
+    run("index", "a.csv", "-o", "i")
+    os.rename("a.csv", "b.csv")
+    assert run("sync", "i", "--source", "b.csv").status == 0
+    write({"b.csv": "id,text\ny,root\n"})
+    run("sync", "i")
+    assert texts("i") == {"y": "root"}
+
+
+def test_sync_names_files_as_they_would_be_typed(run, notes):
+    write({"p/n/x.png": "x"})
+    assert f"skipped {os.path.join('p', 'n', 'x.png')}:" in run("sync", "p/i").err

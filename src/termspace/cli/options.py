@@ -94,6 +94,12 @@ def _reading(
     return ReadOptions(given)
 
 
+def _complete_format(_: click.Context, __: click.Parameter, start: str) -> list[str]:
+    from termspace.readers.formats import FORMATS
+
+    return [name for name in FORMATS if name.startswith(start)]
+
+
 def _analyzer(**given: Any) -> Analyzer | None:
     if given.get("stopwords", "english") != "english":
         from termspace.readers.source import open_text
@@ -106,7 +112,12 @@ def _analyzer(**given: Any) -> Analyzer | None:
 reading = _gathered(
     "reading",
     _reading,
-    format=_flag("--input-format", "jsonl, csv, lines, ...; by default, by suffix.", "FORMAT"),
+    format=_flag(
+        "--input-format",
+        "jsonl, csv, lines, ...; by default, by suffix.",
+        "FORMAT",
+        shell_complete=_complete_format,
+    ),
     id=_flag("--id", "The column of ids.", "COLUMN", type=TEXT),
     text=_flag("--text", "A column of text. Repeatable.", "COLUMN", type=TEXT, multiple=True),
     metadata=_flag(

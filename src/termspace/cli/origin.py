@@ -73,6 +73,10 @@ class Origin:
         root = Root(str(folder), from_index, is_certain)
         self.roots = sorted([*others, root], key=lambda each: not each.is_certain)
 
+    def move_root(self, absolute: str, folder: Path) -> None:
+        self.roots = [root for root in self.roots if root.absolute != absolute]
+        self.note_root(folder, True)
+
     def count(self, ids: Iterable[str]) -> None:
         """Take note of the ids like those that readers make: `7` or `part.csv:7`."""
         for id in ids:

@@ -1,7 +1,8 @@
 """The sources and options that built an index, kept in its notes for `sync`."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,21 @@ class Recipe:
     def of(index: Index) -> "Recipe | None":
         noted = index.notes.get("sources")
         return Recipe(**noted) if noted else None
+
+    def sources(self) -> list[str]:
+        return [os.path.normpath(os.path.join(self.root, each)) for each in self.paths]
+
+    def of_other(self, paths: Sequence[str]) -> "Recipe":
+        """With other sources. An index of pages must stay one; any other is built again."""
+        for path in paths:
+            if sources.is_index(path) or not sources.can_reread([path]):
+                raise ValueError(f"--source {path}: not a file or a folder of documents")
+        pages = [True] * len(paths)
+        if self.digest is not None:
+            listings = sources.ReadOptions(self.options).documents(paths).listings()
+            pages = [listing.holds_pages for listing in listings]
+        root, relative = _from_root(paths)
+        return replace(self, root=root, paths=relative, pages=pages)
 
     def notes(self) -> dict[str, Any]:
         return {"sources": asdict(self)}
@@ -58,11 +74,14 @@ def build(
 
 
 def _recipe(paths: Sequence[str], reading: sources.ReadOptions, read: sources.Pass) -> Recipe:
-    root = root_of(paths)
-    relative = [resolved(path).relative_to(root).as_posix() for path in paths]
     options = {name: value for name, value in reading.given.items() if name != "list_skipped"}
     pages = [listing.holds_pages for listing in read.listings]
-    return Recipe(str(root), relative, options, pages, read.digest)
+    return Recipe(*_from_root(paths), options, pages, read.digest)
+
+
+def _from_root(paths: Sequence[str]) -> tuple[str, list[str]]:
+    root = root_of(paths)
+    return str(root), [resolved(path).relative_to(root).as_posix() for path in paths]
 
 
 def note_addition(index: Index) -> None:

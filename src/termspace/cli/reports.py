@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from termspace.cli.output import counted, say
 from termspace.readers import Columns, Documents
+from termspace.readers.columns import matching
 from termspace.readers.source import Unreadable
 
 _NAMES_SHOWN = 20
@@ -48,6 +49,12 @@ def report_columns(source: str, columns: Columns) -> None:
         )
         name = "standard input" if source == "-" else source
         say(f"{name}: {'; '.join(uses)} (--text and --metadata choose otherwise)")
+
+
+def report_page_text(columns: Iterable[str]) -> None:
+    """`--field title=3` alone looks like a boost, but leaves the text out."""
+    if not matching(["text"], list(columns)):
+        say("note: the files' text is left out; add --text text to search it too")
 
 
 def _listed(names: tuple[str, ...]) -> str:

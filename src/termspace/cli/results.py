@@ -45,6 +45,9 @@ class Results:
         found = list(hits)
         details = (self._card(hit, hits.query) for hit in found)
         output.write_text("\n".join(cards.cards(found, details, hits.offset)))
+        if files := [file for hit in found if (file := locations.outdated(hit, self.moved_roots))]:
+            more = f" (and {len(files) - 1:,} more)" * (len(files) > 1)
+            output.say(f"note: {files[0]}{more}: changed or gone since it was indexed")
 
     def _card(self, hit: Hit, query: Any) -> tuple[str, dict[str, Any]]:
         width = cards.snippet_width()

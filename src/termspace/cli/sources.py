@@ -15,7 +15,7 @@ from termspace import readers
 from termspace._base.lazy import LazyModule
 from termspace._base.progress import progress_bar
 from termspace.analysis import Analyzer
-from termspace.errors import UnknownIdError
+from termspace.errors import ReadError, UnknownIdError
 from termspace.index import Index
 from termspace.segments.ids import Id, spells_integer
 from termspace.storage.layout import MANIFEST, STAGING
@@ -90,6 +90,8 @@ def reading_batches(paths: Sequence[str], reading: ReadOptions) -> Iterator[Pass
     reports.report(documents, in_full)
     if not reading.given.get("text"):
         reports.report_columns(", ".join(paths), documents.columns)
+    elif any(listing.holds_pages for listing in listings):
+        reports.report_page_text(reading.given["text"])
 
 
 def can_reread(paths: Sequence[str]) -> bool:
@@ -180,14 +182,19 @@ def open_index(
         return index
     if "location" in metadata and all(e.holds_pages for e in reading.documents(path).listings()):
         metadata = [name for name in metadata if name != "location"]  # a page's is worked out
-    with reading_batches([path], reading.including(also_metadata=metadata)) as read:
-        return Index(
-            **side_by_side(with_progress(read.batches)),
-            analyzer=analyzer,
-            threads=threads,
-            store=store,
-            positions=positions,
-        )
+    try:
+        with reading_batches([path], reading.including(also_metadata=metadata)) as read:
+            return Index(
+                **side_by_side(with_progress(read.batches)),
+                analyzer=analyzer,
+                threads=threads,
+                store=store,
+                positions=positions,
+            )
+    except ReadError as error:
+        if "metadata" in reading.given or " for --metadata;" not in str(error):
+            raise
+        raise ReadError(str(error).replace(" for --metadata;", ";")) from error  # it was not typed
 
 
 def typed_ids(index: Index, texts: Iterable[str]) -> list[Id]:

@@ -16,7 +16,8 @@ else:
     values = LazyModule("termspace.readers.values")
 
 _SAMPLED_DOCUMENTS = 200
-_OPERATORS = {"=": "in", "==": "in", "!=": "not_in", ">": "gt", ">=": "gte", "<": "lt", "<=": "lte"}
+_BOUNDS = {">": "gt", ">=": "gte", "<": "lt", "<=": "lte"}
+_OPERATORS = {"=": "in", "==": "in", "!=": "not_in", "^=": "prefix", **_BOUNDS}
 
 
 class Condition(NamedTuple):
@@ -26,7 +27,7 @@ class Condition(NamedTuple):
 
 
 def parse(text: str) -> Condition:
-    found = re.fullmatch(r"(.+?)(==|!=|>=|<=|=|>|<)(.*)", text, re.DOTALL)
+    found = re.fullmatch(r"(.+?)(==|!=|\^=|>=|<=|=|>|<)(.*)", text, re.DOTALL)
     if found is None:
         raise ValueError(f"{text!r} is not a condition such as lang=en or, in quotes, 'year>=2020'")
     return Condition(found[1].strip(), _OPERATORS[found[2]], found[3].strip())
@@ -41,14 +42,20 @@ def field_named(name: str, kinds: Mapping[str, str]) -> str:
 
 
 def mapping(conditions: Iterable[Condition], searcher: Searcher) -> dict[str, Any] | None:
-    """Several `=` on one field mean any of them. An empty value stands for no value."""
-    where: dict[str, dict[str, Any]] = {}
+    """Several `=`, or `^=`, on one field mean any of them. An empty value stands for no value."""
+    where: dict[str, Any] = {}
+    starts: dict[str, list[Any]] = {}
     kinds = searcher.metadata_kinds
     for name, operator, text in conditions:
         field = field_named(name, kinds)
         is_suffix = field == "suffix" and locations.are_known(kinds)  # which may be empty
         if is_suffix and text:
             text = "." + text.lower().removeprefix(".")
+        if operator == "prefix":
+            if kinds[field] in ("number", "boolean", "date"):
+                raise ValueError(f"^= is for strings, and {field!r} is a {kinds[field]}")
+            starts.setdefault(field, []).append({field: {"prefix": text}})
+            continue
         tests = where.setdefault(field, {})
         if operator not in ("in", "not_in"):
             if operator in tests:
@@ -62,6 +69,8 @@ def mapping(conditions: Iterable[Condition], searcher: Searcher) -> dict[str, An
             tests.setdefault(operator, []).append(_value(text, field, kinds[field]))
         else:
             tests["exists"] = operator == "not_in"
+    if starts:
+        where["$and"] = [{"$or": any_of} for any_of in starts.values()]
     return where or None
 
 

@@ -1,7 +1,10 @@
 """`termspace search`."""
 
+import os
+import re
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import chain, islice, tee
 from operator import itemgetter
@@ -20,11 +23,24 @@ from termspace.query.kinds import is_plain
 from termspace.search.hits import ListedBatch
 
 _EXPANDED_AT_ONCE = 1024
+_WITH_FIELDS = "an index built with fields, as by `termspace index --field title=3 --field text=1`"
 
 
 def _field_weight(text: str) -> tuple[str, float]:
     name, weight = options.pair(text)
     return name, float(weight)
+
+
+def _complete_field(context: click.Context, option: click.Parameter, start: str) -> list[str]:
+    names = ["snippet", "text", "location"] if option.name == "show" else []
+    # While an option lacks its value, click leaves the arguments unparsed.
+    path = context.params.get("path") or next(iter(context.args), "")
+    with suppress(ValueError, OSError):
+        names += sources.open_saved(path).searcher().metadata_kinds
+    return [name for name in names if name.startswith(start) and name.isidentifier()]
+
+
+_field_option = partial(click.option, metavar="FIELD", shell_complete=_complete_field)
 
 
 @click.command()
@@ -36,7 +52,7 @@ def _field_weight(text: str) -> tuple[str, float]:
     "conditions",
     type=options.Parsed("condition", where.parse),
     multiple=True,
-    help="Such as lang=en or 'year>=2020'. Repeatable.",
+    help="Such as lang=en, 'year>=2020' or path^=notes/. Repeatable.",
 )
 @click.option("--require", type=options.TEXT, multiple=True, help="Words that a hit must hold.")
 @click.option("--exclude", type=options.TEXT, multiple=True, help="Words that it must not.")
@@ -59,14 +75,12 @@ def _field_weight(text: str) -> tuple[str, float]:
     help="Another weight for a text field of the index; 0 leaves it out. Repeatable.",
 )
 @click.option("--offset", type=click.IntRange(0), metavar="N", help="Hits to pass over.")
-@click.option("--sort", multiple=True, metavar="FIELD", help="Or -FIELD, to descend. Repeatable.")
-@click.option("--group-by", metavar="FIELD", help="Keep the best hits of each of its values.")
+@_field_option("--sort", multiple=True, help="Or -FIELD, to descend. Repeatable.")
+@_field_option("--group-by", help="Keep the best hits of each of its values.")
 @click.option("--per-group", type=click.IntRange(1), metavar="N", help="How many of those: 1.")
 @click.option("--count", is_flag=True, help="Give the number of matches, in place of hits.")
-@click.option(
-    "--facet", "facets", multiple=True, metavar="FIELD", help="Count the matches by its values."
-)
-@click.option(
+@_field_option("--facet", "facets", multiple=True, help="Count the matches by its values.")
+@_field_option(
     "--show",
     type=options.TEXT,
     multiple=True,
@@ -159,6 +173,10 @@ def command(
         used=used,
         stand_in=request["weighting"],
     )
+    if field_weights and not index.fields:
+        raise ValueError(f"--field needs {_WITH_FIELDS}")
+    if words[1:] and not sources.is_index(path) and os.path.exists(words[0]):
+        output.say(f"note: {words[0]} is taken as a word; to search several sources, index them")
     request |= {
         "where": where.mapping(conditions, index.searcher()),
         "fields": dict(field_weights) or None,
@@ -183,6 +201,8 @@ def command(
         read = partial(termspace.parse, match=match, prefix=prefix, typos=typos)
     elif not (queries or method) if syntax is None else syntax:
         read = partial(_parsed, index.analyzer)
+    if read is not str:
+        _note_false_fields(index, " ".join(words))
     if words or queries:
         typed = ((id, read(text)) for id, text in pairs)
         batches = _search(index, typed, k, method, request, layout)
@@ -211,6 +231,19 @@ def command(
 def _parsed(analyzer: Analyzer, typed: str) -> Any:
     """Most queries are only words, and then the parser need not be imported."""
     return typed if is_plain(typed, analyzer) else termspace.parse(typed)
+
+
+def _note_false_fields(index: Index, typed: str) -> None:
+    """Unless it is a text field, `name:value` is two words, though it looks like a filter."""
+    if ":" not in typed:
+        return
+    for name in dict.fromkeys(re.findall(r"(\w+):[^\s:]", typed)):
+        if name in (index.fields or ()):
+            continue
+        if name in index.searcher().metadata_kinds:
+            output.say(f"note: {name}: is taken as a word; filter with --where {name}=VALUE")
+        elif name in ("title", "text") and not index.fields:
+            output.say(f"note: {name}: is taken as a word, since it needs {_WITH_FIELDS}")
 
 
 def _offer(index: Index, typed: str, read: Callable[[str], Any], request: dict[str, Any]) -> str:

@@ -2,27 +2,37 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from termspace.cli import options, output, sources
+from termspace.cli import locations, options, output, sources
 from termspace.cli.origin import Origin
 from termspace.cli.recipe import Recipe, build
 from termspace.cli.reports import report
+from termspace.errors import ReadError
 from termspace.index import Index
 from termspace.readers import Batch, Documents
 from termspace.readers.facts import digest, stamp_of
 from termspace.readers.listing import Listing
 
 _AGAIN = "`termspace index --overwrite` builds it afresh"
+_OTHER_SOURCES = "`sync --source` names the sources anew"
 
 
 @click.command()
 @click.argument("path", metavar="INDEX")
+@click.option(
+    "--source",
+    "named",
+    multiple=True,
+    metavar="SOURCE",
+    help="The sources from now on, in place of all the old ones. Repeatable.",
+)
 @click.option("--list-skipped", is_flag=True, help="Name each file that is skipped.")
 @options.threads
-def command(path: str, list_skipped: bool, threads: int | None) -> None:
+def command(path: str, named: tuple[str, ...], list_skipped: bool, threads: int | None) -> None:
     """Bring an index into step with the files that built it.
 
     It adds, replaces and deletes documents, all in one commit, and reads only the files that have
@@ -30,37 +40,40 @@ def command(path: str, list_skipped: bool, threads: int | None) -> None:
     is missing or empty is an error, and nothing is deleted.
 
     \b
-    Example:
+    Examples:
       termspace index notes/ papers/ -o all.idx
       termspace sync all.idx
+      termspace sync all.idx --source notes/ --source library/
     """
     index = sources.open_saved(path, threads)
     recipe = Recipe.of(index)
     if recipe is None:
         raise ValueError(f"{path} does not know of files that built it; {_AGAIN}")
-    origin = Origin.of(index, path)
+    origin, before = Origin.of(index, path), dict(index.notes)
     held = _held_files(index, recipe, origin) if recipe.digest is None else {}
-    root = _root_now(recipe, origin, held)
-    paths = [os.path.normpath(os.path.join(root, each)) for each in recipe.paths]
-    for source in paths:
-        if not os.path.exists(source):
-            raise ValueError(f"{source} is missing, so {path} is left as it was")
+    now = recipe.of_other(named) if named else _found(recipe, origin, held)
+    paths = list(map(locations.nearby, now.sources()))
     reading = sources.ReadOptions(recipe.options)
     documents = reading.with_fields(index.fields).documents(paths, check_ids=False)
-    listings = documents.listings()
-    for listing, held_pages in zip(listings, recipe.pages, strict=True):
-        if listing.files and listing.holds_pages != held_pages:
-            now = "pages" if listing.holds_pages else "records"
-            raise ValueError(f"{listing.source} would now be read as a folder of {now}; {_AGAIN}")
+    listings = _listings(documents, paths, now, path)
     if recipe.digest is not None:
+        if not named and recipe.digest == digest(listings):
+            return output.say(f"no changes; {len(index):,} in all")
         reading = reading.including(list_skipped=True) if list_skipped else reading
-        return _rebuild(index, path, recipe, paths, reading, listings, threads)
-    if root != recipe.root:  # each document names its root
-        held, recipe.root = dict.fromkeys(held), root
-        origin.note_root(Path(root), True)
-        index.notes |= origin.notes() | recipe.notes()
-    read, gone = _update(index, documents, listings, held, root)
-    if read or gone:
+        return _rebuild(index, path, recipe, paths, reading, threads)
+    if now.root != recipe.root:  # each document names its root
+        held = dict.fromkeys(held)
+    if named:
+        held = dict.fromkeys(_added_files(index, now)) | held
+    if not named and (copy := _copy_beside(now, origin, held)):
+        output.say(
+            f"note: following {now.root}, not its copy {copy} beside the index; {_OTHER_SOURCES}"
+        )
+    elif now != recipe or origin.places_of(now.root) != [Path(now.root).resolve()] * 2:
+        origin.move_root(recipe.root, Path(now.root))
+        index.notes = before | origin.notes() | now.notes()
+    read, gone = _update(index, documents, listings, held, now.root)
+    if read or gone or index.notes != before:
         index.save()
     report(documents, list_skipped)
     added = len(read - held.keys())
@@ -84,13 +97,42 @@ def _is_inside(name: str, paths: list[str]) -> bool:
     return any(path in (".", name) or name.startswith(f"{path}/") for path in paths)
 
 
-def _root_now(recipe: Recipe, origin: Origin, held: dict[str, int | None]) -> str:
-    """The root may have moved with the index, but another folder there must not pass for it."""
-    if not all(os.path.exists(os.path.join(recipe.root, each)) for each in recipe.paths):
-        for place in origin.places_of(recipe.root):
-            if 2 * sum(os.path.isfile(place / name) for name in held) > len(held):
-                return str(place)
-    return recipe.root
+def _added_files(index: Index, recipe: Recipe) -> list[str]:
+    """The documents whose files lie in the sources, whatever their ids are relative to."""
+    searcher, inside = index.searcher(), [Path(each).as_posix() for each in recipe.sources()]
+    files = ((id, locations.file_of(searcher.metadata(id), {})) for id in searcher)
+    return [id for id, file in files if file and _is_inside(file.as_posix(), inside)]
+
+
+def _found(recipe: Recipe, origin: Origin, held: dict[str, int | None]) -> Recipe:
+    if all(map(os.path.exists, recipe.sources())):
+        return recipe
+    return replace(recipe, root=_copy_beside(recipe, origin, held) or recipe.root)
+
+
+def _copy_beside(recipe: Recipe, origin: Origin, held: dict[str, int | None]) -> str | None:
+    """The root may have come along with the index, but another folder must not pass for it."""
+    own = os.path.realpath(recipe.root)
+    for place in map(str, origin.places_of(recipe.root)):
+        files = (os.path.join(place, name) for name in held)
+        if place != own and 2 * sum(map(os.path.isfile, files)) > len(held):
+            return place
+    return None
+
+
+def _listings(documents: Documents, paths: list[str], recipe: Recipe, path: str) -> list[Listing]:
+    for source in paths:
+        if not os.path.exists(source):
+            raise ValueError(f"{source} is missing, so {path} is left as it was; {_OTHER_SOURCES}")
+    try:
+        listings = documents.listings()
+    except ReadError as error:
+        raise ReadError(f"{error}; {_OTHER_SOURCES}") from error
+    for listing, held_pages in zip(listings, recipe.pages, strict=True):
+        if listing.files and listing.holds_pages != held_pages:
+            now = "pages" if listing.holds_pages else "records"
+            raise ValueError(f"{listing.source} would now be read as {now}; {_AGAIN}")
+    return listings
 
 
 def _update(
@@ -123,7 +165,7 @@ def _update(
         index.upsert(**columns)
     present = same | read
     for listing in listings:
-        name = Path(listing.source).relative_to(root).as_posix()
+        name = Path(listing.source).absolute().relative_to(root).as_posix()
         if os.path.isdir(listing.source):
             is_emptied = not any(_is_inside(id, [name]) for id in present)
         else:
@@ -146,11 +188,8 @@ def _rebuild(
     recipe: Recipe,
     paths: list[str],
     reading: sources.ReadOptions,
-    listings: list[Listing],
     threads: int | None,
 ) -> None:
-    if recipe.digest == digest(listings):
-        return output.say(f"no changes; {len(index):,} in all")
     if recipe.documents != len(index):
         raise ValueError(
             f"{path} has had documents added or deleted, which a sync would undo; {_AGAIN}"
