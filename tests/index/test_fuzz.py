@@ -70,9 +70,9 @@ def samples(folder):
     plain = ts.Index(texts, metadata=rows, store=True)
     plain.add(["all new"], metadata=rows[:1])
     fields = ts.Index(
-        [{"text": text} for text in texts],
+        [{"text": text, "title": text.split()[:2]} for text in texts],
         ids=[f"é{number}" for number in range(40)],
-        fields={"text": 1_000_000},
+        fields={"text": 1_000_000, "title": 1},
         analyzer=ts.Analyzer("porter"),
         metadata=rows,
         store=True,
@@ -171,6 +171,9 @@ def use(index):
         [None] if settings.holds != "texts" else [None, "bm25", "dirichlet", "atc.Lnu"]
     ):
         assert np.isfinite(index.search(query, 3, weighting=weighting).scores).all()
+    for name in index.fields if settings.sections and len(index.fields or ()) > 1 else ():
+        for weight, weighting in ((0, None), (2.5, None), (2.5, "atc.atc")):
+            index.search(query, 3, weighting=weighting, fields={name: weight})
     for where in FILTERS:
         if where.keys() <= index.searcher().metadata_kinds.keys():
             with suppress(TypeError, ValueError):  # the field may be of another kind now

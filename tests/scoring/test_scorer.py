@@ -231,3 +231,20 @@ def test_frequencies_follow_each_delete_after_many():
         fresh = ts.Index(live.values(), ids=list(live), fields={"text": 1})
         assert_identical(index.search("all w0 w6 u6 u7", 50), fresh.search("all w0 w6 u6 u7", 50))
     assert index.searcher().snapshot.parts[0].earlier
+
+
+@pytest.mark.parametrize("name", ["ltc.ltc", "atc.ntn", "Lnu.ltu", "bm25:b=0.1", "dirichlet"])
+def test_compiled_overlays_have_the_bits_of_the_numpy_formula(name, monkeypatch):
+    rng = np.random.default_rng(0)
+    texts = [" ".join(f"w{n}" for n in rng.zipf(1.3, rng.zipf(1.4) % 900)) for _ in range(3000)]
+    queries = [" ".join(text.split()[:6]) for text in texts[:100]]
+
+    def search():
+        index = ts.Index(texts[:2500])
+        index.add(texts[2500:])
+        index.delete(range(0, 3000, 11))
+        return index.search_batch(queries, 20, weighting=name)
+
+    compiled = search()
+    monkeypatch.setattr("termspace.scoring.formula.compiled_formula", lambda *_: None)
+    assert compiled == search()
