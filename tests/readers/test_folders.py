@@ -266,3 +266,14 @@ def test_a_fresh_write_is_waited_out_where_ctime_is_the_time_of_creation(monkeyp
     monkeypatch.setattr(facts, "time", SimpleNamespace(time=lambda: now, sleep=slept.append))
     facts._wait_for_the_clock(SimpleNamespace(st_ctime_ns=5, st_mtime_ns=1000_495_000_000))
     assert slept == [pytest.approx(0.015)]
+
+
+@pytest.mark.parametrize(
+    "top", ["title: 'Leaf fall'\n---\n\n", "---\n\n# Leaf fall\n", "title: Leaf fall\n---\n# Why\n"]
+)
+def test_front_matter_gives_a_title_and_keeps_its_words_and_lines(tmp_path, top):
+    (tmp_path / "note.md").write_text(f"---\ntags: autumn\n{top}Frost\n")
+    (note,) = read_documents(tmp_path, keep_lines=True)
+    assert note.fields["title"] == "Leaf fall"
+    lines = ["Leaf fall", *note.fields["text"].split("\n")]
+    assert (lines[1], lines[5:]) == ("tags: autumn", ["Frost"])

@@ -78,7 +78,8 @@ def reading_batches(paths: Sequence[str], reading: ReadOptions) -> Iterator[Pass
     first, in_full = next(batches, None), "list_skipped" in reading.given
     if first is None:
         reports.report(documents, in_full)
-        raise ValueError(f"{', '.join(paths)}: no documents")
+        globs = " match --include" if reading.given.get("include") else ""
+        raise ValueError(f"{', '.join(paths)}: no documents{globs}")
     if first.metadata:  # the index must hear of a field that is never filled, too
         first.metadata[0] = dict.fromkeys(documents.kinds) | first.metadata[0]
     try:

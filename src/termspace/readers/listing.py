@@ -117,8 +117,8 @@ def _chosen(
         if own is not None and own in wanted:
             chosen.append(File(path, name, own))
         else:
-            reason = f"{own} files are read with --input-format {own}" if own else UNKNOWN_FORMAT
-            skipped.append(Skipped(path, reason))
+            reason = f"{own} files are read with --input-format {own}, in place of the others"
+            skipped.append(Skipped(path, reason if own else UNKNOWN_FORMAT))
     return chosen
 
 

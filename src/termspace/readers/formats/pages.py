@@ -28,6 +28,9 @@ _MARKUP = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _TITLE = re.compile(r"#\s")
+_FRONT_MATTER = re.compile(r"---[ ]*+\n(?:.*+\n)+?---[ ]*+(?:\n|\Z)")
+_NAMED_TITLE = re.compile(r"^(?P<line>title:(?P<title>[ ]++[^>|\s].*))", re.MULTILINE)
+_HEADING = re.compile(r"\s*+(?P<line>#[^\S\n](?P<title>.*))")
 _COLOURS = re.compile(r"\x1b\[[0-9;:]*+[mK]")  # in a log; `32m` would be joined to the next word
 _WORD_OR_SPAN = re.compile(r"[^\W_]|!?\[|`")
 
@@ -42,16 +45,27 @@ def _plain(content: str, keep_lines: bool) -> tuple[str, str]:
 
 def _markdown(content: str, keep_lines: bool) -> tuple[str, str]:
     """Links' addresses go, lest they be indexed, and so do marks that would clutter a snippet."""
-    text = content.strip()
-    heading, _, rest = text.partition("\n")
-    title, body = (
-        (heading.strip().strip("#").strip(), rest) if _TITLE.match(heading) else ("", text)
-    )
+    title, body = _titled(content.strip())
     title = _MARKUP.sub(_unmarked, title)
     if not keep_lines:
         return title, _MARKUP.sub(_unmarked, body).strip()
     above = content.count("\n", 0, len(content.rstrip()) - len(body)) - bool(title)
     return title, ("\n" * above + _MARKUP.sub(_unmarked_in_place, body)).rstrip()
+
+
+def _titled(text: str) -> tuple[str, str]:
+    """The title, and the rest. If there is a title, the rest starts at the second line."""
+    first, _, rest = text.partition("\n")
+    if _TITLE.match(first):
+        return first.strip().strip("#").strip(), rest
+    matter = _FRONT_MATTER.match(text)
+    if found := matter and (
+        _NAMED_TITLE.search(text, 0, matter.end()) or _HEADING.match(text, matter.end())
+    ):
+        without = text[: found.start("line")] + text[found.end("line") :]
+        if title := found["title"].strip().strip("#\"'").strip():
+            return title, without.partition("\n")[2]
+    return "", text
 
 
 def _unmarked_in_place(markup: re.Match[str]) -> str:
