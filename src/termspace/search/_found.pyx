@@ -7,7 +7,8 @@ cdef object new_tuple = tuple.__new__
 
 
 cdef class Found:
-    cdef readonly object searcher, scores, query, scope
+    cdef readonly object searcher, query, scope
+    cdef public object scores  # `hits.scores /= 2` assigns it
     cdef object _numbers, _ids
     cdef slice span  # if it is set, `_numbers` are a whole chunk's, and these hits have this part
 
@@ -24,6 +25,10 @@ cdef class Found:
         if self._ids is None:
             self._ids = self.searcher.snapshot.ids.take(self.numbers)
         return self._ids
+
+    @ids.setter
+    def ids(self, ids):
+        self._ids = ids
 
     def each_hit(self, type kind not None):
         """(id, score) pairs of this subclass of tuple, each of which knows its `_origin`."""
