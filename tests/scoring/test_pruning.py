@@ -86,6 +86,40 @@ def test_pruned_equals_exhaustive(shape, own, weighting, k, passing, min_score, 
     assert_every_way_agrees(scorer, queries, k, allowed, min_score)
 
 
+@cache
+def index_with_fields_and_boosts():
+    random, bodies = np.random.default_rng(0), corpus(*SHAPES["passages"])
+    documents = [{"title": " ".join(zipf_words(random, 3000, 2)), "body": each} for each in bodies]
+    factors = random.choice([0, 0.01, 1, 1.5, 3], len(bodies), p=[0.1, 0.5, 0.3, 0.09, 0.01])
+    metadata = [{"factor": each} for each in factors.tolist()]
+    fields = {"title": 2, "body": 1}
+    index = ts.Index(documents[:19_000], metadata=metadata[:19_000], fields=fields, positions=False)
+    index.add(documents[19_000:], metadata=metadata[19_000:])
+    index.delete(range(0, len(bodies), 17))
+    return index
+
+
+@pytest.mark.parametrize("weighting", ["bm25", "tfidf", "dirichlet"])
+@pytest.mark.parametrize("fields", [None, {"title": 7}, {"title": 0}, {"body": 0.1}], ids=str)
+@pytest.mark.parametrize("boost", [None, "factor"])
+def test_field_weights_and_boosts_prune_exactly(weighting, fields, boost):
+    searcher = index_with_fields_and_boosts().searcher()
+    scorer = searcher.request(0, weighting=weighting, fields=fields, boost=boost).scorer
+    queries = scorer.weigh(Queries(random_queries(np.random.default_rng(2), 3000), str.split))
+    for k in (3, 200):
+        assert len(assert_every_way_agrees(scorer, queries, k).scores) > k
+
+
+@pytest.mark.parametrize("terms", [1, 2, 64, 127, 128, 129, 700, 4096, 4097])
+@pytest.mark.parametrize("k", [1, 33])
+def test_a_document_with_every_term_at_its_highest_does_not_overflow_its_bound(terms, k):
+    words = [f"w{n}" for n in range(terms)]
+    documents = [words[n % 2 :: 2] for n in range(140)] + [words]
+    scorer = ts.Index(documents, positions=False).searcher().scorer("bnn.bnn")
+    found = assert_every_way_agrees(scorer, scorer.weigh(Queries([words], str.split)), k)
+    assert found.scores[0] == terms
+
+
 @pytest.mark.parametrize("weighting", ["tfidf", "bm25", "dirichlet", "bnn.bnn"])
 def test_several_windows_agree_with_the_reference(weighting):
     texts = corpus(9000, 200, 12, 140_000)
