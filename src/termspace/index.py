@@ -174,9 +174,9 @@ class Index:
     def combine(cls, indexes: Iterable[Self], *, renumber: bool = False) -> Self:
         """A new index of these ones' documents, in order, that scores as if built in one go.
 
-        It copies only the segments with deletions, and takes the first one's default weighting.
-        An id in two of them is an error; `renumber=True` makes default ids go on from those of
-        the index before. It has positions if they all do.
+        It copies only small segments and those with deletions, and takes the first one's default
+        weighting. An id in two of them is an error; `renumber=True` makes default ids go on from
+        those of the index before. It has positions if they all do.
         """
         from termspace.indexing import combining
 

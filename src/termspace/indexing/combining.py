@@ -8,11 +8,12 @@ from typing import Any
 from termspace.columns.table import MAX_FIELDS
 from termspace.columns.values import UNSET
 from termspace.indexing.building import check_size
-from termspace.indexing.merge_policy import Merger, groups
+from termspace.indexing.merge_policy import groups
 from termspace.indexing.repeats import find_repeat
 from termspace.indexing.settings import Settings
 from termspace.indexing.state import State
-from termspace.indexing.writer import Writer
+from termspace.indexing.writer import Writer, merger_for
+from termspace.segments.fields import field_section
 from termspace.segments.ids import IdRange, Ids
 from termspace.segments.snapshot import Part, Snapshot
 
@@ -29,10 +30,12 @@ SMALL_POSTINGS = 1 << 18
 def combine(states: Sequence[State], renumber: bool) -> State:
     if not states:
         raise ValueError("combine needs at least one index")
-    states = [Writer(state).purged() for state in states]
-    labelled = {f"index {number}": state for number, state in enumerate(states)}
+    labels = [f"index {number}" for number in range(len(states))]
     for name, subject in _MUST_AGREE.items():
-        agree(subject, ((at, getattr(state.settings, name)) for at, state in labelled.items()))
+        agree(subject, zip(labels, (getattr(each.settings, name) for each in states), strict=True))
+    order = list(states[0].settings.fields or ())
+    states = [_with_fields_in(order, Writer(state).purged()) for state in states]
+    labelled = dict(zip(labels, states, strict=True))
     kinds = joint_kinds({at: state.metadata_kinds for at, state in labelled.items()})
     numbered = joint_id_kind({at: id_kind(state) for at, state in labelled.items()}) == NUMBERED
     check_size(sum(state.snapshot.span for state in states))
@@ -50,23 +53,35 @@ def combine(states: Sequence[State], renumber: bool) -> State:
         for state in states:
             parts += shifted(state.snapshot.parts, next_id)
             next_id += state.next_id or 0
-        return State(settings, _gathered(parts, settings), next_id, kinds)
+        return State(settings, _with_small_merged(parts, settings), next_id, kinds)
     by_label = {at: state.snapshot.parts for at, state in labelled.items()}
     refuse_shared_ids(by_label, "; renumber=True numbers each on from the last" * numbered)
-    snapshot = _gathered([part for state in states for part in state.snapshot.parts], settings)
+    parts = [part for state in states for part in state.snapshot.parts]
+    snapshot = _with_small_merged(parts, settings)
     next_ids = [state.next_id for state in states]
     if not numbered and None in next_ids:
         return State(settings, snapshot, None, kinds)
     return State(settings, snapshot, max(each or 0 for each in next_ids), kinds)
 
 
-def _gathered(parts: list[Part], settings: Settings) -> Snapshot:
+def _with_fields_in(order: list[str], state: State) -> State:
+    """Sections are named by their fields' numbers, which another order would confuse."""
+    fields = state.settings.fields
+    if not fields or list(fields) == order or not state.settings.sections:
+        return state
+    names = {field_section(at): field_section(order.index(name)) for at, name in enumerate(fields)}
+    parts = (Part(p.segment.with_sections_renamed(names), p.deleted) for p in state.snapshot.parts)
+    settings = replace(state.settings, fields={name: fields[name] for name in order})
+    return replace(state, settings=settings, snapshot=Snapshot(parts))
+
+
+def _with_small_merged(parts: list[Part], settings: Settings) -> Snapshot:
     """Small neighbours merge: that is quick, and each segment costs every search microseconds."""
     each: list[list[Part]] = []
     for is_small, run in groupby(parts, lambda part: part.segment.bulk < SMALL_POSTINGS):
         each += groups(run) if is_small else [[part] for part in run]  # noqa: B031
     several = [group for group in each if len(group) > 1]
-    merged = iter(Merger(settings.weighting, 1).rewritten(several, parts) if several else ())
+    merged = iter(merger_for(settings).rewritten(several, parts) if several else ())
     return Snapshot(next(merged) if len(group) > 1 else group[0] for group in each)
 
 

@@ -166,6 +166,13 @@ class Segment:
         """The same documents under other integer ids."""
         return self.flattened()._with("ids", ids.arrays(), {"highest_id": ids.highest})
 
+    def with_sections_renamed(self, names: Mapping[str, str]) -> "Segment":
+        old = self.flattened().bundle
+        keys = ((key.partition("."), array) for key, array in old.arrays.raw.items())
+        arrays = {names.get(group, group) + dot + rest: array for (group, dot, rest), array in keys}
+        sections = {names.get(name, name): each for name, each in old.facts["sections"].items()}
+        return Segment(Bundle(arrays, None, old.facts | {"sections": sections}, old.arrays.pieces))
+
     def with_metadata(self, table: MetadataTable) -> "Segment":
         """The same documents and bundle, with other metadata in a bundle of its own."""
         arrays = _named("metadata", table.arrays())
