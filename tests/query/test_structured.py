@@ -197,7 +197,7 @@ def test_typos_find_the_words_of_the_reference(length):
         return rng.choice([word[:at] + new + word[at + rng.randrange(2) :], swapped])
 
     words = [word]
-    for _ in range(60):
+    for _ in range(min(60, 800 // length)):  # the reference is slow on long words
         words.append(changed(rng.choice(words[:20])) or word)
     index, reference = ts.Index(words), ReferenceIndex(words)
     for query in (ts.Fuzzy(word, 1), ts.Fuzzy(word, 2)):

@@ -16,7 +16,7 @@ cdef class Wording:
     cdef Node typed(self, str word, Role role, int field)
     cdef Node phrase(self, str text, i64 slop, int field)
     cdef Node expanded(self, Kind kind, str text, i64 edits, int field)
-    cdef list places(self, str text)
+    cdef list places(self, str text, list terms)
     cdef list paired(self, list nodes)
     cdef int need_positions(self, str what) except -1
     cdef bint starts_stop_word(self, str folded) except -1

@@ -55,9 +55,9 @@ cdef class Wording:
         self.has_sections = settings.sections
         self.has_words = self.has_single_words and (self.has_sections or not self.analyzer.stemmer)
 
-    cdef list places(self, str text):
+    cdef list places(self, str text, list terms):
         """The terms of each word, with its position. A word has several only as alternatives."""
-        cdef list terms = self.analyze(text), found = self.place(text)
+        cdef list found = self.place(text)
         if not self.has_single_words:
             found.sort(key=lambda each: each[1])
         elif self.has_grams or not len(terms) == len(found) == len({at for _, at in found}):
@@ -74,7 +74,7 @@ cdef class Wording:
         cdef list nodes = [], rest = self.analyze(text)
         cdef dict used = {}
         cdef Node node
-        for names, position in self.places(text):
+        for names, position in self.places(text, rest):
             node = combined([term(name, field, position, SHOULD) for name in names])
             node.role = role
             nodes.append(node)
@@ -110,7 +110,7 @@ cdef class Wording:
         return self.phrase(word, 0, field)
 
     cdef Node phrase(self, str text, i64 slop, int field):
-        cdef list places = self.places(text), spellings = []
+        cdef list places = self.places(text, self.analyze(text)), spellings = []
         if len(places) < 2:
             return self.terms(places[0][0], SHOULD, field) if places else None
         self.need_positions("a phrase")

@@ -483,12 +483,12 @@ cdef class Ranker:
     cdef int read_phrases(self) except -1 nogil:
         """Finish the waiting candidates in growing rounds, those with the highest bounds first."""
         cdef Candidates* waiting = &self.waiting
-        cdef i64 at, taken, left, wanted = min(self.top.k + self.top.k // 2 + 4, <i64> BATCH)
+        cdef i64 at, taken, left, wanted = min(self.top.k + 2, <i64> BATCH)
         cdef u64 cut
         cdef bint is_taken
         while waiting.size:
             cut = taken = left = 0
-            if waiting.size > min(2 * wanted, <i64> BATCH):
+            if waiting.size > min(wanted + wanted // 4, <i64> BATCH):
                 for at in range(waiting.size):
                     self.keys[at] = self.key_of(at)
                 cut = select(self.keys, waiting.size, wanted - 1)
@@ -505,7 +505,7 @@ cdef class Ranker:
             if not self.hopeful:
                 keep_reaching(waiting[0], self.needed(), &waiting.size)
             self.has_lacked_hits = not self.top.is_full
-            wanted = min((3 if self.top.is_full else 6) * wanted, <i64> BATCH)
+            wanted = min(wanted + wanted // 2 if self.top.is_full else 6 * wanted, <i64> BATCH)
         return 0
 
     cdef inline u64 key_of(self, i64 at) noexcept nogil:
