@@ -77,7 +77,7 @@ cdef class FieldWeigher:
     cdef Lists lists
     cdef LocalWeights local
     cdef Damping damping
-    cdef Lengths[MOST_FIELDS] lengths
+    cdef Lengths[MOST_FIELDS + 1] lengths
     cdef Addend[MOST_FIELDS + 1] addends
     cdef Addend rest
     cdef int fields, size
@@ -92,17 +92,17 @@ cdef class FieldWeigher:
         """Take over the scorer's weighing. Each length and addend comes with both weights."""
         self.lists, self.local, self.damping = scorer.lists, local, damping
         self.held, self.fields, self.size = [lengths, addends], len(lengths), len(addends)
-        if not 0 < self.fields <= MOST_FIELDS or self.size > MOST_FIELDS + 1:
+        if not 0 < self.fields <= MOST_FIELDS + 1 or self.size > MOST_FIELDS + 1:
             raise ValueError("too many fields")
         cdef int at
         cdef Lists lists
         for at, (values, saved, weight) in enumerate(lengths):
-            self.leaves_out |= weight == 0
             self.lengths[at] = Lengths(
                 Measures(items_of(values, self.lists.span, values.itemsize), values.itemsize),
                 saved, weight,
             )
         for at, (lists, saved, weight) in enumerate(addends):
+            self.leaves_out |= weight == 0
             self.addends[at] = Addend(NULL, saved, weight)
             if lists is None:
                 self.rest = self.addends[at]
@@ -110,7 +110,7 @@ cdef class FieldWeigher:
                 self.addends[at].lists = <void*> lists
         scorer.weigher.damping, scorer.weigher.stretch = damping, 1
         # The kernel fetches x ahead. Of the fields' lengths, the widest gain most by that.
-        at = max([(self.lengths[at].of_documents.width, at) for at in range(self.fields)])[1]
+        at = max([(each[0].itemsize, at) for at, each in enumerate(lengths) if each[2]])[1]
         scorer.weigher.x = <const u8*> self.lengths[at].of_documents.values
         scorer.weigher.x_width = self.lengths[at].of_documents.width
         scorer.weigher.weigh_otherwise, scorer.weigher.owner = weigh, <void*> self

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Mapping
 from functools import partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
-from termspace._base.arrays import Bits, Floats
+from termspace._base.arrays import Array, Bits, Floats
 from termspace._base.lazy import remember
 from termspace.indexing.settings import Settings
 from termspace.query.interpreter import Interpreter
@@ -26,6 +27,7 @@ from termspace.weighting.shapes import Shape, declared
 from termspace.weighting.views import weigh_postings
 
 _ROUNDED_UP = 1 + 2.0**-20
+_NARROW = 1 << 16
 
 
 class FieldScorers:
@@ -127,7 +129,7 @@ def _weigher(
         if given[number] != saved[number] or given[largest] != saved[largest]:
             lists = None if number == largest else fields[number].lists
             addends.append((lists, saved[number], given[number]))
-    lengths = list(zip((each.statistic("length") for each in fields), saved, given, strict=True))
+    lengths = _lengths(segment, fields, weights)
     local = shape.tfidf.local_weights
     weigher = FieldWeigher(scorer, local, shape.compiled_damping, lengths, addends)
 
@@ -143,3 +145,25 @@ def _weigher(
         ratio = float(shape.tfidf.local_of(np.array([max(ratio, 1.0)]))[0])
     weigher.stretch = ratio * (shrinking or 0) * _ROUNDED_UP
     return weigher
+
+
+def _lengths(
+    segment: Segment, fields: list[Segment], weights: FieldWeights
+) -> list[tuple[Array, float, float]]:
+    """Arrays whose sums, under the saved weights or the given, are the documents' lengths.
+
+    Reading one for each posting is quicker than one for each field. So if the weights are whole
+    quarters, and the sums fit 16 bits, they are added now; that is exact.
+    """
+    each = [field.statistic("length") for field in fields]
+    counted = [(each[at], 4 * weight) for at, weight in weights.counted]
+    if (
+        len(counted) == 1
+        or any(quarters % 1 for _, quarters in counted)
+        or sum(max(int(values.max()), 1) * quarters for values, quarters in counted) >= _NARROW
+    ):
+        return list(zip(each, *weights, strict=True))
+    summed = np.zeros(len(segment), np.uint16)
+    for values, quarters in counted:
+        summed += values.astype(np.uint16, copy=False) * np.uint16(quarters)
+    return [(summed, 0, 0.25), *zip(each, weights.saved, repeat(0))]
