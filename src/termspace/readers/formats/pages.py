@@ -49,7 +49,7 @@ def _markdown(content: str, keep_lines: bool) -> tuple[str, str]:
     title = _MARKUP.sub(_unmarked, title)
     if not keep_lines:
         return title, _MARKUP.sub(_unmarked, body).strip()
-    above = content.count("\n", 0, len(content.rstrip()) - len(body)) - bool(title)
+    above = content.rstrip().count("\n") - body.count("\n") - bool(title)
     return title, ("\n" * above + _MARKUP.sub(_unmarked_in_place, body)).rstrip()
 
 
