@@ -8,7 +8,6 @@ unit that counts only where the clause around it matches, and under overlays all
 import numpy as np
 
 cimport cython
-from cpython.sequence cimport PySequence_Fast_ITEMS
 from libc.math cimport INFINITY
 from libc.stdlib cimport free
 from libc.string cimport memset
@@ -192,10 +191,6 @@ cdef class Clauses:
         cdef void* sequence
         cdef Source* source
         cdef f64 weight
-        if unit.sequences is None:
-            with gil:
-                unit.sequences = [Sequence() for _ in range(chosen.last - chosen.first)]
-                unit.each_sequence = PySequence_Fast_ITEMS(unit.sequences)
         for section in range(chosen.first, chosen.last):
             sequence = unit.each_sequence[section - chosen.first]
             if not (<Sequence> sequence).open(

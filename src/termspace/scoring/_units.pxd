@@ -19,11 +19,9 @@ cdef class Unit:
     cdef list weighted  # (term, weight), for those of its terms that the index holds
     cdef Buffer factors  # the same weights, as f32
     cdef f64 df
-
-    # In the segment that is being searched:
-    cdef i64 first_source, last_source
     cdef list sequences  # for a phrase, one for each section
     cdef PyObject** each_sequence
+    cdef i64 first_source, last_source  # in the segment that is being searched
 
 
 cdef class Units:
@@ -40,7 +38,8 @@ cdef class Units:
     cdef Buffer required  # a char for each of `plain`'s terms
     cdef bint is_flat, is_in_place
     cdef Queries own
-    cdef dict own_vector, repeats
+    cdef list own_terms
+    cdef dict shares  # of each of those terms' weights, for each place where the query has it
 
     cdef int add_units(self, Node node, f64 boost, bint is_narrowed) except -1
     cdef int weigh_others(self) except -1

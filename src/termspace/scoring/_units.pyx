@@ -13,6 +13,8 @@ from libc.string cimport memset
 from termspace._base._growable cimport append, reserve
 from termspace._base._strings cimport compare
 from termspace.query._nodes cimport BONUS, BOOL, MUST, MUST_NOT, PHRASE, TERM
+from termspace.query._phrases cimport Sequence
+from termspace.query._sections cimport Range
 from termspace.scoring._queries cimport Entry
 
 from termspace.query.values import MAX_BOOST
@@ -64,9 +66,7 @@ cdef class Units:
             are_weights_own &= not unit.node.is_given
             self.has_only_pairs &= unit.is_plain or unit.is_bonus
         self.plain = self.own = scorer.weigh(Queries([own], split))
-        self.repeats = {}
-        for term in own:
-            self.repeats[term] = self.repeats.get(term, 0) + 1
+        self.own_terms = own
         if self.others and len(self.others) == len(self.units):
             self.plain = NO_TERMS if not scorer.has_offsets else Queries([[]], split)
         elif not are_weights_own:
@@ -118,6 +118,7 @@ cdef class Units:
         cdef Unit unit
         cdef f32 factor
         cdef dict places = None
+        cdef Range chosen
         for unit in self.others:
             unit.weighted = self.weights(unit)
             for term, weight in unit.weighted:
@@ -125,8 +126,14 @@ cdef class Units:
                 self.has_only_pairs &= factor >= 0
                 append(&unit.factors, &factor, sizeof(f32))
                 if unit.node.kind != PHRASE and not unit.node.is_given:
-                    places = places or {name: at for at, name in enumerate(self.own_vector)}
+                    places = places or {name: at for at, name in enumerate(self.shares)}
                     unit.df = self.own.entries[<i64> places[term]].df
+            if unit.node.kind == PHRASE:
+                chosen = self.tree.sections.of_positions(unit.node.field)
+                unit.sequences = [
+                    Sequence.__new__(Sequence) for _ in range(chosen.last - chosen.first)
+                ]
+                unit.each_sequence = PySequence_Fast_ITEMS(unit.sequences)
         if len(self.others) > 1 and not self.has_only_pairs:
             self.others.sort(key=order_of)
         self.each_other, self.other_count = PySequence_Fast_ITEMS(self.others), len(self.others)
@@ -167,11 +174,17 @@ cdef class Units:
         """A term's weight is shared among the places where the query has it."""
         if unit.node.is_given:
             return [(unit.terms[0], unit.boost)]
-        if self.own_vector is None:
-            self.own_vector = self.own.vectors()[0]
+        cdef dict repeats
+        if self.shares is None:
+            self.shares = self.own.vectors()[0]
+            if len(self.shares) < len(self.own_terms):
+                repeats = {}
+                for term in self.own_terms:
+                    repeats[term] = repeats.get(term, 0) + 1
+                self.shares = {term: each / repeats[term] for term, each in self.shares.items()}
         return [
-            (term, unit.boost * <f64> self.own_vector[term] / <i64> self.repeats[term])
-            for term in unit.terms if term in self.own_vector
+            (term, unit.boost * <f64> self.shares[term])
+            for term in unit.terms if term in self.shares
         ]
 
     cpdef dict vector(self, plain=None):
