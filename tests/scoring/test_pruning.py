@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
@@ -168,6 +169,25 @@ def test_rounding_never_lifts_a_pruned_document_into_the_top():
     assert_every_way_agrees(scorer, queries, 10)
 
 
+@pytest.mark.parametrize(("own", "array"), [("bm25", "length"), ("tfidf", "norm_codes")])
+def test_no_way_of_scoring_uses_a_damaged_measure(tmp_path, own, array):
+    counts = np.random.default_rng(0).integers(1, 9, 70_000).tolist()
+    texts = ["a " * count + "b" * (30_000 <= at < 30_100) for at, count in enumerate(counts)]
+    index = ts.Index(texts, weighting=own)
+    index.save(tmp_path)
+    (path,), (part,) = tmp_path.glob("*.tsbundle"), index.searcher().snapshot.parts
+    measures, data = part.segment.bundle.arrays[f"documents.{array}"], bytearray(path.read_bytes())
+    data[data.index(measures.tobytes()) + 30_050 * measures.itemsize] ^= 1
+    path.unlink()
+    path.write_bytes(data)
+    # "b" has its few documents' measures verified singly, and "a" has them all verified.
+    for query, (prune, sweep) in product("ab", [(False, None), (True, False), (True, True)]):
+        scorer = ts.Index.open(tmp_path).searcher().scorer(None)
+        queries = scorer.weigh(Queries([query], str.split))
+        with pytest.raises(ts.CorruptIndexError, match="checksum"):
+            scorer.search(queries, 10_000, prune=prune, sweep=sweep)
+
+
 def work_of(index, query, k=10, **options):
     request = index.searcher().request(k, **options)
     queries = Queries([query], str.split)
@@ -190,6 +210,16 @@ def test_a_long_query_scores_few_documents_for_each_hit():
     work = work_of(index_of("passages"), query, 20)
     assert work["swept_segments"]
     assert 0 < work["postings_weighed"] < 40 * 20 * 3
+
+
+def test_a_sweep_bounds_a_block_by_the_documents_that_pass_the_filter():
+    documents = ["a b c d", "a x y z", *["z"] * 14] * 500 + ["a b y z"]
+    searcher = ts.Index(documents).searcher()
+    request = searcher.request(1, exclude="d")
+    queries = request.scorer.weigh(Queries(["a b c d"], str.split))
+    least = float(searcher.score("a b c d", [8000])[0])
+    found = request.scorer.search(queries, 33, request.allowed, least, prune=True, sweep=True)
+    assert (found.documents.tolist(), queries.work["blocks_scored"]) == ([8000], 1)
 
 
 def test_a_filter_rules_blocks_out_before_they_are_scored():
