@@ -22,6 +22,7 @@ cdef struct Batch:
     i16[SLOTS + 1] remaining  # for each slot, the most that the terms yet to come add, in steps
     u16[SLOTS + 1] lanes  # a bit for each document that may be a hit, and is yet to be finished
     u16[SLOTS + 1] alive  # the slots in which some document still has a chance
+    # Pairs of u16: in stage 2 a term's mask and steps; in stage 3 a slot and some of its lanes.
     u32[SLOTS + 1] chosen
     # The postings at hand.
     u32[PLACES] documents

@@ -215,7 +215,7 @@ cdef int finish(Query* query, Batch* batch, i64 size, Top* top) except -1 nogil:
             to_come += query.terms[at].steps[LEVELS - 1]
         for at in range(query.essential_terms, query.size):
             term = &query.terms[at]
-            if least - 2 > to_come:
+            if least - 2 > to_come:  # one step as `least` is rounded up, and one for float32
                 some = keep_reaching(candidates, first, some, (least - 2 - to_come) * query.step)
             held = find_documents(
                 &term.list, candidates.documents + first, some, batch.holders, batch.positions

@@ -13,6 +13,7 @@ cdef struct Sweep:
     u16[BLOCK * TILE] sums
     u16[TILE] masks
     u16[TILE] steps
+    u16[TILE] highest  # of each block's sums
     # Every document's bound in a byte, tile after tile: row r has lanes r and r + 8.
     u16[PAIRS * BLOCKS] kept
     u8[BLOCKS >> TILE_BITS] units  # what 1 there stands for, in steps

@@ -57,7 +57,7 @@ cdef dispatched sweep_dispatched(Sweep* sweep, Bounds* bounds, Query* query) noe
 
 
 cdef inline void sweep_tiles(Sweep* sweep, Bounds* bounds, Query* query) noexcept nogil:
-    cdef i64 at, first, size, tile, blocks = pieces_of(query.span, BLOCK_BITS)
+    cdef i64 at, first, size, vectors, padded, tile, blocks = pieces_of(query.span, BLOCK_BITS)
     cdef Term* term
     for at in range(query.size):
         term = &query.terms[at]
@@ -66,25 +66,24 @@ cdef inline void sweep_tiles(Sweep* sweep, Bounds* bounds, Query* query) noexcep
     for tile in range(pieces_of(blocks, TILE_BITS)):
         first = tile * TILE
         size = min(blocks - first, <i64> TILE)
+        vectors, padded = pieces_of(size, 5), pieces_of(size, 7) * SUPERBLOCK
         for at in range(query.swept_terms):
             term = &query.terms[at]
             if has_block_levels(&term.list):
-                add_masked(sweep, term, first, pieces_of(size, 5))
+                add_masked(sweep, term, first, vectors)
             else:
                 add_postings(sweep.sums, term, first)
         if query.allowed:
             for at in range(size):
                 sweep.masks[at] = query.allowed[first + at]
-            keep_masked(sweep, pieces_of(size, 5))
-        keep_as_bytes(sweep, tile, pieces_of(size, 7) * SUPERBLOCK)
+            keep_masked(sweep, vectors)
+        keep_as_bytes(sweep, tile, padded)
         for at in range(query.swept_terms, query.size):
             term = &query.terms[at]
-            add_block_levels(
-                <i16*> sweep.steps, term.list.levels + first // 2, pieces_of(size, 5), term.steps
-            )
-        for at in range(pieces_of(size, 7) * SUPERBLOCK):
+            add_block_levels(<i16*> sweep.steps, term.list.levels + first // 2, vectors, term.steps)
+        for at in range(padded):
             bounds.remaining[first + at] = sweep.steps[at]
-            bounds.values[first + at], sweep.steps[at] = sweep.masks[at] + sweep.steps[at], 0
+            bounds.values[first + at], sweep.steps[at] = sweep.highest[at] + sweep.steps[at], 0
         close_bounds(bounds, query, first, size)
 
 
@@ -93,7 +92,7 @@ cdef inline void add_masked(Sweep* sweep, const Term* term, i64 first, i64 vecto
     cdef i64 at, lane
     cdef u16 high, low, step, bit
     add_block_levels(<i16*> sweep.steps, term.list.levels + first // 2, vectors, term.steps)
-    read_masks(&term.list, first, vectors, sweep.masks)
+    unpack_masks(&term.list, first, vectors, sweep.masks)
     for at in range(32 * vectors):
         high, low, step = sweep.masks[at], sweep.masks[at] << 8, sweep.steps[at]
         sweep.steps[at] = 0
@@ -103,8 +102,8 @@ cdef inline void add_masked(Sweep* sweep, const Term* term, i64 first, i64 vecto
             sweep.sums[(PAIRS + lane) * TILE + at] += min(<u16> (high & bit), step)
 
 
-cdef inline void read_masks(const List* list, i64 first, i64 vectors, u16* out) noexcept nogil:
-    """A block without postings may get any mask, since its level adds nothing."""
+cdef inline void unpack_masks(const List* list, i64 first, i64 vectors, u16* out) noexcept nogil:
+    """A mask for every block. One without postings may get any, since its level adds nothing."""
     cdef const any_u16* masks = list.masks + first
     cdef const u8* occupied
     cdef i64 at, each
@@ -130,7 +129,7 @@ cdef inline void add_postings(u16* sums, Term* term, i64 first) noexcept nogil:
     cdef i64 at = term.swept, end = term.list.windows[(first >> (WINDOW_BITS - BLOCK_BITS)) + 1]
     cdef i64 line, ahead = term.tile_postings + 48
     cdef u32 low, level, step = 0, start = <u16> (first << BLOCK_BITS)
-    for line in range(at + ahead, at + 2 * ahead, 64):
+    for line in range(at + ahead, at + 2 * ahead, 64):  # about the next tile's postings
         prefetch(lows + line)
         prefetch(lows + line + 32)
         prefetch(levels + line)
@@ -153,20 +152,24 @@ cdef inline void keep_masked(Sweep* sweep, i64 vectors) noexcept nogil:
 
 
 cdef inline void keep_as_bytes(Sweep* sweep, i64 tile, i64 size) noexcept nogil:
-    """Round the sums up to whole units, and move them. Leave each block's highest in `masks`."""
+    """Round the sums up to whole units, move them to `kept`, and find each block's `highest`.
+
+    No bound passes HIGHEST_BOUND by this rounding: `plan` leaves 2 steps a term to spare, which is
+    more than a unit once there are terms enough to come near it.
+    """
     cdef i64 at, lane
     cdef u16 highest, low, high, most = 0, unit = 1
     for at in range(size):
         highest = 0
         for lane in range(BLOCK):
             highest = max(highest, sweep.sums[lane * TILE + at])
-        sweep.masks[at], most = highest, max(most, highest)
+        sweep.highest[at], most = highest, max(most, highest)
     while most > 255 * unit and unit < 128:
         unit *= 2
     sweep.units[tile] = unit
-    cdef u16 up = unit - 1, to_high_byte = 256 // unit
+    cdef u16 up = unit - 1, to_high_byte = 256 // unit  # a product that divides by the unit too
     for at in range(size):
-        sweep.masks[at] = (sweep.masks[at] + up) & ~up
+        sweep.highest[at] = (sweep.highest[at] + up) & ~up
         for lane in range(PAIRS):
             low = <u16> (sweep.sums[lane * TILE + at] + up) * to_high_byte
             high = <u16> (sweep.sums[(PAIRS + lane) * TILE + at] + up) * to_high_byte

@@ -23,8 +23,8 @@ cdef u64 checksum(const u8* data, i64 size, i64 piece, u64 seed) except? 0:
     return xxh3_64_intdigest(view, seed + piece)
 
 
-cdef inline void fetch(const u8* data, i64 piece) noexcept:
-    """The processor's own prefetching starts anew on each page, which is slower."""
+cdef inline void prefetch_piece(const u8* data, i64 piece) noexcept:
+    """Ask for a whole piece: the processor's own prefetching stops at the end of each page."""
     cdef i64 line
     for line in range(1 << (PIECE_BITS - 6)):
         prefetch(<void*> (<size_t> data + (piece << PIECE_BITS) + 64 * line))
@@ -54,10 +54,10 @@ cdef class Pieces:
 
     cdef int verify_pieces(self, i64 first, i64 last) except -1 with gil:
         cdef i64 piece
-        fetch(self.start, first)
+        prefetch_piece(self.start, first)
         for piece in range(first, last + 1):
             if piece < last and not self.verified[piece + 1]:
-                fetch(self.start, piece + 1)
+                prefetch_piece(self.start, piece + 1)
             if not self.verified[piece]:
                 if checksum(self.start, self.size, piece, self.seed) != self.checksums[piece]:
                     damaged(self, "its checksum does not match")
