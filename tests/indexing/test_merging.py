@@ -1,7 +1,9 @@
 """Merges and chunked builds, against plain Python."""
 
+import gc
 import math
 import random
+import weakref
 
 import numpy as np
 import pytest
@@ -92,3 +94,18 @@ def test_no_segment_has_more_documents_than_its_numbers_can_hold():
     index.compact()
     assert [len(part) for part in index.searcher().snapshot.parts] == [1 << 20, 51_424]
     assert index.search("a").ids.tolist() == [0, 300_000, 600_000, 900_000]
+
+
+@pytest.mark.parametrize("weighting", ["bm25", "tfidf", "dirichlet"])
+def test_a_merged_segment_is_freed_without_the_garbage_collector(weighting, request):
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    documents = [{"title": "red", "text": "red apple"}] * 9
+    index = ts.Index(documents, fields={"title": 2, "text": 1}, weighting=weighting)
+    index.delete([0])
+    for options in ({}, {"weighting": "lnc.ltc"}, {"fields": {"title": 3}}):
+        index.search("red", **options)
+        index.search(ts.parse('"red apple" appel~'), **options)
+    segment = weakref.ref(index.searcher().snapshot.parts[0].segment)
+    index.compact()
+    assert segment() is None

@@ -15,6 +15,7 @@ from termspace.postings._lists import PlainLists
 from termspace.segments.segment import Segment, blaming
 from termspace.segments.snapshot import Part, Postings
 from termspace.storage.array_checks import take
+from termspace.storage.bundle import Bundle
 from termspace.weighting._sums import add_at, fixed_point_sum, frequencies, number_distinct
 from termspace.weighting.basis import Basis
 from termspace.weighting.runs import Norm
@@ -55,7 +56,8 @@ def segment_norms(collection: Indexed, number: int, norm: Norm) -> Norms:
     segment = collection.snapshot.parts[number].segment
     basis = None if collection.field_weights else Basis.of(segment)
     if basis and (basis.tfidf, basis.x) == (norm.formula, norm.order):
-        return Norms(partial(_read_norms, segment), basis.norm_total)
+        # The segment keeps these. If they held it too, it would outlive its merge.
+        return Norms(partial(_read_norms, segment.bundle, *saved_norms(segment)), basis.norm_total)
     if isinstance(norm.formula, TfIdf) and (norm.formula.letter == "n" or not segment.is_weighted):
         sums = _sum_tfidf(collection, number, norm.formula, norm.order)
     else:
@@ -93,13 +95,15 @@ def saved_norms(segment: Segment) -> tuple[Array, tuple[Floats, Array] | None]:
     return segment.unverified("norm_codes", "u2"), (table, starts)
 
 
-def _read_norms(segment: Segment, documents: Array | slice) -> Floats:
-    (values, coded), verified = saved_norms(segment), segment.bundle.arrays.verified
-    with blaming(segment.bundle.path):
-        values = verified(values)[documents]
+def _read_norms(
+    bundle: Bundle, saved: Array, coded: tuple[Floats, Array] | None, documents: Array | slice
+) -> Floats:
+    verified = bundle.arrays.verified
+    with blaming(bundle.path):
+        values = verified(saved)[documents]
         if coded:
             table, starts = coded
-            numbers = np.arange(len(segment)) if isinstance(documents, slice) else documents
+            numbers = np.arange(len(saved)) if isinstance(documents, slice) else documents
             values = verified(table).take(values + starts[numbers // _WINDOW])
         if not 0 <= values.min() <= values.max() < _LARGEST_SUM:
             raise ValueError("the documents' norms are malformed")
