@@ -259,7 +259,11 @@ class Index:
     def _move_to(self, state: State) -> bool:
         old = self._searcher
         if state is not old.state:
-            self._searcher = old.followed_by(state)
+            new = Searcher(state)
+            try:
+                old.prepare_successor(new)
+            finally:  # even after Ctrl-C, since the record of the folders has already moved on
+                self._searcher = new
             old.release()
         return state is not old.state
 

@@ -9,11 +9,13 @@ import shutil
 import signal
 import time
 import timeit
+from unittest import mock
 
 import pytest
 from faults import inject
 
 import termspace as ts
+from termspace.scoring.scorer import Scorers
 from termspace.storage.layout import LOCK
 
 KEPT = 12
@@ -182,6 +184,19 @@ def test_a_failed_refresh_changes_nothing(folder):
     with pytest.raises(FileNotFoundError):
         reader.refresh()
     assert len(reader.search("all", 100)) == KEPT
+
+
+def test_an_interrupted_refresh_cannot_undo_another_writers_commit(folder):
+    reader, writer = ts.Index.open(folder, weighting="bm25"), ts.Index.open(folder)
+    reader.search("all")  # so that a refresh sets up the next search
+    advance(writer)
+    writer.save()
+    interrupted = mock.patch.object(Scorers, "prepare", side_effect=KeyboardInterrupt)
+    with interrupted, pytest.raises(KeyboardInterrupt):
+        reader.refresh()
+    advance(reader)
+    reader.save()
+    assert whole_step(folder) == 2
 
 
 def test_a_weighting_given_to_open_outlasts_a_refresh_until_another_is_set(folder):

@@ -149,14 +149,12 @@ class Searcher:
     def notes(self) -> dict[str, Any]:
         return copy.deepcopy(dict(self.settings.notes))
 
-    def followed_by(self, state: State) -> "Searcher":
+    def prepare_successor(self, new: "Searcher") -> None:
         """If this one is in use, the next is made ready, so that no search waits for a change."""
-        new = Searcher(state)
-        if (scorers := vars(self).get("scorers")) and scorers.is_serving(state.settings.weighting):
+        if (scorers := vars(self).get("scorers")) and scorers.is_serving(new.settings.weighting):
             with suppress(CorruptIndexError):  # which is for a search to report
-                new.scorers.prepare(state.settings.weighting)
+                new.scorers.prepare(new.settings.weighting)
                 _ = new.snapshot.ids
-        return new
 
     def release(self) -> None:
         """Let go of the caches, which hits that users keep would otherwise hold on to."""
