@@ -45,6 +45,7 @@ ODD_VALUES = [
     [None, None],
 ]
 EDGES = [0, 1, 2, 127, 128, 254, 255, 65_535, 86_400, 2**31, 2**32 - 1, 2**53, 2**63 - 1, -1]
+RELEASED = Path(__file__).parents[1] / "formats" / "version-1"
 STREAMS = r"lists\.(data|entries|positions\.data)"
 FILTERS = [
     {"lang": {"gte": "en"}},
@@ -82,13 +83,13 @@ def samples(folder):
     spread = [" ".join(w for w, n in every.items() if at % n == 0) for at in range(66_002)]
     wide = ts.Index(spread, ids=range(132_004, 0, -2), weighting="tfidf")
     weighted = ts.Index.from_vectors([{"all": 0.5, f"w{n % 9}": n} for n in range(900)])
-    indexes = [plain, fields, wide, weighted]
+    spread[::9000] = ["all w5 " * 200] * 8  # lengths that a byte cannot hold
+    indexes = [plain, fields, wide, weighted, ts.Index(spread, weighting="bm25")]
     for number, index in enumerate(indexes):
         index.save(folder / str(number))
         index.delete(index.ids[1:3])
         index.save()
-    released = Path(__file__).parents[1] / "formats" / "version-1"
-    return [*(storage.load(folder / str(number)) for number in range(4)), storage.load(released)]
+    return [storage.load(each) for each in (*sorted(folder.iterdir()), RELEASED)]
 
 
 def altered_array(array, draw):
@@ -183,12 +184,26 @@ def use(index):
         assert not index.store or len(hit.snippet(20).text) <= 20
 
 
+def outgrow(index):
+    """Add so much that the saved segments merge with a draft."""
+    terms = ["all", "many", "é3", *map(str, range(2000))]
+    state, ids = index.searcher().state, None
+    if state.next_id is None:
+        ids = ["new" if state.snapshot.id_kind is str else -7]
+    if state.settings.holds != "texts":
+        index.add_vectors([dict.fromkeys(terms, 1.0)], ids=ids)
+    else:
+        text = " ".join(terms)
+        index.add([dict.fromkeys(index.fields, text) if index.fields else text], ids=ids)
+
+
 def try_out(folder):
     """Whether the index opened and did all that was asked of it."""
     try:
         index = ts.Index.open(folder)
         use(index)
         index.delete(index.ids[:1])
+        outgrow(index)
         index.compact()
         use(pickle.loads(pickle.dumps(index)))
     except (ts.CorruptIndexError, ts.AnalyzerMismatchError):
@@ -203,7 +218,7 @@ def try_out(folder):
 
 def fuzz(commits, folder, seed):
     draw = random.Random(seed)
-    (commit,) = draw.choices(commits, [5, 5, 3, 3, 3])
+    (commit,) = draw.choices(commits, [5, 5, 2, 3, 1, 3])
     forge(commit, folder, lambda *parts: alter_at_random(*parts, draw))
     return try_out(folder)
 
@@ -266,6 +281,17 @@ def test_a_large_segments_measures_come_back_and_stay_in_bounds(own, other, arra
 
     forge(storage.load(tmp_path / "sound"), tmp_path / "forged", alter)
     assert np.isfinite(ts.Index.open(tmp_path / "forged").search("a c").scores).all()
+
+
+def test_version_1_lengths_may_be_wider_than_they_need(commits, tmp_path):
+    """As in the pieces of a segment that had too many documents, one of them enormous."""
+
+    def alter(content, bundles, facts):
+        for arrays in (each for each in bundles if "documents.length" in each):
+            arrays["documents.length"] = arrays["documents.length"].astype(np.float64)
+
+    forge(commits[-1], tmp_path, alter)
+    assert ts.Index.open(tmp_path).search("apple") == ts.Index.open(RELEASED).search("apple")
 
 
 def test_a_page_of_the_dictionary_may_not_run_into_the_next(tmp_path):

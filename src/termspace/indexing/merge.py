@@ -51,7 +51,7 @@ def merge(parts: Sequence[Part], shape: Shape, threads: int = 1) -> Part:
         # The ids' sort cannot be split, but it can run beside the terms'.
         list(map_in_order(call, (lambda: snapshot.vocabulary, ids.first_repeat), threads))
     statistics = {name: live([each.statistic(name) for each in segments]) for name in STATISTICS}
-    if has_deleted:
+    if has_deleted or statistics["length"].dtype.kind == "f":  # searches read integers in place
         statistics = {name: narrow(values) for name, values in statistics.items()}
 
     norms = total = None
