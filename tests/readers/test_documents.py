@@ -233,3 +233,10 @@ def test_markdown_loses_its_marks_but_code_stays_as_written(save):
         "title": "The leaf",
         "text": "Use\nGreen a|b\n\nx: y.\n\n# f(**k**)\n\nend",
     }
+
+
+def test_documents_made_alike_are_equal(tmp_path):
+    (path := tmp_path / "a.csv").write_text("title,body\na b,c d\n")
+    assert read_documents(path, text="body") == read_documents(path, text="body")
+    assert read_documents(path, text="body") != read_documents(path, text="title")
+    assert read_documents(tmp_path, include="*.csv") == read_documents(tmp_path, include="*.csv")

@@ -59,7 +59,7 @@ def matching(wanted: Iterable[str], names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(repr=False)
 class Choice:
     """The user's choice of columns, applied to the tables of one source as they arrive."""
 

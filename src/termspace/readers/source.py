@@ -60,7 +60,7 @@ class EncodingError(ReadError):
     """A file's bytes are not text in the encoding that it was read in."""
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(repr=False)
 class Reading:
     """What a format needs to know of one pass over a source, and what it reports back."""
 
