@@ -516,7 +516,7 @@ class Index:
     # Documents as vectors
 
     def similar(self, id: Id, k: int = 10, **options: Unpack[Options]) -> Hits:
-        """The k other documents nearest to this one. The options are those of `search`.
+        """The k other documents nearest to this one. It takes the filters and `min_score`.
 
         Here and in the other comparisons, `weighting` must be a cosine; by default it is
         `SklearnTfidf(sublinear_tf=True)`.
@@ -533,7 +533,7 @@ class Index:
         threads: int | None = None,
         **options: Unpack[Options],
     ) -> "Matches":
-        """The k documents nearest to each text. The options are those of `search`.
+        """The k documents nearest to each text. It takes the filters and `min_score`.
 
         Unlike in a search, a term that no document holds lowers the text's scores.
         """

@@ -69,3 +69,24 @@ def test_field_weights_on_shards_give_the_bits_of_one_index(tmp_path):
                     found = shards.search_batch(queries, **options)
                     assert found == index.search_batch(queries, **options)
             assert shards.count("apple", **options) == index.count("apple", **options)
+
+
+def test_unlike_shards_give_groups_totals_and_fused_rows(tmp_path):
+    rows = [{"t": f"a {n}"} if n % 2 else {"b": f"a {n}"} for n in range(60)]
+    groups = [{"g": 0 if n < 30 else n} for n in range(60)]  # only the first shard needs two rounds
+    documents, metadata = (dask.bag.from_sequence(each, npartitions=2) for each in (rows, groups))
+    cluster = LocalCluster(n_workers=2, processes=False, protocol="inproc", dashboard_address=None)
+    with cluster, Client(cluster, set_as_default=False) as client:
+        options = {"client": client, "scatter": "shards", "fields": {"t": 1, "b": 1}, "store": True}
+        with ShardedIndex.build(tmp_path / "s", documents, metadata=metadata, **options) as shards:
+            page = shards.search("a", 2, group_by="g")
+            assert (page.ids.tolist(), page.total) == ([0, 30], 60)
+            hits = shards.search("a", fields=(fields := {"t": 0}))
+            fields["t"] = 1
+            assert hits.total == 30
+            local = ts.Index(["a", "b"], ids=[70, 40], metadata=[{"g": -1}, {"g": -2}], store=True)
+            fused = ts.fuse_ranks([page, local.search("a"), [99, 50, 40]])
+            assert fused.ids.tolist() == [0, 70, 99, 30, 50, 40]
+            assert fused.texts() == [rows[0], "a", None, rows[30], rows[50], "b"]
+            assert fused.to_polars("g")["g"].to_list() == [0, -1, None, 30, 50, -2]
+    assert [hit.id for hit in fused[:2]] == [0, 70]  # with no workers to ask

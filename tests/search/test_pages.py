@@ -74,6 +74,7 @@ def index():
         ({"group_by": "tags"}, "'tags': it holds lists"),
         ({"group_by": ["n"]}, "group_by takes"),
         ({"sort": [1]}, "sort takes"),
+        ({"sort": {"n", "id"}}, "cannot be a set"),
         ({"boost": "n"}, "'n' holds -1"),
         ({"boost": "id"}, "'id' is a string"),
         ({"offset": -1}, "offset must be at least 0"),
@@ -138,3 +139,48 @@ def test_a_batch_of_pages_is_the_same_on_threads(monkeypatch):
     pages = index.search_batch(queries, threads=2, **options)
     singly = [index.search(query, **options) for query in queries]
     assert [(list(p), p.facets) for p in pages] == [(list(p), p.facets) for p in singly]
+
+
+@pytest.mark.parametrize("copies", [1, 200])
+@pytest.mark.parametrize(
+    ("numbers", "dtype"),
+    [
+        ([3, 2.5], float),
+        ([1e300, 1, -1e300], float),
+        ([2**53 + 1, 0.5, 1e300], object),
+        ([0.5, -(2**53) - 1], object),
+    ],
+)
+def test_integers_beside_floats_are_floats_unless_that_rounds_them(numbers, dtype, copies):
+    numbers = numbers * copies
+    column = ts.Index(["a"] * len(numbers), metadata=[{"n": n} for n in numbers]).column("n")
+    assert column.dtype == dtype and column.tolist() == numbers
+
+
+def test_a_total_is_under_the_field_weights_of_its_search():
+    index, fields = ts.Index([{"t": "a"}, {"b": "a"}], fields={"t": 2, "b": 1}), {"t": 0}
+    found = [index.search("a", fields=fields), index.search("a", fields=fields, offset=0)]
+    found += index.search_batch(["a"], fields=fields)
+    stream = index.search_stream(["a"], fields=fields)
+    fields["t"] = 1
+    assert [hits.total for hits in (*found, *next(stream))] == [1] * 4
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        {},
+        {"$and": []},
+        {"$and": [{}]},
+        {"$or": [{"n": 2}, {}]},
+        {"$not": {"$or": []}},
+        {"tags": {"all": []}},
+    ],
+)
+def test_a_filter_with_no_condition_deletes_nothing(index, where):
+    with pytest.raises(ValueError, match="would delete every document"):
+        index.delete(where=where)
+    index.delete(where={"$not": where})
+    assert len(index) == 2
+    index.delete(where={"$and": [where, {"n": 2}]})
+    assert list(index) == [1]

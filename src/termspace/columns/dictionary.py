@@ -168,6 +168,10 @@ class Scalars:
         if self.kind == values.NUMBER and form is not None:
             is_float = form == values.FLOAT
             return values.flip_negatives(self.keys).view(np.float64) if is_float else self.keys
+        if self.kind == values.NUMBER:
+            numbers, floats = self.keys.astype(object), self.tags == values.FLOAT
+            numbers[floats] = values.flip_negatives(self.keys[floats]).view(np.float64)
+            return numbers
         if self.kind == values.DATE and form in (values.DAY, values.NAIVE):
             return self.keys.view("M8[us]").astype("M8[D]" if form == values.DAY else "M8[us]")
         return np.fromiter(map(self.value, range(len(self))), object, len(self))

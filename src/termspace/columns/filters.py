@@ -71,6 +71,11 @@ class Filter:
     def __hash__(self) -> int:
         return hash(self._root)
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether everything passes for want of a condition, as with `{"$and": []}`."""
+        return _outcome(self._root) is True
+
     def mask(self, columns: MetadataTable) -> Bools:
         """Which of a segment's documents pass, as a new array."""
         return _mask(self._root, columns)
@@ -114,6 +119,16 @@ def _parse_where(where: Any, kinds: Mapping[str, str], depth: int) -> _Group:
             except (TypeError, ValueError) as error:
                 raise type(error)(f"filter on {kinds[key]} field {key!r}: {error}") from None
     return _Group(True, frozenset(members))
+
+
+def _outcome(test: _Condition | _Group) -> bool | None:
+    """Whether a document passes; None if that depends on a condition."""
+    if isinstance(test, _Condition):
+        return None
+    outcomes, deciding = set(map(_outcome, test.members)), not test.needs_all
+    if deciding not in outcomes and None in outcomes:
+        return None
+    return (deciding if deciding in outcomes else test.needs_all) != test.negated
 
 
 def _parse_tests(field: str, kind: str, tests: Mapping[str, Any]) -> list[_Condition]:

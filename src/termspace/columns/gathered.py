@@ -1,7 +1,7 @@
 """One field of some documents, wherever they lie: as an array of values, or as ranks."""
 
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,7 +59,10 @@ class Gathered(NamedTuple):
         if len(self.pieces) == 1 and 0 < self.size <= _FEW and self.kind != LIST:
             [(column, rows)] = self.pieces
             if column.kind == self.kind and np.count_nonzero(column.codes) == self.size:
-                return column.dictionary.take(column.codes[rows.argsort()] - _ONE).array()
+                values = column.dictionary.take(column.codes[rows.argsort()] - _ONE).array()
+                if self.kind == NUMBER and values.dtype == object and _fits_floats(np.sort(values)):
+                    return values.astype(np.float64)
+                return values
         pieces = [(c, rows) for c, rows in self.compacted().pieces if len(c.codes)]
         if any(column.kind != self.kind for column, _ in pieces):
             raise TypeError("these indexes hold different kinds of value in one field")
@@ -78,17 +81,19 @@ class Gathered(NamedTuple):
 
 def _common_type(kind: str | None, arrays: list[Array], is_whole: bool) -> Any:
     types = {array.dtype for array in arrays}
-    if len(types) == 1 and (is_whole or arrays[0].dtype.kind == "M"):
+    if len(types) == 1 and arrays[0].dtype != object and (is_whole or arrays[0].dtype.kind == "M"):
         return types.pop()
     if kind == NUMBER and all(map(_fits_floats, arrays)):
         return np.float64
     return object
 
 
-def _fits_floats(numbers: Array) -> bool:
-    if numbers.dtype == np.float64:
+def _fits_floats(ascending: Array) -> bool:
+    if ascending.dtype == np.float64:
         return True
-    return all(-_EXACT_AS_FLOAT <= end <= _EXACT_AS_FLOAT for end in numbers[[0, -1]].tolist())
+    below = ascending[: ascending.searchsorted(-_EXACT_AS_FLOAT)]
+    above = ascending[ascending.searchsorted(_EXACT_AS_FLOAT, "right") :]
+    return all(isinstance(number, float) for number in chain(below, above))
 
 
 def _lists(size: int, pieces: list[tuple[Column, Array]]) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from termspace._base.arrays import Array, Ints, Scores
 from termspace.columns.facets import Facet, summed
 from termspace.columns.gathered import Gathered
+from termspace.search.fused import RemoteHits, placed_texts
 from termspace.search.hits import Hits
 from termspace.search.pages import Layout, merged_order
 from termspace.search.searcher import Searcher
@@ -26,7 +27,7 @@ class Leading(NamedTuple):
     total: int | None  # if it came at no cost
 
 
-class ShardedHits(Hits):
+class ShardedHits(RemoteHits):
     """Hits that ask the workers for a total, a column or texts, when those are read."""
 
     def __init__(
@@ -34,8 +35,11 @@ class ShardedHits(Hits):
     ) -> None:
         self.ids, self.scores, self._search = ids, scores, (ask, query, options)
 
+    def with_ids(self, ids: Array, scores: Scores) -> Hits:
+        return ShardedHits(ids, scores, *self._search)
+
     def _slice(self, span: slice) -> Hits:
-        return ShardedHits(self.ids[span], self.scores[span], *self._search)
+        return self.with_ids(self.ids[span], self.scores[span])
 
     def _count(self) -> int:
         ask, query, options = self._search
@@ -45,10 +49,7 @@ class ShardedHits(Hits):
         return Gathered.placed(len(self), self._search[0](_column_of, name, self.ids))
 
     def texts(self) -> list[Any]:
-        found: dict[int, Any] = {}
-        for texts, rows in self._search[0](_texts_of, self.ids):
-            found.update(zip(rows.tolist(), texts, strict=True))
-        return [found[row] for row in range(len(self))]
+        return placed_texts(len(self), self._search[0](_texts_of, self.ids))
 
 
 def pages(
@@ -61,8 +62,8 @@ def pages(
         hits = ShardedHits(ids[rows], scores[rows], ask, query, options)
         facets = {name: summed([each.facets[name] for each in groups]) for name in layout.facets}
         vars(hits).update(offset=layout.offset, facets=facets)
-        if groups[0].total is not None:
-            vars(hits)["total"] = sum(group.total for group in groups)
+        if None not in (totals := [group.total for group in groups]):
+            vars(hits)["total"] = sum(totals)
         yield hits
 
 

@@ -312,8 +312,10 @@ def _saved_settings(catalog: Catalog, tokenizer: Any, weighting: Weighting | Non
 
 
 def _portable(options: Mapping[str, Any], weighting: Weighting) -> dict[str, Any]:
-    """Options that every worker reads alike: an iterator would be used up, or not pickle."""
+    """A copy that every worker reads alike, now or when a total is asked for."""
     portable = {**options, "weighting": weighting, "where": rereadable(options.get("where"))}
+    if isinstance(fields := options.get("fields"), Mapping):
+        portable["fields"] = dict(fields)
     for name in ("ids", "require", "exclude"):
         if not isinstance(values := portable.get(name), str | None):
             portable[name] = list(iterate(name, values))

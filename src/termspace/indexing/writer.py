@@ -1,6 +1,6 @@
 """From one state to the next. Opening and searching an index import none of this."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -135,12 +135,12 @@ class Writer:
         return self.without(self.snapshot.numbers(list(iterate("ids", ids))))
 
     def delete_where(self, where: Any) -> State:
-        if isinstance(where, Mapping) and not where:
-            raise ValueError("where is empty, and would delete every document")
-        if not self.snapshot.parts:
+        if not self.snapshot.parts and where != {}:  # no field is known yet
             return self.state
+        if (chosen := Filter(where, self.state.metadata_kinds)).is_empty:
+            raise ValueError("where is empty, and would delete every document")
         tables = [part.segment.metadata for part in self.snapshot.parts]
-        passing = np.concatenate(Filter(where, self.state.metadata_kinds).masks(tables))
+        passing = np.concatenate(chosen.masks(tables))
         return self.without(np.flatnonzero(passing & self.snapshot.is_live))
 
     def without(self, numbers: Array) -> State:

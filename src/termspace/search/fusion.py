@@ -10,15 +10,15 @@ import numpy as np
 from termspace._base.arrays import Floats
 from termspace._base.batches import iterate
 from termspace._base.checks import MAX_WEIGHT, check_integer, check_number
-from termspace.search.fused import FusedHits, sources_of
-from termspace.search.hits import Hits, IndexHits
+from termspace.search.fused import FusedHits, Source, sources_of
+from termspace.search.hits import Hits
 from termspace.segments.ids import Id, Ids
 
 
 class _Ranking(NamedTuple):
     ids: list[Id]
     scores: Floats | None
-    sources: Sequence[IndexHits] = ()
+    sources: Sequence[Source] = ()
 
 
 def fuse_ranks(

@@ -1,18 +1,19 @@
 """Search results: arrays first, Python objects only when asked for."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, overload
 
 import numpy as np
 
-from termspace._base.arrays import Array, Bits, Numbers, Scores
+from termspace._base.arrays import Array, Numbers, Scores
 from termspace._base.checks import check_integer
 from termspace._base.lazy import lazy
 from termspace.indexing.settings import Settings
 from termspace.scoring.scorer import Ranked
 from termspace.search import frames
 from termspace.search._found import Found
+from termspace.search.request import Scope
 from termspace.search.snippets import DEFAULT_WIDTH, Marks, Snippet, best_snippet
 from termspace.segments.rows import read_texts
 from termspace.segments.snapshot import Snapshot
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
 
 _SHOWN = 10
 _UNTIED = "these hits are not tied to an index; look their ids up in one"
-
-Scope: TypeAlias = tuple[Bits | None, Mapping[str, Any]]  # what a search allowed, and its options
 
 
 class HitSource(Protocol):

@@ -10,11 +10,11 @@ import numpy as np
 from termspace._base.arrays import Bits
 from termspace._base.batches import detached, map_in_order, shared_out
 from termspace.query._bitmaps import count_set
-from termspace.search.hits import HitSource, IndexHits, Scope
+from termspace.search.hits import HitSource, IndexHits
 from termspace.search.pages import Layout, Page
-from termspace.search.request import Filters, Request
+from termspace.search.request import Filters, Request, Scope
 
-_FILTERS = Filters.__annotations__  # which a request has turned into bits
+_FILTERS = Filters.__annotations__  # the options that a scope's bits already stand for
 _THREADED_FROM = 100_000  # documents
 _CHUNK = 16  # queries
 
@@ -32,7 +32,7 @@ class Pager:
     def __init__(self, searcher: Source, k: int, options: dict[str, Any], layout: Layout) -> None:
         self.searcher, self.layout = searcher, layout
         self.request = searcher.request(k, **options)
-        self.scope = self.request.allowed, options
+        self.scope = self.request.scope(options)
 
     def __call__(self, query: Any) -> IndexHits:
         layout, query = self.layout, detached(query)
@@ -61,7 +61,7 @@ class Pager:
 
 
 def total(searcher: Source, query: Any, scope: Scope) -> int:
-    """Hits keep a `Scope`, since a request would keep its scorer's caches alive."""
+    """The number of matches. Hits keep a `Scope`: a request would keep its caches alive."""
     allowed, options = scope
     scoring = {name: value for name, value in options.items() if name not in _FILTERS}
     request = searcher.request(0, **scoring)._replace(allowed=allowed)

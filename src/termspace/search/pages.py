@@ -36,7 +36,9 @@ class Layout(NamedTuple):
     def taken_from(cls, options: dict[str, Any], kinds: Mapping[str, str] | None) -> Self:
         """Removes them from `options`. `kinds` is None if any field may yet come."""
         facets = _names("facets", options.pop("facets", None))
-        keys = _names("sort", options.pop("sort", None))
+        given = options.pop("sort", None)
+        if len(keys := _names("sort", given)) > 1 and isinstance(given, set | frozenset):
+            raise TypeError("sort takes its fields in order, so they cannot be a set")
         sort = tuple([(key.removeprefix("-"), key.startswith("-")) for key in keys])
         group_by, per_group = options.pop("group_by", None), options.pop("per_group", 1)
         if not (group_by is None or isinstance(group_by, str)):
@@ -93,7 +95,7 @@ class Page:
 
     @lazy
     def matches(self) -> Bits:
-        """A page in the order of scores can often do without them."""
+        """A bit for each match. Made only on demand: a page in order of score may need none."""
         return self._match()
 
     def facets(self) -> dict[str, Facet]:

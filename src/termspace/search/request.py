@@ -21,6 +21,7 @@ else:
 
 T = TypeVar("T")
 Prepared: TypeAlias = Queries | list["Tree"]
+Scope: TypeAlias = tuple[Bits | None, Mapping[str, Any]]  # what a search allowed, and its options
 
 CHUNK_QUERIES = 256
 CHUNK_HITS = 1 << 20
@@ -71,6 +72,12 @@ class Request(NamedTuple):
         return Request(
             self.settings, self.scorer, k, allowed, self.min_score, self.read, self.proximity
         )
+
+    def scope(self, options: Mapping[str, Any]) -> Scope:
+        """The caller may change its `fields` before a total or a snippet is read."""
+        if (fields := options.get("fields")) is not None:
+            options = {**options, "fields": dict(fields)}
+        return self.allowed, options
 
     def prepare(self, queries: list[Any], first: int | None = None) -> Prepared:
         """For one call of `run` or `score`. Errors count the queries from `first`."""

@@ -22,13 +22,14 @@ from termspace.query.kinds import Query, Structured
 from termspace.scoring._queries import Queries
 from termspace.scoring.boosts import check_boost
 from termspace.scoring.scorer import Scorer, Scorers
-from termspace.search.hits import Batch, Hits, IndexHits, ListedBatch, Scope
+from termspace.search.hits import Batch, Hits, IndexHits, ListedBatch
 from termspace.search.request import (
     PAGE_OPTIONS,
     Filters,
     Options,
     PageOptions,
     Request,
+    Scope,
     chunk_size,
 )
 from termspace.search.restrictions import Restrictions
@@ -225,7 +226,7 @@ class Searcher:
             query = detached(query)  # snippets will read it later
         request = self.request(k, **options)
         found = request.run(request.prepare([query]))
-        return IndexHits(self, found.documents, found.scores, query, (request.allowed, options))
+        return IndexHits(self, found.documents, found.scores, query, request.scope(options))
 
     def search_batch(
         self,
@@ -239,7 +240,7 @@ class Searcher:
             return ListedBatch(self.pager(k, options).each(queries, threads))
         request = self.request(k, **options)
         chunks = list(request.ranked(queries, threads))
-        return Batch(self, chunks, (request.allowed, options))
+        return Batch(self, chunks, request.scope(options))
 
     def search_stream(
         self,
@@ -254,8 +255,8 @@ class Searcher:
         size = length_hint(queries)
         if PAGE_OPTIONS.isdisjoint(options):
             request = self.request(k, **options)
-            chunks = request.ranked(queries, threads)
-            each = (Batch(self, [chunk], (request.allowed, options)) for chunk in chunks)
+            chunks, scope = request.ranked(queries, threads), request.scope(options)
+            each = (Batch(self, [chunk], scope) for chunk in chunks)
         else:
             pages = self.pager(k, options).each(queries, threads)
             each = map(ListedBatch, chunked(pages, chunk_size(k)))
