@@ -185,7 +185,7 @@ def use(index):
 
 
 def outgrow(index):
-    """Add so much that the saved segments merge with a draft."""
+    """Add so much that small saved segments merge with a draft."""
     terms = ["all", "many", "é3", *map(str, range(2000))]
     state, ids = index.searcher().state, None
     if state.next_id is None:

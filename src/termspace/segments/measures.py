@@ -12,15 +12,18 @@ from termspace.storage.bundle import Verifying, dtype_code
 PACKED_FROM = 1 << 16  # documents
 LONG = 255  # a length of one byte that stands for one in `long_lengths`
 _MOST_LONG = 1 / 64  # of the documents, since each is found by a binary search
-_CODES = {"u1": np.uint8, "u2": np.uint16, "u4": np.uint32, "f8": np.float64}
+_DTYPES = {"u1": np.uint8, "u2": np.uint16, "u4": np.uint32, "f8": np.float64}
 
 
-def statistic_arrays(statistics: Arrays, totals: Mapping[str, int], keeps_length: bool) -> Arrays:
+def statistic_arrays(
+    statistics: Arrays, totals: Mapping[str, int], length_in_place: bool
+) -> Arrays:
+    """The arrays that `read_statistic` reads. Lengths that searches need are not compressed."""
     lengths, arrays = statistics["length"], dict[str, Array]()
     if len(lengths) < PACKED_FROM:
         return statistics
     for name, values in statistics.items():
-        if name == "length" and keeps_length:
+        if name == "length" and length_in_place:
             arrays |= _plain_lengths(lengths)
         elif _follows_length(name, values):
             arrays |= _packed(name, values - _expected(name, lengths, totals).astype(values.dtype))
@@ -31,13 +34,13 @@ def statistic_arrays(statistics: Arrays, totals: Mapping[str, int], keeps_length
 
 def read_statistic(arrays: Verifying, name: str, size: int, totals: Mapping[str, int]) -> Array:
     if name in arrays:
-        values = take(arrays, name, *_CODES)
+        values = take(arrays, name, *_DTYPES)
         if name == "length" and (long := long_lengths(arrays)):
             values = values.astype(np.min_scalar_type(long[1].max(initial=0)))
             values[long[0]] = long[1]
         return values
     code = next(iter(arrays.group(name)), "")
-    values = _unpacked(take(arrays, f"{name}.{code}", "u1"), _CODES[code], size)
+    values = _unpacked(take(arrays, f"{name}.{code}", "u1"), _DTYPES[code], size)
     if _follows_length(name, values):
         lengths = read_statistic(arrays, "length", size, totals)
         values += _expected(name, lengths, totals).astype(values.dtype)
@@ -55,6 +58,7 @@ def long_lengths(arrays: Verifying) -> tuple[Array, Array] | None:
 
 
 def _plain_lengths(lengths: Array) -> dict[str, Array]:
+    """A byte each if few are too long for one, so that more of them stay in the cache."""
     long = np.flatnonzero(lengths >= LONG).astype(np.uint32)
     if lengths.itemsize not in (2, 4) or not 0 < len(long) <= _MOST_LONG * len(lengths):
         return {"length": lengths}

@@ -123,7 +123,7 @@ cdef class LocalWeights:
                         weight = self.of(tf[at]) * factor
                     sums[documents[at]] += power(weight, order)
 
-    def add_counts(self, f64[::1] sums, const u16[::1] documents, tf, int order):
+    def add_draft_powers(self, f64[::1] sums, const u16[::1] documents, tf, int order):
         """The same without idf, for a draft's counts of one or two bytes."""
         cdef int width = tf.itemsize
         cdef const void* counts = items_of(tf, documents.shape[0], width)

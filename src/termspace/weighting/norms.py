@@ -121,7 +121,7 @@ def _sum_tfidf(collection: Indexed, number: int, tfidf: TfIdf, order: int) -> Fl
     sums, max_tf = np.zeros(len(segment)), statistic("max_tf") if tfidf.letter == "a" else None
     lists = segment.lists
     if isinstance(lists, PlainLists) and lists.is_narrow and max_tf is None and not tfidf.idf:
-        tfidf.local_weights.add_counts(sums, lists.arrays[0], lists.arrays[1], order)
+        tfidf.local_weights.add_draft_powers(sums, lists.arrays[0], lists.arrays[1], order)
     else:
         for postings, idf in _with_idf(collection, number, tfidf):
             tfidf.local_weights.add_powers(sums, postings, idf, order, max_tf)
