@@ -220,3 +220,16 @@ def test_a_run_is_reported_to_whoever_listens():
     listener = RunCollectorCallbackHandler()
     RunnableLambda(lambda text: retriever.invoke(text)).invoke("leaf", {"callbacks": [listener]})
     assert [run.run_type for run in listener.traced_runs[0].child_runs] == ["retriever"]
+
+
+def test_an_assigned_filter_holds_for_every_call():
+    retriever = Retriever.from_texts(["a secret", "a"], ids=["x", "y"])
+    retriever.options = {"exclude": iter(["secret"])}
+    assert [each.id for _ in range(2) for each in retriever.invoke("a")] == ["y", "y"]
+
+
+def test_metadata_cannot_tie_a_document_to_the_deletion_of_another():
+    retriever = Retriever.from_texts(["a", "b"], ids=["x", "x"])
+    retriever.add_documents([Document("c", id="y", metadata={"_langchain_id": "x"})])
+    retriever.delete(["x"])
+    assert [each.id for each in retriever.invoke("a b c")] == ["y"]

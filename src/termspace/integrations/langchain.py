@@ -47,11 +47,12 @@ class Retriever(DocumentIndex):
     Added documents are held here only if the index could not give them back as they were.
     """
 
-    model_config = {"extra": "forbid"}  # noqa: RUF012  # a misplaced filter must not be ignored
+    # A misplaced filter must not be ignored, nor an assigned one used up by a search.
+    model_config = {"extra": "forbid", "validate_assignment": True}  # noqa: RUF012
 
     @field_validator("options")
     @classmethod
-    def _lasting(cls, options: dict[str, Any]) -> dict[str, Any]:
+    def _copy_filters(cls, options: dict[str, Any]) -> dict[str, Any]:
         return reusable(options)
 
     @model_validator(mode="after")
@@ -159,6 +160,7 @@ class Retriever(DocumentIndex):
 
     def _put(self, keyed: dict[str, Document]) -> None:
         fields = [*self.index.notes.get("filter_by", ()), *self.index.searcher().metadata_kinds]
+        fields = [field for field in fields if field != _REPEATED_ID]
         rows, unsavable = [], {}
         for id, document in keyed.items():
             row = {field: document.metadata.get(field) for field in fields}
