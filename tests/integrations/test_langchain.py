@@ -1,5 +1,6 @@
 from datetime import UTC, date, datetime
 
+import numpy as np
 import pytest
 from langchain_core import indexing
 from langchain_core.documents import Document
@@ -72,9 +73,11 @@ def test_saving_keeps_ids_and_nested_metadata_or_refuses(tmp_path):
     retriever = Retriever.from_texts(["apple"], [metadata], ids=["a"])
     odd = Document("pear", id="p", metadata={"span": (1, 2), "any": object()})
     assert retriever.add_documents([odd]) == ["p"] and retriever.invoke("pear") == [odd]
-    with pytest.raises(ValueError, match="cannot save document 'p'"):
+    with pytest.raises(ValueError, match=r"cannot save document 'p'.*'span' is a tuple"):
         retriever.save(tmp_path / "index")
-    retriever.add_documents([Document("pear", metadata={"gap": float("nan")})], ids=["p"])
+    retriever.add_documents(
+        [Document("pear", metadata={"gap": float("nan"), "n": np.int64(2)})], ids=["p"]
+    )
     retriever.save(tmp_path / "index")
     found = Retriever.open(tmp_path / "index").invoke("apple", ids=["a"])
     assert found == [Document("apple", id="a", metadata=metadata)]

@@ -125,3 +125,12 @@ def test_no_keystroke_of_a_right_query_loses_its_hit():
 )
 def test_a_word_of_several_terms_is_one_clause(analyzer, texts, query, ids):
     assert ts.Index(texts, analyzer=ts.Analyzer(**analyzer)).search(query).ids.tolist() == ids
+
+
+def test_a_field_s_name_may_be_typed_in_another_case():
+    documents = [{"title": "apple"}, {"body": "apple"}, {"Body": "apple"}]
+    index = ts.Index(documents, fields={"title": 1, "body": 1, "Body": 1})
+    found = [
+        index.search(ts.parse(f"{name}:apple")).ids.tolist() for name in ("Title", "body", "Body")
+    ]
+    assert found == [[0], [1], [2]]

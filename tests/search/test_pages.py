@@ -184,3 +184,15 @@ def test_a_filter_with_no_condition_deletes_nothing(index, where):
     assert len(index) == 2
     index.delete(where={"$and": [where, {"n": 2}]})
     assert list(index) == [1]
+
+
+def test_every_page_s_frame_has_the_same_columns_and_types():
+    documents = [{"title": "apple", "body": "pie"}, {"title": "pear"}]
+    metadata = [{"shelf": "top", "ripe": True, "picked": date(2024, 1, 1)}, {}]
+    index = ts.Index(documents, fields={"title": 2, "body": 1}, store=True, metadata=metadata)
+    full, bare, empty = (
+        index.search(word).to_polars(list(metadata[0]), text=True).schema
+        for word in ("apple", "pear", "plum")
+    )
+    assert bare == full
+    assert empty == full

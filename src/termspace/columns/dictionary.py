@@ -36,7 +36,8 @@ class StringDictionary:
     @classmethod
     def merge(cls, kind: str, parts: Sequence[tuple[Self, Ints]]) -> tuple[Self, Ints]:
         """As `build`, for the values at the given positions of other dictionaries."""
-        return cls.build([part.value(at) for part, used in parts for at in used.tolist()])
+        each = (part.take(used).array().tolist() for part, used in parts)
+        return cls.build(list(chain.from_iterable(each)))
 
     @classmethod
     def from_arrays(cls, kind: str, arrays: Arrays, prefix: str) -> Self:

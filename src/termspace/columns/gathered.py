@@ -9,7 +9,7 @@ import numpy as np
 from termspace._base.arrays import Array, Ints
 from termspace.columns.column import Column
 from termspace.columns.dictionary import dictionary_type
-from termspace.columns.values import LIST, NUMBER
+from termspace.columns.values import DATE, LIST, NUMBER
 
 _EXACT_AS_FLOAT = 2**53
 _FEW = 256  # rows, whose values are read one by one even if they repeat
@@ -72,6 +72,9 @@ class Gathered(NamedTuple):
         distinct = [column.dictionary.array() for column, _ in pieces]
         is_whole = sum(np.count_nonzero(column.codes) for column, _ in pieces) == self.size
         dtype = _common_type(self.kind, distinct, is_whole)
+        if self.kind == DATE and not distinct:  # as the field's other values are, if they are near
+            others = (c.dictionary.take(np.arange(1)) for c, _ in self.pieces if len(c.dictionary))
+            dtype = next((first.array().dtype for first in others), np.dtype("datetime64[D]"))
         gap = np.zeros(1, dtype) if is_whole else np.array([None]).astype(dtype)
         values = np.repeat(gap, self.size)
         for (column, rows), held in zip(pieces, distinct, strict=True):

@@ -112,9 +112,14 @@ class Retriever(DocumentIndex):
     def save(self, path: str | os.PathLike[str] | None = None, *, overwrite: bool = False) -> None:
         """As `Index.save`."""
         for id in filter(self.index.__contains__, self.documents):
+            odd = "".join(
+                f"; {key!r} is a {type(value).__name__}"
+                for key, value in self.documents[id].metadata.items()
+                if langchain_records.encode(None, {key: value}) is None
+            )
             raise ValueError(
                 f"cannot save document {id!r}: it must be a plain Document, whose metadata holds "
-                "only dates and what JSON does"
+                f"only dates and what JSON does{odd}"
             )
         self.index.save(path, overwrite=overwrite)
 

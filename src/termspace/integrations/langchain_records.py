@@ -4,6 +4,8 @@ import json
 from datetime import date, datetime
 from typing import Any
 
+import numpy as np
+
 _MOMENTS: dict[str, type[date]] = {"$datetime": datetime, "$date": date}
 
 
@@ -31,7 +33,9 @@ def _without_nan(metadata: dict[Any, Any]) -> dict[Any, Any]:
     return {k: None if isinstance(v, float) and v != v else v for k, v in metadata.items()}
 
 
-def _tagged(value: Any) -> dict[str, str]:
+def _tagged(value: Any) -> Any:
+    if isinstance(value, np.integer | np.floating | np.bool_):
+        return value.item()
     for tag, kind in _MOMENTS.items():
         if isinstance(value, kind):
             return {tag: value.isoformat()}

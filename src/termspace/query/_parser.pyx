@@ -175,12 +175,17 @@ cdef class Parser:
         return node
 
     cdef int field(self, int outer) except -2:
+        """A name may be typed in another case, as phones do, unless a field is spelt just so."""
+        found = None
         for name in self.wording.fields:
-            if self.peek(len(name)) == ":" and self.text.startswith(name, self.at):
-                if not self.peek(len(name) + 1).isspace():
-                    self.at += len(name) + 1
-                    return self.wording.field_number(name)
-        return outer
+            if self.peek(len(name)) == ":" and not self.peek(len(name) + 1).isspace():
+                typed = self.text[self.at:self.at + len(name)]
+                if typed == name or (found is None and typed.lower() == name.lower()):
+                    found = name
+        if found is None:
+            return outer
+        self.at += len(found) + 1
+        return self.wording.field_number(found)
 
     cdef Node brackets(self, Role role, int field, int depth):
         self.at += 1
@@ -229,7 +234,7 @@ cdef class Parser:
             node = self.wording.typed(word, role, field)
             if node is not None and node.kind == TERM:
                 node.position = self.words
-            if role != MUST_NOT and not mark and self.wording.has_words:
+            if role != MUST_NOT and not mark and self.wording.has_single_words:
                 node = self.loosened(node, word, field, self.at == self.size and not boost)
         return boosted(node, boost)
 

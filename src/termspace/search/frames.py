@@ -1,6 +1,7 @@
 """Hits as pandas and Polars DataFrames, made an array at a time."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -51,13 +52,16 @@ def to_polars(
         import polars as pl
 
     columns, labels = _columns(each, query_ids, lone)
-    _add_rows(columns, each, names, text)
+    kinds = _add_rows(columns, each, names, text)
     if labels is not None:
         columns["query"] = pl.Series(labels).gather(columns["query"])
     for name, values in columns.items():
         if isinstance(values, np.ndarray) and values.dtype == object:
-            dtype = pl.String if name == "id" else None
-            columns[name] = pl.Series(values.tolist(), dtype=dtype, strict=False)
+            series = pl.Series(values.tolist(), strict=False)
+            if series.dtype == pl.Null:  # so that frames of several pages can be joined
+                types = {"string": pl.String, "boolean": pl.Boolean}
+                series = series.cast(types.get(kinds.get(name, "string") or "", pl.Null))
+            columns[name] = series
     return pl.DataFrame(columns, nan_to_null=True)
 
 
@@ -86,23 +90,30 @@ def _columns(
     return columns | {"rank": ranks + 1, "id": ids, "score": scores}, labels
 
 
-def _add_rows(columns: dict[str, Any], each: Sequence[Any], names: Names, text: bool) -> None:
-    """Add stored texts and metadata. A name that is taken gets `text.` or `metadata.` in front."""
+def _add_rows(
+    columns: dict[str, Any], each: Sequence[Any], names: Names, text: bool
+) -> dict[str, str | None]:
+    """Add stored texts and metadata. A name that is taken gets `text.` or `metadata.` in front.
 
-    def add(source: str, name: str, values: Array) -> None:
-        columns[f"{source}.{name}" if name in columns else name] = values
+    Returns the kind of each column of metadata.
+    """
+
+    def add(source: str, name: str, values: Array) -> str:
+        name = f"{source}.{name}" if name in columns else name
+        columns[name] = values
+        return name
 
     if text:
         documents = [document for hits in each for document in hits.texts()]
         mappings = [document for document in documents if isinstance(document, dict)]
-        if not mappings:
+        fields = dict.fromkeys(chain(*(hits.text_fields for hits in each[:1]), *mappings))
+        if not fields:
             add("text", "text", np.fromiter(documents, object, len(documents)))
-        for field in dict.fromkeys(field for document in mappings for field in document):
+        for field in fields:
             cells = (document.get(field) if document else None for document in documents)
             add("text", field, np.fromiter(cells, object, len(documents)))
+    kinds = {}
     for name in [names] if isinstance(names, str) else dict.fromkeys(iterate("columns", names)):
-        add(
-            "metadata",
-            name,
-            gathered.Gathered.concatenate([hits.gathered(name) for hits in each]).values(),
-        )
+        column = gathered.Gathered.concatenate([hits.gathered(name) for hits in each])
+        kinds[add("metadata", name, column.values())] = column.kind
+    return kinds

@@ -134,6 +134,11 @@ class Hits(Sequence[Hit]):
         """Every hit's document as it was given, from an index built with `store=True`."""
         raise ValueError(_UNTIED)
 
+    @property
+    def text_fields(self) -> Iterable[str]:
+        """Those of the index, if it is known: a frame has them all, whatever the hits hold."""
+        return ()
+
     def __len__(self) -> int:
         return len(self.scores)
 
@@ -191,6 +196,10 @@ class IndexHits(Found, Hits):
 
     def texts(self) -> list[Any]:
         return read_texts(self.searcher.snapshot, self.numbers)
+
+    @property
+    def text_fields(self) -> Iterable[str]:
+        return self.searcher.settings.fields or ()
 
     @lazy
     def marks(self) -> Marks:
