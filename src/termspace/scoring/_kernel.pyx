@@ -208,7 +208,8 @@ cdef class Kernel:
             if options.prune and can_prune(query) and (
                 options.prune > 0 or pruning_pays(postings, query.span, top.k)
             ):
-                sweep = sweeping_pays(query.size, query.span, top.k)
+                # Earlier segments have raised the threshold, as more documents here would.
+                sweep = sweeping_pays(query.size, <i64> query.base + query.span, top.k)
                 score_best(
                     query, &scratch.pruner, top, sweep if options.sweep < 0 else options.sweep
                 )
