@@ -23,7 +23,7 @@ cdef inline bint pruning_pays(i64 postings, i64 documents, i64 k) noexcept nogil
 
 cdef inline bint sweeping_pays(i64 terms, i64 documents, i64 k) noexcept nogil:
     """Whether blocks' bounds would be so loose that it is quicker to bound every document."""
-    return terms * terms * (k + 200) > documents // 11
+    return terms * terms * (k + 200) > documents // 16
 
 
 cdef inline i64 swept_common(i64 terms, i64 k) noexcept nogil:
