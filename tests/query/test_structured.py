@@ -202,3 +202,25 @@ def test_typos_find_the_words_of_the_reference(length):
     index, reference = ts.Index(words), ReferenceIndex(words)
     for query in (ts.Fuzzy(word, 1), ts.Fuzzy(word, 2)):
         assert_matches(index.search(query, 99), reference.rank(query), 99)
+
+
+def test_a_pair_keeps_its_share_where_boosts_are_capped():
+    index = ts.Index(["new york", "york new"])
+    adjacent, apart = index.score(ts.parse("(new^999999 york^999999)^99"), [0, 1], proximity=True)
+    assert adjacent == pytest.approx(1.1 * apart)
+
+
+@pytest.mark.parametrize("size", [5, 3000])
+def test_nested_clauses_read_given_weights(size):
+    rng = random.Random(size)
+    vectors = [{term: 5 * rng.random() for term in rng.sample("abcd", 2)} for _ in range(size)]
+    query = ts.Bool(should=[ts.Bool({"a": 2}, must_not={"b": 1}), {"c": 1}])
+    wanted = [2 * each.get("a", 0) * ("b" not in each) + each.get("c", 0) for each in vectors]
+    index = ts.Index.from_vectors(vectors)
+    assert index.score(query, range(size)) == pytest.approx(wanted)
+    assert index.search(query, 2).scores == pytest.approx(sorted(wanted, reverse=True)[:2])
+
+
+def test_join_refuses_a_structured_query():
+    with pytest.raises(TypeError, match="use search_batch"):
+        ts.Index(["red apple"]).join(["red", ts.Phrase("red apple")])

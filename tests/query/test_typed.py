@@ -134,3 +134,16 @@ def test_a_field_s_name_may_be_typed_in_another_case():
         index.search(ts.parse(f"{name}:apple")).ids.tolist() for name in ("Title", "body", "Body")
     ]
     assert found == [[0], [1], [2]]
+
+
+def test_only_so_many_broad_prefixes_and_typos_are_expanded():
+    def finds(typed):
+        return "pg" in INDEX.search(ts.parse(typed)).ids
+
+    short = [f"z{number}" for number in "abcdefghijklmnopqrstuvwxyz0123456789"]
+    assert finds("* ".join(short[:31]) + "* po*")
+    assert not finds("* ".join(short[:32]) + "* po*")
+    assert not finds("z~ ".join(short[:32]) + "z~ po*")
+    assert not finds("Zebra* " + "zebra* " * 32 + "po*")
+    assert finds("zebra* " * 99 + "postg*")
+    assert finds("xyz* ".join(short) + " po*")

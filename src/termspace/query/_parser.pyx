@@ -19,6 +19,7 @@ from termspace.query._nodes cimport (
     PREFIX,
     SHOULD,
     TERM,
+    Kind,
     Role,
     combined,
     parent,
@@ -30,6 +31,8 @@ from termspace.query.values import MAX_BOOST, MAX_CLAUSES, MAX_DEPTH, MAX_SLOP
 cdef enum:
     ONE_EDIT_FROM = 5
     TWO_EDITS_FROM = 9
+    NARROW_FROM = 3  # characters of a prefix; a fuzzy word needs one more for each edit
+    MOST_BROAD_WORDS = 32
 
 OPERATORS = ("AND", "OR", "NOT")
 SUFFIXES = r"(\*|~[0-9]{0,3})?(?:\^([0-9]{1,9}(?:\.[0-9]{1,9})?|\.[0-9]{1,9}))?"
@@ -92,7 +95,8 @@ cdef Node group(list nodes, Role role):
 cdef class Parser:
     cdef str text
     cdef Wording wording
-    cdef i64 at, size, clauses_left, words
+    cdef i64 at, size, clauses_left, words, broad_words
+    cdef set marked_words
     cdef Role unmarked
     cdef bint completes, allows_typos, with_pairs
     cdef bint is_unfinished  # the word just read may be on its way to a stop word or an operator
@@ -227,9 +231,9 @@ cdef class Parser:
         if not self.wording.has_single_words:
             mark = None
         if mark == "*":
-            node = self.wording.expanded(PREFIX, word, 0, field)
+            node = self.marked(PREFIX, word, 0, role, field)
         elif mark and (edits := min(int(mark[1:] or 1), 2)):
-            node = self.wording.expanded(FUZZY, word, edits, field)
+            node = self.marked(FUZZY, word, edits, role, field)
         else:
             node = self.wording.typed(word, role, field)
             if node is not None and node.kind == TERM:
@@ -237,6 +241,27 @@ cdef class Parser:
             if role != MUST_NOT and not mark and self.wording.has_single_words:
                 node = self.loosened(node, word, field, self.at == self.size and not boost)
         return boosted(node, boost)
+
+    cdef Node marked(self, Kind kind, str word, i64 edits, Role role, int field):
+        """A word with `*` or `~`, which is a plain word if too many broad ones came before it.
+
+        One that is short or repeated is *broad*: each may need memory for most of the documents.
+        Any number of others share few words, and so cost about as much as reading the index.
+        """
+        cdef Node each, node = self.wording.expanded(kind, word, edits, field)
+        if node is None:
+            return None
+        cdef i64 broad = 0
+        if self.marked_words is None:
+            self.marked_words = set()
+        for each in node.children or (node,):
+            if each.kind == kind:
+                broad += len(each.name) < NARROW_FROM + edits or each.name in self.marked_words
+                self.marked_words.add(each.name)
+        self.broad_words += broad
+        if broad and self.broad_words > MOST_BROAD_WORDS:
+            return self.wording.typed(word, role, field)
+        return node
 
     cdef Node loosened(self, Node node, str word, int field, bint is_last):
         """With its typos and completions. A whole word matches both, and so counts twice."""

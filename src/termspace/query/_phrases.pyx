@@ -65,7 +65,10 @@ cdef class Sequence:
         cdef f64 least
         while first < size:
             found = self.locate(candidates + first, min(size - first, <i64> STRIDE), slots, holders)
-            if precision == AT_MOST or self.count == 1:
+            if members.list.weights:  # an index of given weights has no counts, and no phrases
+                for at in range(found):
+                    counts[first + holders[at]] += members.list.weights[members.postings[at]]
+            elif precision == AT_MOST or self.count == 1:
                 for at in range(found):
                     least = count_at(&members.list, members.postings[at])
                     # With slop, several starts may share one place of a later word.

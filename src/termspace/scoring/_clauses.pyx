@@ -270,7 +270,10 @@ cdef class Clauses:
         cdef f64* counts = <f64*> self.matcher.counts.data
         cdef i64 first = self.tallied_values.size // sizeof(f32)
         cdef f32* values = <f32*> reserve(&self.tallied_values, 2 * size * sizeof(f32))
-        if self.units.is_in_place:
+        if (<Lists> self.scorer.lists).weighted:  # its "counts" are the weights that were given
+            for at in range(size):
+                values[at] = total_factor(unit) * <f32> counts[at]
+        elif self.units.is_in_place:
             weigh_given(self.query.weigher, counts, documents, size, values + size)
             apply_factors(unit, DISCOUNTS[edits], values + size, 0, size, values)
         else:

@@ -17,12 +17,14 @@ from termspace.query._phrases cimport Sequence
 from termspace.query._sections cimport Range
 from termspace.scoring._queries cimport Entry
 
+from termspace.query._words import PAIR_WEIGHT
 from termspace.query.values import MAX_BOOST
 
 cdef enum:
     FLAT_CLAUSES = 32  # with more, matching by bitmaps costs less than probing each clause
 
 cdef f64 MOST_BOOST = MAX_BOOST
+cdef f64 MOST_BONUS = PAIR_WEIGHT * MAX_BOOST  # so that a pair keeps its share of capped words
 cdef object split = str.split
 cdef Queries NO_TERMS = Queries([[]], split)
 
@@ -90,11 +92,10 @@ cdef class Units:
             for child in node.children:
                 if child.role != MUST_NOT:
                     product = boost * child.boost
+                    if not child.is_given:
+                        product = min(product, MOST_BONUS if child.role == BONUS else MOST_BOOST)
                     narrows = child.kind == BOOL and child.role != MUST and not child.is_union
-                    self.add_units(
-                        child, product if child.is_given else min(product, MOST_BOOST),
-                        is_narrowed or narrows,
-                    )
+                    self.add_units(child, product, is_narrowed or narrows)
                     node.has_tallies |= child.has_tallies
             return 0
         unit = Unit.__new__(Unit)

@@ -11,7 +11,7 @@ import numpy as np
 from termspace._base.arrays import Array, Floats, Ints, Numbers, Scores
 from termspace._base.checks import check_number
 from termspace._base.lazy import lazy
-from termspace.query.kinds import Query
+from termspace.query.kinds import Query, Structured
 from termspace.scoring._queries import Queries
 from termspace.scoring.scorer import Ranked
 from termspace.search.hits import Batch, Hits, IndexHits
@@ -82,7 +82,13 @@ class Nearest:
         multiplies = is_small and has_plain_terms and request.allowed is None
 
         def prepare(chunk: list[Any], first: int) -> Callable[[], Ranked]:
-            if multiplies and set(map(type, chunk)) == {str} and self._columns:
+            kinds = set(map(type, chunk))
+            if any(issubclass(kind, Structured) for kind in kinds):
+                raise TypeError(
+                    "join compares texts by their cosine, which phrases and conditions do not "
+                    "have; pass the plain text, or use search_batch"
+                )
+            if multiplies and kinds == {str} and self._columns:
                 return partial(self._multiply, Read.of(chunk, settings.analyzer))
             queries = request.prepare_plain(chunk, first)
             return lambda: self._search(self._weigh(queries), request.k)
