@@ -36,7 +36,6 @@ cdef enum:
 
 OPERATORS = ("AND", "OR", "NOT")
 SUFFIXES = r"(\*|~[0-9]{0,3})?(?:\^([0-9]{1,9}(?:\.[0-9]{1,9})?|\.[0-9]{1,9}))?"
-cdef object find_quote = re.compile('["\u201c\u201d\u201e]').search
 # The words from here up to the next syntax.
 cdef object plain_words_at = re.compile(
     r'(?:\s++(?!(?:AND|OR|NOT)\b|[+-])[^\s"()*~^:]++(?![*~^:]))*+'
@@ -64,14 +63,17 @@ cpdef int allowed_edits(str word) noexcept:
 
 cdef Node read_typed(parsed, Wording wording, int field, bint with_pairs):
     cdef Role unmarked = MUST if parsed.match == "all" else SHOULD
-    if not (parsed.prefix or parsed.typos) and is_plain(parsed.text, wording.analyzer):
+    cdef str text = str(parsed.text)
+    cdef bint completes = parsed.prefix, allows_typos = parsed.typos
+    cdef bint starts_with_syntax = len(text) > 0 and text[0] in '+"'  # which is quick to tell
+    if not (completes or allows_typos or starts_with_syntax) and is_plain(text, wording.analyzer):
         # So that n-grams, too, are those of a plain query.
-        return wording.text(str(parsed.text), unmarked, field, with_pairs)
+        return wording.text(text, unmarked, field, with_pairs)
     cdef Parser parser = Parser.__new__(Parser)
-    parser.text, parser.wording, parser.with_pairs = str(parsed.text), wording, with_pairs
+    parser.text, parser.wording, parser.with_pairs = text, wording, with_pairs
     parser.size, parser.clauses_left = len(parser.text), MAX_CLAUSES
     parser.unmarked = unmarked
-    parser.completes, parser.allows_typos = parsed.prefix, parsed.typos
+    parser.completes, parser.allows_typos = completes, allows_typos
     return combined(parser.sequence(field, 0))
 
 
@@ -103,6 +105,11 @@ cdef class Parser:
 
     cdef Py_UCS4 peek(self, i64 ahead):
         return self.text[self.at + ahead] if self.at + ahead < self.size else " "
+
+    cdef i64 next_quote(self, i64 at):
+        while at < self.size and not is_quote(self.text[at]):
+            at += 1
+        return at
 
     cdef bint has_more(self):
         while self.at < self.size and self.peek(0).isspace():
@@ -169,7 +176,7 @@ cdef class Parser:
             if self.peek(0) == "(":
                 return self.brackets(role, field, depth)
             self.is_unfinished = False
-            if is_quote(self.peek(0)) and not find_quote(self.text, self.at + 1):
+            if is_quote(self.peek(0)) and self.next_quote(self.at + 1) == self.size:
                 self.at += 1  # never closed, so its words are read as any others
             node = self.quoted(field) if is_quote(self.peek(0)) else self.word(role, field)
             if self.is_unfinished and role == MUST:
@@ -205,7 +212,7 @@ cdef class Parser:
 
     cdef Node quoted(self, int field):
         self.at += 1
-        cdef i64 start = self.at, end = find_quote(self.text, self.at).start(), slop = 0
+        cdef i64 start = self.at, end = self.next_quote(self.at), slop = 0
         self.at, boost = end + 1, None
         if self.peek(0) in "~^":
             suffixes = suffixes_at(self.text, self.at)

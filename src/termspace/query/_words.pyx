@@ -1,6 +1,7 @@
 """Text to nodes, by an index's analyzer. Text that gives no term gives None."""
 
 from itertools import islice, product
+from operator import itemgetter
 
 cimport cython
 
@@ -40,6 +41,16 @@ cdef Node phrase_of(list terms, i64 slop, int field):
     return node
 
 
+cdef bint ascend(list placed) except -1:
+    """Whether each (term, position) comes after the one before, as it does without compounds."""
+    cdef i64 position, before = -1
+    for _, position in placed:
+        if position <= before:
+            return False
+        before = position
+    return True
+
+
 @cython.final
 cdef class Wording:
     def __init__(self, settings):
@@ -59,8 +70,8 @@ cdef class Wording:
         """The terms of each word, with its position. A word has several only as alternatives."""
         cdef list found = self.place(text)
         if not self.has_single_words:
-            found.sort(key=lambda each: each[1])
-        elif self.has_grams or not len(terms) == len(found) == len({at for _, at in found}):
+            found.sort(key=itemgetter(1))
+        elif self.has_grams or len(terms) != len(found) or not ascend(found):
             return [
                 (word.terms, word.position)
                 for word in self.analyzer.words(text) if word.terms and not word.is_compound

@@ -87,7 +87,7 @@ cdef class Queries:
 
     cdef bint add_given(self, query, str label, list weights) except -1:
         """Append a token list's or a mapping's terms. Returns whether they came with weights."""
-        if isinstance(query, dict) or isinstance(query, Mapping):
+        if isinstance(query, dict) or (type(query) is not list and isinstance(query, Mapping)):
             for name, weight in query.items():
                 if not isinstance(name, str):
                     if not isinstance(name, Integral):
