@@ -6,8 +6,6 @@ cdef void add_list(const List* list, const u64* within, u64* out) noexcept nogil
 cdef void add_documents(const u32* documents, i64 size, const u64* within, u64* out) noexcept nogil
 cdef i64 count_documents(const u64* bits, i64 words) noexcept nogil
 cdef i64 list_documents(const u64* bits, i64 words, u32* documents) noexcept nogil
-cdef i64 find_worthy(const List* list, u32 level, bint repeated, u32* positions) noexcept nogil
-cdef i64 read_reaching(const List* list, i64 window, u32 level, u32* documents) noexcept nogil
 
 
 cdef inline bint holds(const u64* bits, u32 document) noexcept nogil:

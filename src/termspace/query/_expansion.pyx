@@ -19,10 +19,8 @@ from termspace.postings._lists cimport Lists
 from termspace.postings._live cimport LiveLists, has_bit
 from termspace.query._nodes cimport Node, Variant
 from termspace.query._sections cimport Range, Sections
-from termspace.query._typos cimport Near, Spellings, Walk, advance, start_at, word_width
-
-cdef enum:
-    PAGE = 16  # terms
+from termspace.query._typos cimport Near, Spellings
+from termspace.query._walk cimport Walk, advance, move_to, start_at, word_width
 
 
 cdef Spellings spellings_of(Sections sections, i64 number):
@@ -100,13 +98,11 @@ cdef class Expansion:
         self, Spellings spellings, LiveLists live, Sections sections, Variant variant
     ) except -1 nogil:
         cdef const Near* near
-        cdef i64 at, _
+        cdef i64 at
         spellings.find(self.text, self.width, self.most_edits, &self.near)
         for at in range(self.near.size // sizeof(Near)):
             near = <const Near*> self.near.data + at
-            start_at(&self.walk, near.term // PAGE)
-            for _ in range(near.term % PAGE + 1):
-                advance(&self.walk, (<Lists> live.lists).dictionary)
+            move_to(&self.walk, (<Lists> live.lists).dictionary, near.term)
             variant.edits = near.edits
             self.add_entry(live, sections, variant)
         return 0

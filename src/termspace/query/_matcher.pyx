@@ -11,23 +11,15 @@ from termspace.postings._layout cimport (
     BLOCK_BITS,
     BLOCKS,
     LEVELS,
-    SPARSE,
     WINDOW,
-    WINDOW_BITS,
     has_block_levels,
     pieces_of,
 )
 from termspace.postings._live cimport LiveLists
-from termspace.query._bitmaps cimport (
-    add_documents,
-    add_list,
-    find_worthy,
-    holds,
-    list_documents,
-    mark,
-)
+from termspace.query._bitmaps cimport add_documents, add_list, holds, list_documents, mark
 from termspace.query._nodes cimport BONUS, BOOL, LEFT_OUT, MUST, MUST_NOT, PHRASE, SHOULD, TERM
 from termspace.query._phrases cimport ANY, EXACT
+from termspace.query._reaching cimport choose_postings
 from termspace.query._sections cimport Range
 
 cdef enum:
@@ -51,34 +43,6 @@ cdef give_back_matcher(Matcher matcher):
     matcher.sections = None
     if matcher.sequence.memory.capacity <= KEPT_BYTES:
         idle_matchers.append(matcher)
-
-
-cdef inline i64 choose(
-    const List* list, const Variant* variant, const u64* within, const u64* also, u32* documents,
-    u32* positions,
-) noexcept nogil:
-    """Write the postings of a word that are to be tallied, and return their number."""
-    cdef i64 at, size, window = 0, kept = 0
-    cdef u32 document, least = variant.least_level * (list.kind == SPARSE)
-    if has_block_levels(list) or not (least or variant.needs_repeats):
-        read_list(list, documents)
-        for at in range(list.size):
-            documents[kept], positions[kept] = documents[at], at
-            kept += holds(within, documents[kept])
-        return kept
-    size = find_worthy(list, least, variant.needs_repeats, positions)
-    for at in range(size):
-        while positions[at] >= list.windows[window + 1]:
-            window += 1
-        document = window << WINDOW_BITS | list.lows[positions[at]]
-        documents[kept], positions[kept] = document, positions[at]
-        kept += holds(within, document) and not (also and holds(also, document))
-    for window in range(pieces_of(list.span, WINDOW_BITS) if also else 0):
-        for at in range(<i64> list.windows[window], <i64> list.windows[window + 1]):
-            document = window << WINDOW_BITS | list.lows[at]
-            if holds(also, document):
-                documents[kept], positions[kept], kept = document, at, kept + 1
-    return kept
 
 
 @cython.final
@@ -305,7 +269,7 @@ cdef class Matcher:
         """Put a leaf's documents within a set in `listed` and `counts`. Returns their number.
 
         For a prefix or a fuzzy word: each document's highest count of any word that is so many
-        edits away. Postings that are not worth it count only in any documents `also` given.
+        edits away. For `also`, see `choose_postings`.
         """
         cdef i64 at, size = 0
         if node.kind != TERM and node.kind != PHRASE:
@@ -365,7 +329,7 @@ cdef class Matcher:
         cdef f64* sums = self.highest + SPAN
         cdef f64 count, weight
         cdef u32* chosen = <u32*> reserve(&self.counts, (self.span + 1) * sizeof(u32))
-        cdef i64 at, each
+        cdef i64 at, each, found
         cdef u32 document
         cdef List list
         for each in range(size):
@@ -373,7 +337,8 @@ cdef class Matcher:
                 continue
             self.open_variant(variants + each, &list)
             weight = self.sections.weights[variants[each].section]
-            for at in range(choose(&list, variants + each, within, also, documents, chosen)):
+            found = choose_postings(&list, variants + each, within, also, documents, chosen)
+            for at in range(found):
                 document, count = documents[at], weight * count_at(&list, chosen[at])
                 if size > 1:
                     sums[document] = count = sums[document] + count

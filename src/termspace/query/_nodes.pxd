@@ -21,7 +21,7 @@ cpdef enum Role:
     BONUS  # it adds to a match's score, and has no place in the query's vector
 
 cdef enum:
-    LEFT_OUT = 255
+    LEFT_OUT = 255  # as a variant's `least_level`: it is read where it lies, and never tallied
 
 # The list of a word that a prefix or a fuzzy word stands for, in one section of a segment.
 cdef struct Variant:
@@ -30,7 +30,7 @@ cdef struct Variant:
     u32 section
     u32 word  # its number among the node's words
     u32 edits
-    u32 least_level  # of the postings that are worth tallying; LEFT_OUT if it is read where it lies
+    u32 least_level  # of the postings that are worth tallying
     bint needs_repeats  # a count of 1 is not worth it either
 
 
@@ -53,7 +53,7 @@ cdef class Node:
     cdef PyObject** items  # the children
     cdef i64 count
 
-    cdef bint has_tallies  # it, or a node under it
+    cdef bint has_non_plain  # a unit at or under it; see scoring/_units.pyx
     cdef PyObject* unit  # of a leaf that adds to scores
 
     # Once it has been expanded:

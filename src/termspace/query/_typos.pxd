@@ -2,7 +2,8 @@ cimport cython
 
 from termspace._base._growable cimport Buffer
 from termspace._base._types cimport i64, u8, u32
-from termspace.postings._dictionary cimport Dictionary, Scan
+from termspace.postings._dictionary cimport Dictionary
+from termspace.query._walk cimport Walk
 
 cdef enum:
     LONGEST = 64  # characters; longer words are kept with those of this length
@@ -10,12 +11,6 @@ cdef enum:
 cdef struct Near:
     u32 term
     u32 edits
-
-# A dictionary's entries in order.
-cdef struct Walk:
-    Scan scan
-    i64 page
-    Buffer entry
 
 
 @cython.final
@@ -26,8 +21,3 @@ cdef class Spellings:
 
     cdef int read(self, Dictionary dictionary, bint has_tails, Walk* walk) except -1 nogil
     cdef int find(self, const u8* text, i64 width, int most_edits, Buffer* found) except -1 nogil
-
-
-cdef void start_at(Walk* walk, i64 page) noexcept nogil
-cdef int advance(Walk* walk, Dictionary dictionary) except -1 nogil
-cdef i64 word_width(const Walk* walk, bint has_tails) noexcept nogil

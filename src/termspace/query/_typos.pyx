@@ -8,11 +8,12 @@ with swaps).
 
 cimport cython
 from libc.stdlib cimport free
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 from termspace._base._growable cimport append, reserve
 from termspace._base._intrinsics cimport any_u64, dispatched, lowest_bit, prefetch
 from termspace._base._types cimport u64
+from termspace.query._walk cimport advance, append_word, start_at, word_width
 from termspace.storage._pieces cimport damaged
 
 cdef enum:
@@ -28,41 +29,6 @@ cdef struct Row:
 cdef struct Spelling:
     u32 length
     u32 letters
-
-
-cdef void start_at(Walk* walk, i64 page) noexcept nogil:
-    walk.page, walk.entry.size = page - 1, 0
-    walk.scan.at = walk.scan.end = NULL
-
-
-cdef int advance(Walk* walk, Dictionary dictionary) except -1 nogil:
-    """Move to the next entry, and return whether there is one."""
-    while not dictionary.advance(&walk.scan):
-        walk.page += 1
-        if walk.page >= dictionary.keys.shape[0]:
-            return False
-        dictionary.start(walk.page, &walk.scan)
-    if walk.scan.shared > walk.entry.size:
-        damaged(dictionary.pieces, "a page of terms is malformed")
-    walk.entry.size = walk.scan.shared
-    append_word(&walk.entry, walk.scan.suffix, walk.scan.suffix_size)
-    return True
-
-
-cdef inline int append_word(Buffer* out, const u8* text, i64 width) except -1 nogil:
-    if width > 16:
-        return append(out, text, width)
-    memcpy(reserve(out, width), text, 16)  # both have slack, and a fixed size needs no call
-    out.size += width
-    return 0
-
-
-cdef i64 word_width(const Walk* walk, bint has_tails) noexcept nogil:
-    """With tails, an entry is a word, a NUL, and something more."""
-    cdef i64 width = max(walk.entry.size - has_tails, 0)
-    while has_tails and width and walk.entry.data[width]:
-        width -= 1
-    return width
 
 
 cdef inline u32 next_character(const u8** text, const u8* end) noexcept nogil:

@@ -30,7 +30,7 @@ cdef struct Source:
     f32 factor  # the query's weight
     f64 bound  # it adds no more than this to a score
     bint has_levels  # its list's levels, times the factor, bound what it adds
-    bint was_spent
+    bint was_spent  # by the rehearsal
     bint is_spent  # all its documents have been dealt with
 
 # What one unit, or all the plain units of one term, add to a score: the best of its sources.

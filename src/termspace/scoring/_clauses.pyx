@@ -18,10 +18,10 @@ from termspace._base._search cimport count_below
 from termspace.postings._layout cimport LEVELS, SHORT, SHORT_BELOW, WINDOW_BITS, has_block_levels
 from termspace.postings._lists cimport Lists
 from termspace.postings._live cimport LiveLists
-from termspace.query._bitmaps cimport read_reaching
 from termspace.query._candidates cimport find_in_array, find_in_list
 from termspace.query._nodes cimport BOOL, FUZZY, LEFT_OUT, MUST, MUST_NOT, PHRASE, PREFIX, Variant
 from termspace.query._phrases cimport AT_MOST, EXACT, Sequence
+from termspace.query._reaching cimport read_reaching
 from termspace.query._sections cimport Range
 from termspace.scoring._queries cimport Entry
 from termspace.scoring._query cimport Term
@@ -148,7 +148,7 @@ cdef class Clauses:
         cdef i64 at, rest, used = self.matcher.used
         cdef f32 factor
         cdef u64* narrowed
-        if not node.has_tallies:
+        if not node.has_non_plain:
             return 0
         if node.kind == BOOL:
             if node is not self.units.tree.root and node.role != MUST and not node.is_union:
@@ -160,20 +160,20 @@ cdef class Clauses:
                     self.open_node(<Node> node.items[at], within)
             self.matcher.used = used
             return 0
-        cdef bint is_live = self.units.is_in_place and not (
+        cdef bint is_read_late = self.units.is_in_place and not (
             self.is_exhaustive or (<Unit> node.unit).is_narrowed
             or has_negative_factor(<Unit> node.unit)
         )
         (<Unit> node.unit).first_source = self.source_count
         if not node.most or not (<Unit> node.unit).factors.size:
             pass
-        elif is_live and node.kind == PHRASE and not node.is_counted:
+        elif is_read_late and node.kind == PHRASE and not node.is_counted:
             self.open_phrase(<Unit> node.unit)
         else:
             for at in range(node.first_variant, node.last_variant):
                 (<Variant*> node.variants.data)[at].least_level = 0
                 (<Variant*> node.variants.data)[at].needs_repeats = False
-            rest = self.open_long_lists(<Unit> node.unit) if is_live else 0
+            rest = self.open_long_lists(<Unit> node.unit) if is_read_late else 0
             if node.kind == PREFIX and rest > DEFERRED_FROM and self.deferred < 0:
                 self.deferred, factor = self.source_count, total_factor(<Unit> node.unit)
                 self.add_source(
@@ -198,6 +198,7 @@ cdef class Clauses:
             ):
                 continue
             weight = self.highest_weight(NULL)
+            # Only whole documents' lists have levels; with slop, only the first word bounds it.
             for at in range(0 if section else 1 if unit.node.leeway else unit.node.count):
                 weight = min(weight, self.highest_weight(&(<Sequence> sequence).members[at].list))
             source = self.add_source(

@@ -299,7 +299,7 @@ cdef class Ranker:
         return 0
 
     cdef const List* sieve_for(self, const Source* source) noexcept nogil:
-        """Finding a document costs no more than weighing it, so the rarest such term goes first."""
+        """The rarest other required term, if so few hold it that it should be looked for first."""
         cdef const Clause* clause
         cdef i64 at
         for at in range(self.clauses.count):
@@ -329,7 +329,7 @@ cdef class Ranker:
         cdef u64* unseen = self.own_unseen()
         for at in range(self.matcher.words if self.clauses.count == 1 else 0):
             unseen[at] = within[at] & ~hopeful[at]
-        # Alone, it cannot lift a document by less than it would need for any other.
+        # If it is the only clause, a hopeful document has no need of its weaker postings either.
         self.clauses.tally_deferred(
             within, hopeful if self.clauses.count > 1 else NULL,
             self.needed_of(source) if source else INFINITY,

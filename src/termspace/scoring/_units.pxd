@@ -36,8 +36,9 @@ cdef class Units:
     cdef PyObject** each_other
     cdef i64 other_count, term_count
     cdef Buffer required  # a char for each of `plain`'s terms
-    cdef bint is_flat, is_in_place
-    cdef Queries own
+    cdef bint is_flat  # see `find_required`
+    cdef bint is_in_place  # weights come from the saved lists, and not from overlays
+    cdef Queries own  # the units' terms, weighed as if typed plainly
     cdef list own_terms
     cdef dict shares  # of each of those terms' weights, for each place where the query has it
 

@@ -96,13 +96,13 @@ cdef class Units:
                         product = min(product, MOST_BONUS if child.role == BONUS else MOST_BOOST)
                     narrows = child.kind == BOOL and child.role != MUST and not child.is_union
                     self.add_units(child, product, is_narrowed or narrows)
-                    node.has_tallies |= child.has_tallies
+                    node.has_non_plain |= child.has_non_plain
             return 0
         unit = Unit.__new__(Unit)
         unit.node, unit.boost, unit.is_narrowed = node, boost, is_narrowed
         node.unit = <PyObject*> unit
-        node.has_tallies = is_narrowed or node.kind != TERM or node.field >= 0
-        unit.is_bonus, unit.is_plain = node.role == BONUS, not node.has_tallies
+        node.has_non_plain = is_narrowed or node.kind != TERM or node.field >= 0
+        unit.is_bonus, unit.is_plain = node.role == BONUS, not node.has_non_plain
         if node.kind == TERM:
             unit.terms = [node.name]
         elif node.kind == PHRASE:
