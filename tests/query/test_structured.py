@@ -77,6 +77,16 @@ def typed_of(rng):
     return ts.parse(text, prefix=rng.random() < 0.3)
 
 
+def assert_pruning_changes_nothing(request, query):
+    pruned, exhaustive = (
+        WeighedTree(request.scorer, *request.prepare([query])).search(
+            request.k, request.allowed, request.min_score, prune
+        )
+        for prune in (True, False)
+    )
+    assert [each.tobytes() for each in pruned] == [each.tobytes() for each in exhaustive], query
+
+
 @pytest.mark.parametrize("weighting", ["bm25", "tfidf", "dirichlet"])
 def test_pruned_equals_exhaustive(large, weighting):
     rng, searcher = random.Random(1), large[0].searcher()
@@ -87,14 +97,35 @@ def test_pruned_equals_exhaustive(large, weighting):
         options = rng.choice([{}, {}, {"where": {"odd": 1}}, {"boost": "odd"}, {"min_score": 1}])
         k = rng.choice([1, 10, 10, 200])
         request = searcher.request(k, weighting=weighting, proximity=proximity, **options)
-        pruned, exhaustive = (
-            WeighedTree(request.scorer, *request.prepare([query])).search(
-                k, request.allowed, request.min_score, prune
-            )
-            for prune in (True, False)
-        )
-        assert [each.tobytes() for each in pruned] == [each.tobytes() for each in exhaustive], query
+        assert_pruning_changes_nothing(request, query)
         assert searcher.count(query) == searcher.count(query, require=[])  # which makes a bitmap
+
+
+class AgainstCommonWords(ts.BM25):
+    def query_weights(self, terms):
+        return super().query_weights(terms) - 3
+
+
+@pytest.mark.parametrize("fields", [None, FIELDS])
+@pytest.mark.parametrize("analyzer", ANALYZERS)
+def test_pruning_with_repeated_words_fields_and_negative_weights(analyzer, fields):
+    rng = random.Random(3)
+
+    def text(most):
+        words = [f"w{int(2000 ** rng.random())}" for _ in range(rng.randint(1, most))]
+        return " ".join(word for word in words for _ in range(rng.choice([1, 1, 1, 1, 2, 3])))
+
+    documents = [{"title": text(2), "text": text(6)} if fields else text(7) for _ in range(8000)]
+    rows = [{"stars": 5 * rng.random()} for _ in documents]
+    searcher = ts.Index(documents, metadata=rows, analyzer=analyzer, fields=fields).searcher()
+    for _ in range(300):
+        query = typed_of(rng)
+        if rng.random() < 0.3:
+            query = ts.Bool(should=[query, {rng.choice(LARGE_WORDS): -rng.random()}])
+        weighting = rng.choice(["bm25", ts.BM25(b=0.1), "tfidf", "nnn.nnn", AgainstCommonWords()])
+        options = rng.choice([{}, {}, {"boost": "stars"}])
+        request = searcher.request(rng.choice([1, 10, 100]), weighting=weighting, **options)
+        assert_pruning_changes_nothing(request, query)
 
 
 @pytest.mark.parametrize("phrase", ["w1 w1", "w1 w2 w1", "w2 w90", "w400 w1", "w20 w7"])
@@ -202,6 +233,26 @@ def test_typos_find_the_words_of_the_reference(length):
     index, reference = ts.Index(words), ReferenceIndex(words)
     for query in (ts.Fuzzy(word, 1), ts.Fuzzy(word, 2)):
         assert_matches(index.search(query, 99), reference.rank(query), 99)
+
+
+def test_a_negative_weight_applies_to_the_best_word():
+    index = ts.Index(["cat cat cot", "cat cat dog"], weighting=AgainstCommonWords())
+    fuzzy, exact = (index.score(query, [0, 1]) for query in (ts.Fuzzy("cat"), "cat"))
+    assert (exact < 0).all()
+    assert fuzzy == pytest.approx(exact)
+
+
+def test_a_phrase_with_slop_may_outnumber_its_rarest_word():
+    texts = ["a b a b"] * 300 + ["a"] * 70_000 + ["a a a b"] + ["x"] * 99 + ["a b a b"]
+    [best] = ts.Index(texts).search(ts.Phrase("a b", slop=2), 1)
+    assert texts[best.id] == "a a a b"
+
+
+def test_a_prefix_counts_a_lone_word_by_its_field_s_weight():
+    documents = [{"title": "wz"}, *({"text": f"w{number}"} for number in range(3000))]
+    index = ts.Index(documents, fields=FIELDS, analyzer=ANALYZERS[1], weighting=ts.BM25(b=0.01))
+    [score] = index.score(ts.Prefix("w"), [0])
+    assert index.search(ts.Prefix("w"), min_score=0.99 * score).ids.tolist() == [0]
 
 
 def test_a_pair_keeps_its_share_where_boosts_are_capped():
