@@ -28,7 +28,7 @@ cdef inline bint sweeping_pays(i64 terms, i64 documents, i64 k) noexcept nogil:
 
 cdef inline i64 swept_common(i64 terms, i64 k) noexcept nogil:
     """For a small k, the commonest terms' masks are better read only for the best blocks."""
-    return terms if k > 32 else (terms + 1) // 2
+    return terms if k > 32 else terms - min(terms // 2, 16)
 
 
 cdef inline i64 first_candidates(i64 k) noexcept nogil:
