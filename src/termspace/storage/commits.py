@@ -2,6 +2,7 @@
 
 import errno
 import json
+import mmap
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -21,6 +22,7 @@ from termspace.storage.manifest import FORMAT_VERSION, Manifest, read_manifest, 
 
 # These stand for a commit's id where a folder has none to give.
 VACANT, UNREADABLE = "vacant", "unreadable"
+_LARGE_PAGES_UP_TO = 1 << 29  # bytes in an index
 
 
 @light_dataclass
@@ -56,7 +58,20 @@ def load(folder: str | os.PathLike[str], *, reuse: Iterable[Bundle] = ()) -> Com
                 raise
             continue  # a writer has moved on, and removed the file
         bundles = {name: at_hand[name] for name in manifest.checksums}
+        _ask_for_large_pages(bundles.values())
         return Commit(folder, manifest.id, manifest.content, bundles, manifest.version)
+
+
+def _ask_for_large_pages(bundles: Iterable[Bundle]) -> None:
+    """Linux then reads and maps 2 MB at a time, which spares the first searches most page faults.
+
+    An index that may not fit in memory is better read in small pages.
+    """
+    mappings = [bundle.mapping for bundle in bundles if bundle.mapping is not None]
+    if hasattr(mmap, "MADV_HUGEPAGE") and sum(map(len, mappings)) <= _LARGE_PAGES_UP_TO:
+        for mapping in mappings:
+            with suppress(OSError):  # a kernel that has none
+                mapping.madvise(mmap.MADV_HUGEPAGE)
 
 
 def _read_listed(folder: Path, name: str, checksum: str) -> Bundle:
