@@ -38,7 +38,7 @@ def fill_rows(
     """Write the rows of documents first..last - 1, each from its cursor. Term t is spans[t]."""
     cdef i64 term, at, end, middle
     with nogil:
-        for term in range(spans.shape[0]):
+        for term in range(spans.shape[0] if entries.shape[0] else 0):  # every weight may be 0
             if term + AHEAD < spans.shape[0]:
                 prefetch(&documents[spans[term + AHEAD, 0]])
                 prefetch(&weights[spans[term + AHEAD, 0]])
