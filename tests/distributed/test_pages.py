@@ -1,4 +1,5 @@
 import random
+from contextlib import contextmanager
 
 import dask.bag
 import pytest
@@ -10,13 +11,19 @@ import termspace as ts
 from termspace.distributed import ShardedIndex
 
 
+@contextmanager
+def in_process_client():
+    cluster = LocalCluster(n_workers=2, processes=False, protocol="inproc", dashboard_address=None)
+    with cluster, Client(cluster, set_as_default=False) as client:
+        yield client
+
+
 @pytest.mark.parametrize("scatter", ["queries", "shards"])
 def test_pages_on_shards_equal_plain_python(tmp_path, scatter):
     texts, rows = catalogue(rng := random.Random(scatter), 300)
     index = ts.Index(texts, metadata=rows)
     documents, metadata = (dask.bag.from_sequence(each, npartitions=3) for each in (texts, rows))
-    cluster = LocalCluster(n_workers=2, processes=False, protocol="inproc", dashboard_address=None)
-    with cluster, Client(cluster, set_as_default=False) as client:
+    with in_process_client() as client:
         options = {"client": client, "scatter": scatter, "store": True}
         with ShardedIndex.build(tmp_path / "s", documents, metadata=metadata, **options) as shards:
             for _ in range(30):
@@ -39,8 +46,7 @@ def test_structured_queries_on_shards_give_the_bits_of_one_index(tmp_path):
     queries = [
         ts.parse(each) for each in ("app*", '"apple pie" heat', "aple~2 -heat", "+pie appl*")
     ]
-    cluster = LocalCluster(n_workers=2, processes=False, protocol="inproc", dashboard_address=None)
-    with cluster, Client(cluster, set_as_default=False) as client:
+    with in_process_client() as client:
         options = {"client": client, "scatter": "shards"}
         with ShardedIndex.build(tmp_path / "s", documents, **options) as shards:
             for options in ({}, {"weighting": "dirichlet", "proximity": True}):
@@ -59,8 +65,7 @@ def test_field_weights_on_shards_give_the_bits_of_one_index(tmp_path):
     rows = [{"title": text_of(rng, 0, 2), "text": text_of(rng, 0, 5)} for _ in range(40)]
     index, documents = ts.Index(rows, fields=saved), dask.bag.from_sequence(rows, npartitions=3)
     queries = [text_of(rng, 1, 3) for _ in range(4)] + [query_of(rng, saved) for _ in range(4)]
-    cluster = LocalCluster(n_workers=2, processes=False, protocol="inproc", dashboard_address=None)
-    with cluster, Client(cluster, set_as_default=False) as client:
+    with in_process_client() as client:
         options = {"client": client, "scatter": "shards", "fields": saved}
         with ShardedIndex.build(tmp_path / "s", documents, **options) as shards:
             for weighting in ("bm25", "tfidf", "dirichlet", "Ltu.ltc", "atc.ntn:slope=0.3"):
@@ -75,8 +80,7 @@ def test_unlike_shards_give_groups_totals_and_fused_rows(tmp_path):
     rows = [{"t": f"a {n}"} if n % 2 else {"b": f"a {n}"} for n in range(60)]
     groups = [{"g": 0 if n < 30 else n} for n in range(60)]  # only the first shard needs two rounds
     documents, metadata = (dask.bag.from_sequence(each, npartitions=2) for each in (rows, groups))
-    cluster = LocalCluster(n_workers=2, processes=False, protocol="inproc", dashboard_address=None)
-    with cluster, Client(cluster, set_as_default=False) as client:
+    with in_process_client() as client:
         options = {"client": client, "scatter": "shards", "fields": {"t": 1, "b": 1}, "store": True}
         with ShardedIndex.build(tmp_path / "s", documents, metadata=metadata, **options) as shards:
             page = shards.search("a", 2, group_by="g")

@@ -94,12 +94,12 @@ def test_it_filters_and_can_be_changed(index):
     assert index.search("quince").ids.tolist() == ["007"]
 
 
-if __name__ == "__main__":
-    write(sys.argv[1])
-
-
 @pytest.mark.parametrize("option", ["prefix", "typos"])
 def test_a_stemmed_version_1_index_says_that_it_lacks_words(option):
     index = ts.Index.open(Path(__file__).with_name("version-1"))
     with pytest.raises(ValueError, match="termspace upgrade"):
         index.search(ts.parse("applse", **{option: True}))
+
+
+if __name__ == "__main__":
+    write(sys.argv[1])

@@ -40,6 +40,11 @@ cdef class Strings:
         data = np.concatenate([np.empty(0, np.uint8)] + [part.data for part in parts])
         return Strings(data, np.concatenate(offsets))
 
+    def between(self, first, end):
+        """A slice, which shares these bytes."""
+        offsets = self.offsets[first : end + 1]
+        return Strings(self.data[offsets[0] : offsets[len(offsets) - 1]], offsets - offsets[0])
+
     def take(self, const i64[::1] numbers):
         """The strings at the given positions."""
         offsets = np.zeros(numbers.shape[0] + 1, np.int64)

@@ -104,7 +104,4 @@ def _blocks(names: Sequence[str], table: Table) -> Iterator[list[Any]]:
 
 
 def _stretch(column: Any, start: int, end: int) -> Any:
-    if not isinstance(column, Strings):
-        return column[start:end]
-    offsets = column.offsets[start : end + 1]
-    return Strings(column.data[offsets[0] : offsets[-1]], offsets - offsets[0])
+    return column.between(start, end) if isinstance(column, Strings) else column[start:end]

@@ -24,7 +24,7 @@ def merge_ascending(groups: Sequence[Strings], threads: int) -> tuple[Strings, l
 
     def merge_range(at: int) -> tuple[Strings, list[Ints]]:
         pairs = zip(groups, cuts, strict=True)
-        return merge_terms([_between(group, *cut[at : at + 2]) for group, cut in pairs])
+        return merge_terms([group.between(*cut[at : at + 2]) for group, cut in pairs])
 
     merged, before, slots = [], 0, [np.empty(len(group), np.int64) for group in groups]
     for at, (terms, places) in enumerate(map_in_order(merge_range, range(ranges), threads)):
@@ -33,11 +33,6 @@ def merge_ascending(groups: Sequence[Strings], threads: int) -> tuple[Strings, l
         merged.append(terms)
         before += len(terms)
     return Strings.concatenate(merged), slots
-
-
-def _between(terms: Strings, first: int, last: int) -> Strings:
-    offsets = terms.offsets[first : last + 1]
-    return Strings(terms.data[offsets[0] : offsets[-1]], offsets - offsets[0])
 
 
 def _term(terms: Strings, number: int) -> bytes:

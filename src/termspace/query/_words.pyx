@@ -19,6 +19,7 @@ from termspace.query._nodes cimport (
 )
 
 from termspace.analysis import Analyzer
+from termspace.segments.fields import NOT_KEPT_APART
 
 PAIR_WEIGHT = 0.1
 MOST_SPELLINGS = 64  # of one phrase, when changes of stemmer have given its words several terms
@@ -193,9 +194,7 @@ cdef class Wording:
         if name not in self.fields:
             raise ValueError(f"no field {name!r}; the index has {self.fields or 'none'}")
         if not self.has_sections:
-            raise ValueError(
-                "0.1.0 did not keep fields apart; run `termspace upgrade` on the index"
-            )
+            raise ValueError(NOT_KEPT_APART)
         return self.fields.index(name)
 
     cdef int need_positions(self, str what) except -1:

@@ -4,6 +4,7 @@ from termspace.scoring._queries import Queries
 from termspace.scoring._segment import SegmentScorer
 
 class Kernel:
+    offset_range: list[float]
     def __init__(
         self,
         segments: list[SegmentScorer],
@@ -21,4 +22,4 @@ class Kernel:
         sweep: bool | None,
     ) -> tuple[Ints, Numbers, Scores]: ...
     def search_one(self, query: Queries, k: int) -> tuple[Numbers, Scores]: ...
-    def score(self, queries: Queries, segment: int, documents: Numbers, so_far: Scores) -> None: ...
+    def score(self, queries: Queries, segment: int, documents: Numbers) -> Scores: ...

@@ -6,7 +6,6 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_ITEMS
-from libc.float cimport FLT_MAX
 from libc.math cimport INFINITY, fabs
 from libc.stdlib cimport calloc, free, malloc, realloc
 
@@ -19,7 +18,7 @@ from termspace.scoring._accumulator cimport Accumulator
 from termspace.scoring._block_max_pruning cimport Pruner, can_prune, score_best
 from termspace.scoring._costs cimport pruning_pays, sweeping_pays
 from termspace.scoring._queries cimport Entry, Queries
-from termspace.scoring._query cimport Query, Term, Work
+from termspace.scoring._query cimport Query, Term, Work, check_magnitude
 from termspace.scoring._segment cimport SegmentScorer
 from termspace.scoring._term_at_a_time cimport Postings, score_all, score_chosen
 from termspace.scoring._top cimport Top, drain, lowest_float32_from, reset
@@ -100,7 +99,7 @@ cdef class Kernel:
     cdef Strings shared_terms
     cdef const f64[::1] shared_df
     cdef const f32[::1] offsets
-    cdef f32[2] offset_range
+    cdef readonly f32[2] offset_range
 
     def __init__(self, list segments not None, offsets, shared_df):
         self.held, self.count = segments, len(segments)
@@ -244,32 +243,30 @@ cdef class Kernel:
             low = <f64> query.offset_weight * self.offset_range[0]
             high = <f64> query.offset_weight * self.offset_range[1]
         query.magnitude += max(fabs(low), fabs(high))
-        if not query.magnitude * max(query.most_boost, 1) + fabs(query.offset_weight) < FLT_MAX / 4:
-            with gil:
-                raise ValueError("the weights are so large that a score could overflow float32")
+        check_magnitude(query.magnitude * max(query.most_boost, 1) + fabs(query.offset_weight))
         query.most_offset = max(low, high)
         return postings
 
-    def score(
-        self, Queries queries not None, i64 segment, const u32[::1] documents, f32[::1] so_far
-    ):
-        """Finish one query's scores of some documents of one segment, by their numbers there."""
+    def score(self, Queries queries not None, i64 segment, const u32[::1] documents):
+        """One query's scores of some documents of one segment, by their numbers there."""
         cdef i64 at = 0, size = documents.shape[0]
         cdef SegmentScorer scorer = self.held[segment]
         scorer.check(documents)
-        if queries.count != 1 or so_far.shape[0] != size:
-            raise ValueError("one query and a score for each document are needed")
-        cdef f32* scores = &so_far[0]
+        if queries.count != 1:
+            raise ValueError("one query is needed")
+        result = np.zeros(size, FLOAT32)
+        cdef f32[::1] scores = result
         cdef Workspace workspace = take_workspace(queries.longest, 0)
         with nogil:
             self.load(queries, 0, segment, &workspace.query)
             while at < size:
                 score_chosen(
                     &workspace.query, &documents[at], min(size - at, <i64> WINDOW),
-                    &workspace.scratch.postings, scores + at,
+                    &workspace.scratch.postings, &scores[at],
                 )
                 at += WINDOW
         give_back(workspace)
+        return result
 
 
 cdef int look_up_in(SegmentScorer segment, i64 number, Entry* entries, i64 size) except -1 nogil:

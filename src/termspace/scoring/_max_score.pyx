@@ -13,7 +13,7 @@ the kernel ranks the remaining matches, since it passes over whole blocks.
 import numpy as np
 
 cimport cython
-from libc.float cimport FLT_EPSILON, FLT_MAX, FLT_MIN
+from libc.float cimport FLT_EPSILON, FLT_MIN
 from libc.math cimport INFINITY, fabs
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
@@ -28,7 +28,7 @@ from termspace.query._candidates cimport find_in_list
 from termspace.query._matcher cimport Matcher, give_back_matcher, take_matcher
 from termspace.query._nodes cimport BOOL, MUST_NOT, Node
 from termspace.scoring._clauses cimport BATCH, DEFERRED, ROOM, Clause, Clauses, Source
-from termspace.scoring._query cimport Query, with_offset
+from termspace.scoring._query cimport Query, check_magnitude, with_offset
 from termspace.scoring._quickselect cimport select
 from termspace.scoring._top cimport Top, drain, lowest_float32_from, make_key, offer, reset, settle
 from termspace.scoring._units cimport Units
@@ -135,7 +135,7 @@ cdef class Ranker:
         else:
             within = self.matches(within)
         self.clauses.open(within)
-        self.check_magnitude(self.clauses.query.magnitude * max(self.clauses.query.most_boost, 1))
+        check_magnitude(self.clauses.query.magnitude * max(self.clauses.query.most_boost, 1))
         cdef bint are_few = self.clauses.is_exhaustive or (is_filtered or not is_flat) and (
             count_documents(within, self.matcher.words) <= min(<i64> FEW_MATCHES, self.postings())
         )
@@ -161,12 +161,6 @@ cdef class Ranker:
             self.exclusions.size = 0
             self.clauses.open(within)
             self.scan_all(documents, kept, within)
-        return 0
-
-    cdef int check_magnitude(self, f64 magnitude) except -1 nogil:
-        if not magnitude < FLT_MAX / 4:
-            with gil:
-                raise ValueError("the weights are so large that a score could overflow float32")
         return 0
 
     cdef u64* matches(self, const u64* within) except NULL nogil:
@@ -519,7 +513,7 @@ cdef class Ranker:
         for at in range(batch.size):
             if batch.are_held[at]:
                 score = with_offset(query, batch.scores[at], batch.documents[at])
-                self.check_magnitude(fabs(score))
+                check_magnitude(fabs(score))
                 offer(&self.top, score, query.base + batch.documents[at])
         # A lone clause adds only its best, so a document that the rest would lift is found there.
         cdef f64 least = self.needed() if self.clauses.count == 1 else -INFINITY

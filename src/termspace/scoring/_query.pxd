@@ -1,6 +1,6 @@
 """One query in one segment, as the scoring loops see it."""
 
-from libc.float cimport FLT_MIN
+from libc.float cimport FLT_MAX, FLT_MIN
 
 from termspace._base._types cimport f32, f64, i64, u8, u16, u32
 from termspace.postings._layout cimport LEVELS, SHORT_BELOW, List
@@ -50,6 +50,13 @@ cdef struct Query:
     f64 allowance
     i64 essential_terms  # up to the last with a sparse list
     i64 swept_terms  # the first so many are bounded for each document; 0 without a sweep
+
+
+cdef inline int check_magnitude(f64 magnitude) except -1 nogil:
+    if not magnitude < FLT_MAX / 4:
+        with gil:
+            raise ValueError("the weights are so large that a score could overflow float32")
+    return 0
 
 
 cdef inline bint is_allowed(const Query* query, u32 document) noexcept nogil:

@@ -6,18 +6,13 @@ from termspace._base._intrinsics cimport any_u32, dispatched
 from termspace._base._search cimport count_below
 from termspace._base._types cimport i32, u16
 from termspace.postings._cursor cimport escaped_count
+from termspace.postings._gathering cimport STRIDE, gather_as
 from termspace.postings._layout cimport LEVELS, WINDOW_BITS, rung
 from termspace.storage._pieces cimport Pieces, require
 from termspace.weighting._shapes cimport divisor, local_weight, saturated
 
 cdef enum:
-    STRIDE = 256
     VERIFY_ALL_FROM = 32  # once 1 document in so many has been asked for
-
-ctypedef fused measure:
-    u16
-    u32
-    f64
 
 
 cdef int weigh(
@@ -122,15 +117,6 @@ cdef inline const f64* table_entry(const Weigher* weigher, u32 document) noexcep
     )
 
 
-cdef inline void gather(const measure* x, const u32* documents, i64 size, f64* out) noexcept nogil:
-    cdef measure[STRIDE] gathered  # so that they are converted many at a time
-    cdef i64 at
-    for at in range(size):
-        gathered[at] = x[documents[at]]
-    for at in range(size):
-        out[at] = gathered[at]
-
-
 cdef inline void gather_bytes(
     const Weigher* weigher, const u32* documents, i64 size, f64* x
 ) noexcept nogil:
@@ -169,13 +155,13 @@ cdef dispatched read_divisors(
         for at in range(size):
             x[at] = table_entry(weigher, documents[at])[0]
     elif weigher.x_width == 2:
-        gather(<const u16*> weigher.x, documents, size, x)
+        gather_as(<const u16*> weigher.x, documents, size, x)
     elif weigher.x_width == 8:
-        gather(<const f64*> weigher.x, documents, size, x)
+        gather_as(<const f64*> weigher.x, documents, size, x)
     elif weigher.x_width == 1:
         gather_bytes(weigher, documents, size, x)
     else:
-        gather(<const u32*> weigher.x, documents, size, x)
+        gather_as(<const u32*> weigher.x, documents, size, x)
     if weigher.x_table or weigher.x_width == 8:
         for at in range(size):
             x[at] = x[at] if x[at] > weigher.least_x else weigher.least_x  # if forged, even NaN

@@ -17,16 +17,15 @@ from termspace.scoring._overlays import Overlays
 from termspace.scoring._queries import Queries
 from termspace.scoring._segment import SegmentScorer
 from termspace.scoring.scorer import KEPT_WEIGHTINGS, Ranked, Scorer, Scorers
-from termspace.segments.fields import FieldWeights, field_section
+from termspace.segments.fields import NOT_KEPT_APART, FieldWeights, field_section
 from termspace.segments.segment import Segment
 from termspace.segments.snapshot import Postings
-from termspace.weighting.basis import Basis
+from termspace.weighting.basis import ROUNDED_UP, Basis
 from termspace.weighting.fields import FieldCollection
 from termspace.weighting.runs import Run
 from termspace.weighting.shapes import Shape, declared
 from termspace.weighting.views import weigh_postings
 
-_ROUNDED_UP = 1 + 2.0**-20
 _NARROW = 1 << 16
 
 
@@ -44,9 +43,7 @@ class FieldScorers:
         if weights.given == weights.saved:
             return None
         if not self._settings.sections:
-            raise ValueError(
-                "0.1.0 did not keep fields apart; run `termspace upgrade` on the index"
-            )
+            raise ValueError(NOT_KEPT_APART)
 
         def interpreter() -> Interpreter:
             return Interpreter(FieldCollection(saved.collection, weights), self._settings)
@@ -143,7 +140,7 @@ def _weigher(
     # No local weight grows by more than that of a count of 1.
     if shape.tfidf.letter != "n":
         ratio = float(shape.tfidf.local_of(np.array([max(ratio, 1.0)]))[0])
-    weigher.stretch = ratio * (shrinking or 0) * _ROUNDED_UP
+    weigher.stretch = ratio * (shrinking or 0) * ROUNDED_UP
     return weigher
 
 

@@ -106,9 +106,10 @@ class Scorer:
         return offsets
 
     @lazy
-    def offset_range(self) -> tuple[float, float]:
+    def offset_range(self) -> list[float]:
+        """The lowest offset and the highest."""
         assert self.offsets is not None
-        return float(self.offsets.min()), float(self.offsets.max())
+        return self._kernel.offset_range
 
     def look_up(self, queries: Queries) -> None:
         """Find the queries' terms. Do this, or `weigh`, once for each `Queries`."""
@@ -189,13 +190,8 @@ class Scorer:
     def score(self, query: Queries, documents: Numbers) -> Scores:
         """The scores of given documents for one weighed query."""
         order, scores = documents.argsort(), np.zeros(len(documents), np.float32)
-        scores[order] = self.finish(query, documents[order], scores.copy())
-        return scores
-
-    def finish(self, query: Queries, ascending: Numbers, scores: Scores) -> Scores:
-        """Add a weighed query's terms to the scores that some documents have so far."""
-        for number, own, documents in self._by_segment(ascending):
-            self._kernel.score(query, number, documents, scores[own])
+        for number, own, ascending in self._by_segment(documents[order]):
+            scores[order[own]] = self._kernel.score(query, number, ascending)
         return scores
 
     def weigh_counts(self, ascending: Numbers, counts: Floats, df: float, cf: float) -> Floats:

@@ -53,9 +53,9 @@ class PageOptions(Options, total=False):
 PAGE_OPTIONS = frozenset(PageOptions.__annotations__.keys() - Options.__annotations__.keys())
 
 
-def chunk_size(k: int) -> int:
+def chunk_size(k: int, most: int = CHUNK_QUERIES, hits: int = CHUNK_HITS) -> int:
     """How many queries' hits to hold at a time."""
-    return max(min(CHUNK_QUERIES, CHUNK_HITS // max(k, 1)), 1)
+    return max(min(most, hits // max(k, 1)), 1)
 
 
 class Request(NamedTuple):
@@ -126,7 +126,7 @@ class Request(NamedTuple):
         A chunk finds at most about `hits` documents. Errors count the queries from `first`.
         """
         threads = self.settings.threads_for(threads)
-        chunks = shared_out(name, queries, min(most, hits // max(self.k, 1)), threads)
+        chunks = shared_out(name, queries, chunk_size(self.k, most, hits), threads)
         # Analysis stays on the caller's thread, since a user's tokenizer may need that.
         ready = prepare or self.prepare_plain
         jobs = ((chunk, ready(chunk, first + at)) for at, chunk in chunks)

@@ -11,6 +11,7 @@ from termspace._base.missing import is_missing
 Field: TypeAlias = str | list[str] | None
 
 ITEM_GAP = 4096  # unused positions after each text of a list, which no phrase reaches across
+NOT_KEPT_APART = "0.1.0 did not keep fields apart; run `termspace upgrade` on the index"
 
 
 class FieldWeights(NamedTuple):

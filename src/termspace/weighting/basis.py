@@ -19,7 +19,7 @@ from termspace.weighting.shapes import Shape, TfIdf
 
 # Past this, the bounds of an average document are so loose that it is quicker to make new ones.
 MOST_SLACK = 1.35
-_ROUNDED_UP = 1 + 2.0**-20  # more than float32 loses in a height
+ROUNDED_UP = 1 + 2.0**-20  # more than float32 loses in a height
 _SLICE = 1 << 14  # temporary arrays stay in the cache
 
 
@@ -54,7 +54,7 @@ class Basis(NamedTuple):
         for some in (slice(first, first + _SLICE) for first in range(0, len(x), _SLICE)):
             divisors = self.a + self.b * x[some].astype(np.float64)
             divisors[divisors == 0] = 1
-            scales[some] = _ROUNDED_UP / np.maximum(divisors, 1e-38)
+            scales[some] = ROUNDED_UP / np.maximum(divisors, 1e-38)
         return scales
 
     def stretch(self, shape: Shape, most_slack: float | None = None) -> float | None:
@@ -74,7 +74,7 @@ class Basis(NamedTuple):
             (self.a + self.b * x) / (shape.a + shape.b * x)
             for x in (self.least_x, self.mean_x, self.most_x)
         )
-        stretch = max(least, most) * _ROUNDED_UP
+        stretch = max(least, most) * ROUNDED_UP
         if most_slack is None:
             most_slack = math.inf if shape.a == self.a or shape.b == self.b else MOST_SLACK
         return stretch if stretch <= most_slack * mean else None
